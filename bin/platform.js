@@ -1,0 +1,26 @@
+'use strict';
+// Finds this platform's native files: in a checkout's own build, or in the platform package.
+const { existsSync } = require('node:fs');
+const { dirname, join } = require('node:path');
+
+const platform = `${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
+const platformPackage = `shadowshield-mcp-${platform}`;
+
+/**
+ * @param {string} name
+ * @returns {string}
+ */
+function nativeFile(name) {
+  const built = join(__dirname, '..', 'native', name);
+  if (existsSync(built)) return built;
+  try {
+    return join(dirname(require.resolve(`${platformPackage}/package.json`)), name);
+  } catch {
+    const message =
+      `ShadowShield has no native build for ${platform}. Tried ${built} and the package ${platformPackage}.\n` +
+      'Reinstall without --omit=optional, or run "npm install && npm run build" in a checkout, which needs Rust.';
+    throw Object.assign(new Error(message), { code: 'SHADOWSHIELD_NO_PLATFORM_PACKAGE' });
+  }
+}
+
+module.exports = { nativeFile };

@@ -1,0 +1,79 @@
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+use crate::Handle;
+
+/// How much may be left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Nothing changes.
+    Off,
+    /// Only the layout changes.
+    Lossless,
+    /// Nulls, plumbing and noise are left out.
+    #[default]
+    Balanced,
+    /// Texts are cut harder, and nested records shrink to what identifies them.
+    Aggressive,
+}
+
+impl FromStr for Level {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(name.into_deserializer())
+    }
+}
+
+/// How shortened JSON is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Tables and bare words, for a model.
+    #[default]
+    Compact,
+    /// Valid JSON, for readers that may be programs.
+    Json,
+    /// The same JSON without whitespace; nothing is left out.
+    Minified,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub level: Level,
+    pub format: Format,
+    pub kinds: &'a [Kind],
+    /// JSON keys to keep. When there are any, records lose their other keys.
+    pub keep: &'a [String],
+    /// JSON keys to leave out at any depth.
+    pub drop: &'a [String],
+    /// Someone asked for this text to be shortened, so empty fields go everywhere.
+    pub explicit: bool,
+    /// Texts in a list of records are cut at about this many characters.
+    pub cut_chars: usize,
+    /// Texts are cut only in lists of at least this many records.
+    pub cut_from_records: usize,
+    /// The original's handle, for cut marks.
+    pub handle: Handle,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self {
+            level: Level::default(),
+            format: Format::default(),
+            kinds: Kind::ALL,
+            keep: &[],
+            drop: &[],
+            explicit: false,
+            cut_chars: 1000,
+            cut_from_records: 5,
+            handle: Handle::default(),
+        }
+    }
+}

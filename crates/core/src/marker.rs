@@ -1,0 +1,37 @@
+//! The notices that tell a model what is missing and how to get it.
+
+use once_cell::sync::Lazy;
+use regex::Regex;
+
+use crate::Handle;
+
+/// The tool that returns an original.
+pub const EXPAND_TOOL: &str = "shadowshield_expand";
+
+static MARK: Lazy<Regex> = Lazy::new(|| {
+    Regex::new(r"\[(?:shadowshield: [^\n]*?|cut [0-9]+ chars, )(ss:[0-9a-f]{12})").expect("the pattern is valid")
+});
+
+/// The line that ends a rewritten result. `way_back` is [`EXPAND_TOOL`], or a command where there is no such tool.
+pub fn line(notes: &[String], way_back: &str, handle: Handle) -> String {
+    let notes = if notes.is_empty() { "reformatted, nothing left out".into() } else { notes.join("; ") };
+    format!("[shadowshield: {notes}. Original: {way_back} {handle}]")
+}
+
+/// Marks the place where a text was cut. It holds the handle so that a write which carries it can be traced.
+pub fn cut(chars: usize, handle: Handle) -> String {
+    format!("…[cut {chars} chars, {handle}]")
+}
+
+/// The handles of all marker lines and cut marks in `text`.
+pub fn handles_in(text: &str) -> impl Iterator<Item = Handle> {
+    // The cheap test spares nearly every process the cost of compiling the pattern.
+    let marks = (text.contains("[shadowshield: ") || text.contains(" chars, ss:")).then(|| MARK.captures_iter(text));
+    marks.into_iter().flatten().filter_map(|mark| Handle::parse(&mark[1]))
+}
+
+/// Whether `text` ends in a marker line, as the result of another ShadowShield does.
+pub fn ends(text: &str) -> bool {
+    let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
+    last_line.starts_with("[shadowshield: ") && last_line.ends_with(']')
+}

@@ -1,0 +1,5 @@
+//! The engine.
+
+mod home;
+
+pub use home::Home;
