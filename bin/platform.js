@@ -7,6 +7,20 @@ const platform = `${process.platform}-${process.arch}${process.platform === 'lin
 const platformPackage = `shadowshield-mcp-${platform}`;
 
 /**
+ * The files of a native build.
+ * @param {string} os
+ */
+function nativeNames(os) {
+  const windows = os === 'win32';
+  return {
+    executable: windows ? 'shadowshield-mcp.exe' : 'shadowshield-mcp',
+    addon: 'shadowshield.node',
+    runtime: windows ? 'onnxruntime.dll' : `libonnxruntime.${os === 'darwin' ? 'dylib' : 'so'}`,
+    runtimeLicense: 'LICENSE-onnxruntime',
+  };
+}
+
+/**
  * @param {string} name
  * @returns {string}
  */
@@ -23,4 +37,4 @@ function nativeFile(name) {
   }
 }
 
-module.exports = { nativeFile };
+module.exports = { nativeFile, nativeNames, platform };

@@ -3,7 +3,7 @@
 // Never touch process.stdin or process.stdout here: Node would make the inherited pipes non-blocking.
 const { spawn } = require('node:child_process');
 const { constants } = require('node:os');
-const { nativeFile } = require('./platform.js');
+const { nativeFile, nativeNames } = require('./platform.js');
 
 /** @param {unknown} error */
 function fail(error) {
@@ -12,7 +12,7 @@ function fail(error) {
 }
 
 try {
-  const executable = nativeFile(process.platform === 'win32' ? 'shadowshield-mcp.exe' : 'shadowshield-mcp');
+  const executable = nativeFile(nativeNames(process.platform).executable);
   const child = spawn(executable, process.argv.slice(2), { stdio: 'inherit' });
   for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
     process.on(signal, () => child.kill(signal));
