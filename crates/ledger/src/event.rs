@@ -1,0 +1,117 @@
+//! One call, and its line in the log.
+
+use std::{fmt, io};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+const LINE_VERSION: u32 = 1;
+/// Longer names are cut, so that lines and totals stay small.
+const NAME_CHARS: usize = 256;
+/// No real result is this large. Refusing such lines keeps the sums from overflowing.
+const MAX_TOKENS: u64 = u32::MAX as u64;
+/// The start of the year 9000, well inside what a calendar date can hold.
+const MAX_TIME: u64 = 221_845_392_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mechanism {
+    /// The result passed as it came.
+    #[default]
+    Untouched,
+    Dedup,
+    Compression,
+    Optimization,
+    /// An original was fetched again: `before` is 0 and `after` is what that cost.
+    Retrieval,
+}
+
+impl fmt::Display for Mechanism {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Untouched => "untouched",
+            Self::Dedup => "dedup",
+            Self::Compression => "compression",
+            Self::Optimization => "optimization",
+            Self::Retrieval => "retrieval",
+        })
+    }
+}
+
+/// One call. It holds names and counts, never arguments or content.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// Milliseconds since the Unix epoch.
+    pub time: u64,
+    #[serde(default)]
+    pub project: String,
+    #[serde(default)]
+    pub client: String,
+    /// For a retrieval, the server and tool whose result was fetched.
+    #[serde(default)]
+    pub server: String,
+    #[serde(default)]
+    pub tool: String,
+    pub mechanism: Mechanism,
+    /// For a retrieval, the mechanism that it is charged to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub charged_to: Option<Mechanism>,
+    /// What was done or why nothing was, in a few fixed words: "json", "reference", "file contents".
+    #[serde(default)]
+    pub reason: String,
+    /// Tokens that the client would have shown its model, up to its cap.
+    pub before: u64,
+    /// Tokens that it was sent instead, marker included.
+    pub after: u64,
+    /// Shortened on request, as opposed to kept out of a context.
+    #[serde(default)]
+    pub requested: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handle: Option<String>,
+}
+
+impl Event {
+    /// Negative for a retrieval.
+    pub fn saved(&self) -> i64 {
+        self.before as i64 - self.after as i64
+    }
+
+    pub(crate) fn write_line(&self, out: &mut Vec<u8>) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Line {
+            v: u32,
+            #[serde(flatten)]
+            event: Event,
+        }
+        serde_json::to_writer(&mut *out, &Line { v: LINE_VERSION, event: self.clone().clipped() })?;
+        out.push(b'\n');
+        Ok(())
+    }
+
+    /// `None` for a line that is torn, foreign or of another version.
+    pub(crate) fn from_line(line: &[u8]) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            v: u32,
+        }
+        let line = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}');
+        let version = serde_json::from_str::<Versioned>(line).ok()?.v;
+        let event: Self = serde_json::from_str(line).ok()?;
+        let plausible = event.time <= MAX_TIME && event.before.max(event.after) <= MAX_TOKENS;
+        (version == LINE_VERSION && plausible).then(|| event.clipped())
+    }
+
+    fn clipped(mut self) -> Self {
+        let names = [&mut self.project, &mut self.client, &mut self.server, &mut self.tool, &mut self.reason];
+        for name in names.into_iter().chain(&mut self.handle).filter(|name| name.len() > NAME_CHARS) {
+            if let Some((end, _)) = name.char_indices().nth(NAME_CHARS) {
+                name.truncate(end);
+            }
+        }
+        self
+    }
+}
+
+pub(crate) fn timestamp(milliseconds: u64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds.min(MAX_TIME) as i64).unwrap_or_default()
+}

@@ -1,0 +1,137 @@
+//! What `stats --json` prints and the dashboard shows.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::day::Day;
+use crate::totals::{Names, Totals};
+use crate::{Event, Figures, Mechanism};
+
+const VERSION: u32 = 1;
+const NAMED_ROWS: usize = 100;
+
+/// The savings so far. Each table adds up to `total`, and so do `kept_out` and `requested`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub version: u32,
+    #[serde(flatten)]
+    pub total: Figures,
+    /// Tool results on their way to a model.
+    pub kept_out: Figures,
+    /// Texts that someone asked to have shortened. They save tokens only once they are used.
+    pub requested: Figures,
+    /// Weeks start on Monday.
+    pub this_week: Figures,
+    pub last_week: Figures,
+    /// The first day with a call, as `YYYY-MM-DD`.
+    pub since: Option<String>,
+    /// Lines of the log that were torn, foreign or of another version.
+    pub skipped_lines: u64,
+    /// Days with calls, oldest first, named `YYYY-MM-DD`.
+    pub by_day: Vec<Row>,
+    /// The same for weeks, named by their Monday.
+    pub by_week: Vec<Row>,
+    /// Most saved first, as in the three that follow.
+    pub by_project: Vec<Row>,
+    pub by_client: Vec<Row>,
+    pub by_server: Vec<Row>,
+    pub by_tool: Vec<Row>,
+    /// Newest last.
+    pub recent: Vec<RecentCall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Row {
+    pub name: String,
+    /// In the table of tools, the tool's server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// Marks the row that sums whatever has no row of its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rest: bool,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct RecentCall {
+    /// Milliseconds since the Unix epoch.
+    pub time: u64,
+    pub project: String,
+    pub client: String,
+    pub server: String,
+    pub tool: String,
+    pub mechanism: Mechanism,
+    pub reason: String,
+    pub before: u64,
+    pub after: u64,
+    pub saved: i64,
+    pub requested: bool,
+}
+
+impl Report {
+    pub(crate) fn new(totals: &Totals, today: Day) -> Self {
+        let mut total = totals.kept_out;
+        total += totals.requested;
+        let mut weeks = BTreeMap::<Day, Figures>::new();
+        for (day, figures) in &totals.days {
+            *weeks.entry(day.monday()).or_default() += *figures;
+        }
+        let week_of = |day: Day| weeks.get(&day.monday()).copied().unwrap_or_default();
+        Self {
+            version: VERSION,
+            total,
+            kept_out: totals.kept_out,
+            requested: totals.requested,
+            this_week: week_of(today),
+            last_week: week_of(today.plus(-7)),
+            since: totals.first_day.map(String::from),
+            skipped_lines: totals.skipped_lines,
+            by_day: dated_rows(&totals.days, totals.earlier),
+            by_week: dated_rows(&weeks, totals.earlier),
+            by_project: named_rows(&totals.projects),
+            by_client: named_rows(&totals.clients),
+            by_server: named_rows(&totals.servers),
+            by_tool: named_rows(&totals.tools),
+            recent: totals.recent.iter().cloned().map(RecentCall::from).collect(),
+        }
+    }
+}
+
+fn rest_row(name: &str, figures: Figures) -> Option<Row> {
+    (figures.calls > 0).then(|| Row { name: name.into(), server: None, rest: true, figures })
+}
+
+fn dated_rows(dates: &BTreeMap<Day, Figures>, earlier: Figures) -> Vec<Row> {
+    let rows = dates.iter().map(|(date, &figures)| Row { name: date.to_string(), server: None, rest: false, figures });
+    rest_row("(earlier)", earlier).into_iter().chain(rows).collect()
+}
+
+fn named_rows(names: &Names) -> Vec<Row> {
+    // Chosen by traffic, not by savings, so that a name which costs tokens is not hidden.
+    let mut entries: Vec<_> = names.entries.iter().collect();
+    entries.sort_by_key(|entry| Reverse(entry.traffic()));
+    let mut others = names.others;
+    for entry in entries.drain(NAMED_ROWS.min(entries.len())..) {
+        others += entry.figures;
+    }
+    entries.sort_by_key(|entry| Reverse(entry.figures.saved));
+    let rows = entries.into_iter().map(|entry| Row {
+        name: entry.name.clone(),
+        server: entry.server.clone(),
+        rest: false,
+        figures: entry.figures,
+    });
+    rows.chain(rest_row("(others)", others)).collect()
+}
+
+impl From<Event> for RecentCall {
+    fn from(event: Event) -> Self {
+        let saved = event.saved();
+        let Event { time, project, client, server, tool, mechanism, reason, before, after, requested, .. } = event;
+        Self { time, project, client, server, tool, mechanism, reason, before, after, saved, requested }
+    }
+}
