@@ -1,12 +1,64 @@
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-#[derive(clap::Args, Default)]
-pub struct Args {}
+use anyhow::Context;
+use jiff::Timestamp;
+use shadowshield_ledger::{Ledger, Table};
+use shadowshield_shield::Home;
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show one table in full
+    #[arg(long, value_name = "TABLE")]
+    by: Option<By>,
+    /// Dollars per million tokens, for the estimate of money saved
+    #[arg(long, value_name = "DOLLARS", default_value = "3", value_parser = price)]
+    price: f64,
+    /// Print the totals and every table as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum By {
+    Day,
+    Week,
+    Project,
+    Client,
+    Server,
+    Tool,
+}
+
+fn price(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|price| (0.0..=1e6).contains(price)).ok_or("expected a number from 0 to 1000000")
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let home = Home::locate()?;
+    let report = Ledger::at(home.path())
+        .report(Timestamp::now().as_millisecond().try_into()?)
+        .with_context(|| format!("cannot read the savings log in {}", home.path().display()))?;
+    let text = match args.by {
+        _ if args.json => serde_json::to_string_pretty(&report)? + "\n",
+        None => report.summary(args.price),
+        Some(By::Day) => report.table(Table::Day),
+        Some(By::Week) => report.table(Table::Week),
+        Some(By::Project) => report.table(Table::Project),
+        Some(By::Client) => report.table(Table::Client),
+        Some(By::Server) => report.table(Table::Server),
+        Some(By::Tool) => report.table(Table::Tool),
+    };
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn open_dashboard() -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
+    let ledger = Ledger::at(Home::locate()?.path());
+    let page = ledger.dashboard();
+    ledger.publish().with_context(|| format!("cannot write {}", page.display()))?;
+    writeln!(io::stdout(), "{}", page.display())?;
+    if open::that_detached(&page).is_err() {
+        eprintln!("shadowshield: could not start a browser; open that file in one");
+    }
+    Ok(ExitCode::SUCCESS)
 }
