@@ -1,13 +1,10 @@
 //! Tool lists: slimming the definitions, and finding a tool by plain words.
 
-use crate::json::Value;
+mod search;
+mod slim;
+#[cfg(test)]
+mod tests;
+mod words;
 
-/// Removes from a tool's definition what carries no meaning. Returns whether anything changed.
-pub fn slim(_tool: &mut Value) -> bool {
-    false
-}
-
-/// The indices of the tools that best match `query`, best first, `limit` at most.
-pub fn search(_tools: &[Value], _query: &str, _limit: usize) -> Vec<usize> {
-    Vec::new()
-}
+pub use search::search;
+pub use slim::slim;

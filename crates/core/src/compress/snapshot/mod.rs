@@ -1,5 +1,66 @@
-use super::{Options, Rewrite};
+//! Accessibility snapshots of Playwright MCP and Chrome DevTools MCP.
+//!
+//! [`playwright`] and [`devtools`] read their server's tree into [`node::Node`]s, and [`outline`] writes those as
+//! Markdown with refs. What surrounds the tree (code, page URL, console lines) stays as it is.
 
-pub(super) fn rewrite(_text: &str, _options: &Options) -> Option<Rewrite> {
-    None
+mod devtools;
+mod line;
+mod lossless;
+mod node;
+mod outline;
+mod playwright;
+#[cfg(test)]
+mod tests;
+
+use memchr::memmem;
+
+use super::{Kind, Level, Options, Rewrite};
+
+/// A result, split around its tree.
+struct Parts<'a> {
+    before: &'a str,
+    tree: &'a str,
+    after: &'a str,
+}
+
+pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
+    let holds = |needle: &str| memmem::find(text.as_bytes(), needle.as_bytes()).is_some();
+    if !holds(" [ref=") && !holds(" RootWebArea") {
+        return None;
+    }
+    let text = text.replace("\r\n", "\n");
+    let (text, notes) = from_playwright(&text, options.level).or_else(|| from_devtools(&text, options.level))?;
+    Some(Rewrite { kind: Kind::Snapshot, text, notes, only_minified: false })
+}
+
+fn from_playwright(text: &str, level: Level) -> Option<(String, Vec<String>)> {
+    let Parts { before, tree, after } = playwright::locate(text)?;
+    let nodes = playwright::parse(tree)?;
+    let (tree, notes) = match level {
+        Level::Lossless => (lossless::write(tree)?, vec![lossless::NOTE.to_owned()]),
+        _ => (outline::write(&nodes, level), notes("ref", level)),
+    };
+    // The fence stays, to set the page's headings apart from the server's, but it no longer holds YAML.
+    let text = match before.strip_suffix("yaml\n") {
+        Some(before) => format!("{before}\n{tree}{after}"),
+        None => format!("{before}{tree}{after}"),
+    };
+    Some((text, notes))
+}
+
+fn from_devtools(text: &str, level: Level) -> Option<(String, Vec<String>)> {
+    if level == Level::Lossless {
+        return None;
+    }
+    let Parts { before, tree, after } = devtools::locate(text)?;
+    let tree = outline::write(&devtools::parse(tree)?, level);
+    Some((format!("{before}```\n{tree}\n```{after}"), notes("uid", level)))
+}
+
+fn notes(reference: &str, level: Level) -> Vec<String> {
+    let targets = if level == Level::Aggressive { ", link targets" } else { "" };
+    vec![
+        format!("snapshot as Markdown, each link or control followed by its [{reference}]"),
+        format!("left out wrappers, {reference}s of plain text{targets}"),
+    ]
 }

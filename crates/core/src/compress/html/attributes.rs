@@ -1,0 +1,68 @@
+//! Spots a tag with thousands of attributes. The tokenizer compares each with all before it, and reports nothing
+//! until the tag ends.
+
+const MAX_ATTRIBUTES: u32 = 512;
+
+/// The places inside a tag, as in the HTML standard's tokenizer.
+#[derive(Clone, Copy)]
+enum Place {
+    TagName,
+    Between,
+    Name,
+    AfterName,
+    BeforeValue,
+    Unquoted,
+    Single,
+    Double,
+}
+
+const PLACES: [Place; 8] = {
+    use Place::*;
+    [TagName, Between, Name, AfterName, BeforeValue, Unquoted, Single, Double]
+};
+
+/// Takes every `<` for the start of a tag, so it needs no context. For each place it holds the most attributes that a
+/// tag now there has had.
+#[derive(Default)]
+pub struct AttributeCounter([Option<u32>; 8]);
+
+impl AttributeCounter {
+    /// Reads on, and returns whether a tag is over the limit.
+    pub fn overflows(&mut self, text: &str) -> bool {
+        for byte in text.bytes() {
+            let mut next = [None; 8];
+            next[Place::TagName as usize] = (byte == b'<').then_some(0);
+            for (place, count) in PLACES.into_iter().zip(self.0) {
+                let Some((count, to)) = count.and_then(|count| Some((count, step(place, byte)?))) else { continue };
+                let count = count + u32::from(matches!((place, to), (Place::Between | Place::AfterName, Place::Name)));
+                if count > MAX_ATTRIBUTES {
+                    return true;
+                }
+                next[to as usize] = next[to as usize].max(Some(count));
+            }
+            self.0 = next;
+        }
+        false
+    }
+}
+
+/// `None` where the tag ends.
+fn step(place: Place, byte: u8) -> Option<Place> {
+    use Place::*;
+    let blank = byte.is_ascii_whitespace();
+    Some(match (place, byte) {
+        (Single, b'\'') | (Double, b'"') => Between,
+        (Single | Double, _) => place,
+        (_, b'>') => return None,
+        (BeforeValue, b'\'') => Single,
+        (BeforeValue, b'"') => Double,
+        (BeforeValue, _) if blank => BeforeValue,
+        (Name | AfterName, _) if blank => AfterName,
+        _ if blank => Between,
+        (BeforeValue | Unquoted, _) => Unquoted,
+        (_, b'/') => Between,
+        (Name | AfterName, b'=') => BeforeValue,
+        (TagName, _) => TagName,
+        _ => Name,
+    })
+}

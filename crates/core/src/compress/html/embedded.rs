@@ -1,0 +1,108 @@
+//! Images, media, formulas and form controls, whose meaning is in their attributes.
+
+use super::dom::{self, Node};
+use super::render::{Renderer, encode};
+
+impl<'a> Renderer<'a> {
+    /// Any other element is just its content.
+    pub fn embedded(&mut self, node: Node<'a>) -> Option<()> {
+        match node.tag() {
+            "img" => self.image(node),
+            "iframe" | "frame" | "embed" | "object" | "video" | "audio" | "source" | "area" => self.media(node)?,
+            "math" => self.formula(node)?,
+            "input" => self.input(node),
+            "select" => self.select(node),
+            "textarea" => self.control("textarea", node, &node.words()),
+            "progress" | "meter" => self.control(node.tag(), node, node.attribute("value").unwrap_or_default()),
+            "button" if !self.in_link => {
+                let outer = self.writer.flatten(" ");
+                self.span(node, "[", if node.has("disabled") { " (disabled)]" } else { "]" })?;
+                self.writer.unflatten(outer);
+            }
+            _ => self.content(node)?,
+        }
+        Some(())
+    }
+
+    fn source_of(&self, node: Node<'a>) -> Option<&'a str> {
+        let sources = ["data-src", "src", "data", "href"].into_iter().filter_map(|name| node.attribute(name));
+        sources
+            .filter(|_| self.link_targets)
+            .find(|url| !(url.is_empty() || url.starts_with("data:") || url.starts_with("about:")))
+    }
+
+    fn image(&mut self, image: Node<'a>) {
+        let text = image.first_of(&["alt", "aria-label", "title"]);
+        // An empty `alt` is how a page says that an image is decoration.
+        let source = self.source_of(image).filter(|_| text.is_some() || !image.has("alt"));
+        match (text, source) {
+            (Some(text), _) if self.in_link => {
+                self.writer.seam();
+                self.writer.text(text);
+                self.writer.seam();
+            }
+            (text, Some(url)) => self.writer.text(&format!("![{}]({})", text.unwrap_or_default(), encode(url))),
+            (Some(text), None) => self.writer.text(&format!("![{text}]")),
+            (None, None) => {}
+        }
+    }
+
+    fn media(&mut self, node: Node<'a>) -> Option<()> {
+        if let Some(url) = self.source_of(node) {
+            let text = node.first_of(&["title", "alt"]).map(|text| format!(": {text}")).unwrap_or_default();
+            self.writer.text(&format!(" [{}{text}]({}) ", node.tag(), encode(url)));
+        }
+        if let Some(page) = node.first_of(&["srcdoc"]) {
+            let page = dom::parse(page)?;
+            let shown = |node: &Node| node.parent().is_some_and(|parent| !matches!(parent.tag(), "script" | "style"));
+            for text in page.root().descendants().filter(shown).filter_map(Node::text) {
+                self.writer.seam();
+                self.writer.text(text);
+            }
+        }
+        // What a frame holds is markup that was never parsed, and is never shown.
+        if node.tag() == "iframe" { Some(()) } else { self.children(node) }
+    }
+
+    fn formula(&mut self, math: Node<'a>) -> Option<()> {
+        let is_tex = |node: &Node| node.attribute("encoding") == Some("application/x-tex");
+        let annotation = || math.children().flat_map(Node::children).find(is_tex).map(Node::words);
+        match math.first_of(&["alttext"]).map(str::to_owned).or_else(annotation) {
+            Some(tex) => self.writer.text(&format!("${tex}$")),
+            None => self.children(math)?,
+        }
+        Some(())
+    }
+
+    fn input(&mut self, input: Node) {
+        let value = input.attribute("value").unwrap_or_default();
+        match &*input.attribute("type").unwrap_or_default().to_ascii_lowercase() {
+            "hidden" => {}
+            "checkbox" | "radio" => self.writer.text(if input.has("checked") { " [x] " } else { " [ ] " }),
+            kind @ ("submit" | "button" | "reset" | "image") => {
+                self.writer.text(&format!(" [{}] ", input.first_of(&["value", "alt", "aria-label"]).unwrap_or(kind)));
+            }
+            "" | "text" => self.control("input", input, value),
+            kind => self.control(&format!("{kind} input"), input, value),
+        }
+    }
+
+    fn select(&mut self, select: Node) {
+        let option = |node: Node| match node.tag() {
+            "optgroup" => node.first_of(&["label"]).map(|label| format!("({label})")),
+            "option" => Some(node.words() + if node.has("selected") { " (selected)" } else { "" }),
+            _ => None,
+        };
+        self.control("select", select, &select.descendants().filter_map(option).collect::<Vec<_>>().join("; "));
+    }
+
+    /// `[kind name "hint": value]`
+    fn control(&mut self, kind: &str, node: Node, value: &str) {
+        let mut text = format!(" [{kind}");
+        text.extend(node.first_of(&["name"]).map(|name| format!(" {name}")));
+        text.extend(node.first_of(&["aria-label", "placeholder"]).map(|hint| format!(" \"{hint}\"")));
+        text.extend(node.has("disabled").then_some(" (disabled)"));
+        text.extend([if value.is_empty() { "" } else { ": " }, value, "] "]);
+        self.writer.text(&text);
+    }
+}

@@ -1,0 +1,294 @@
+//! Walks a page and writes what a reader would see. Every step returns `None` once a limit is passed.
+
+use std::collections::HashMap;
+
+use super::dom::{Dom, MAX_DEPTH, Node};
+use super::writer::Writer;
+use crate::compress::Level;
+
+/// A page that shows less text than this is a shell for its scripts, which are then what the reader came for.
+const MIN_BODY_BYTES: usize = 64;
+
+pub struct Renderer<'a> {
+    pub writer: Writer,
+    /// The output may not grow past this.
+    pub limit: usize,
+    pub link_targets: bool,
+    pub in_link: bool,
+    pub merged_rows: bool,
+    in_code: bool,
+    depth: usize,
+    /// The latest target of each link text.
+    targets: HashMap<String, &'a str>,
+    repeated_targets: bool,
+}
+
+/// The Markdown and its notes for the marker.
+pub fn markdown(dom: &Dom, level: Level, limit: usize) -> Option<(String, Vec<String>)> {
+    let mut renderer = Renderer {
+        writer: Writer::default(),
+        limit,
+        link_targets: level < Level::Aggressive,
+        in_link: false,
+        merged_rows: false,
+        in_code: false,
+        depth: 0,
+        targets: HashMap::new(),
+        repeated_targets: false,
+    };
+    let html = dom.root().children().find(|node| node.tag() == "html")?;
+    let mut head_bytes = 0;
+    for part in html.children() {
+        renderer.node(part)?;
+        if part.tag() == "head" {
+            head_bytes = renderer.writer.written();
+        }
+    }
+    if renderer.writer.written() < head_bytes + MIN_BODY_BYTES {
+        return None;
+    }
+    let targets = match (renderer.link_targets, renderer.repeated_targets) {
+        (false, _) => ", link targets",
+        (true, true) => ", targets of in-page and repeated links",
+        (true, false) => ", targets of in-page links",
+    };
+    let mut notes = vec!["HTML as Markdown".to_owned(), format!("left out markup, metadata, scripts, styles{targets}")];
+    notes.extend(renderer.merged_rows.then(|| "a ^ cell continues the one above".to_owned()));
+    Some((renderer.writer.finish(), notes))
+}
+
+impl<'a> Renderer<'a> {
+    pub fn children(&mut self, parent: Node<'a>) -> Option<()> {
+        let mut after_element = false;
+        for child in parent.children() {
+            let is_element = !child.tag().is_empty();
+            if is_element && after_element && !self.in_code {
+                self.writer.seam();
+            }
+            after_element = is_element;
+            self.node(child)?;
+        }
+        Some(())
+    }
+
+    pub fn node(&mut self, node: Node<'a>) -> Option<()> {
+        if let Some(text) = node.text() {
+            self.writer.text(text);
+            return Some(());
+        }
+        self.guarded(node, Self::element)
+    }
+
+    /// Runs `write` within the limits, and says so if the element is hidden: it may be a tab, or an error not yet shown.
+    pub fn guarded(&mut self, node: Node<'a>, write: impl FnOnce(&mut Self, Node<'a>) -> Option<()>) -> Option<()> {
+        if self.depth > MAX_DEPTH || self.writer.written() > self.limit {
+            return None;
+        }
+        self.depth += 1;
+        let hidden = is_hidden(node).then(|| self.writer.open("(hidden: "));
+        write(self, node)?;
+        if let Some(opened) = hidden {
+            self.writer.close(opened, ")");
+        }
+        self.depth -= 1;
+        Some(())
+    }
+
+    fn element(&mut self, node: Node<'a>) -> Option<()> {
+        match node.tag() {
+            "" | "script" | "style" | "link" | "meta" | "datalist" | "defs" | "symbol" | "desc" | "metadata" => {}
+            "template" if !node.has("shadowrootmode") => {}
+            "title" if node.parent().is_some_and(|parent| matches!(parent.tag(), "head" | "body")) => {
+                self.line("Title: ", node)?;
+            }
+            "base" => self.base(node),
+            tag @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => {
+                self.line(&"###### "[usize::from(b'6' - tag.as_bytes()[1])..], node)?;
+            }
+            "p" | "section" | "article" | "main" | "header" | "footer" | "nav" | "aside" | "figure" | "form" | "dl"
+            | "fieldset" | "details" | "dialog" => self.block(node, 2)?,
+            "div" | "dt" | "li" | "summary" | "figcaption" | "caption" | "legend" | "address" | "center" | "hgroup"
+            | "tr" | "text" | "noscript" => self.block(node, 1)?,
+            "br" => self.writer.gap(1),
+            "hr" => self.writer.gap(2),
+            "ul" | "ol" | "menu" => self.list(node)?,
+            "dd" => self.indented(node, ": ", "  ")?,
+            "blockquote" => {
+                self.writer.gap(2);
+                self.indented(node, "> ", "> ")?;
+                self.writer.gap(2);
+            }
+            "pre" | "listing" | "xmp" | "plaintext" => self.code_block(node)?,
+            "table" => self.table(node)?,
+            "td" | "th" => {
+                self.writer.space();
+                self.content(node)?;
+            }
+            "a" => self.link(node)?,
+            "code" | "kbd" | "samp" | "tt" if !self.in_code => self.code_span(node)?,
+            "strong" | "b" if !self.in_code => self.span(node, "**", "**")?,
+            "em" if !self.in_code => self.span(node, "*", "*")?,
+            "del" | "s" | "strike" => self.span(node, "~~", "~~")?,
+            "sup" => self.span(node, "^(", ")")?,
+            "sub" => self.span(node, "_(", ")")?,
+            "q" => self.span(node, "“", "”")?,
+            "rt" => self.span(node, "(", ")")?,
+            _ => self.embedded(node)?,
+        }
+        Some(())
+    }
+
+    /// The children, or else the label that stands for them, as an icon's does.
+    pub fn content(&mut self, node: Node<'a>) -> Option<()> {
+        let start = self.writer.written();
+        self.children(node)?;
+        if let Some(label) = node.first_of(&["aria-label", "title"]).filter(|_| self.writer.written() == start) {
+            self.writer.seam();
+            self.writer.text(label);
+        }
+        Some(())
+    }
+
+    pub fn block(&mut self, node: Node<'a>, breaks: usize) -> Option<()> {
+        self.writer.gap(breaks);
+        self.children(node)?;
+        self.writer.gap(breaks);
+        Some(())
+    }
+
+    pub fn span(&mut self, node: Node<'a>, open: &str, close: &str) -> Option<()> {
+        let opened = self.writer.open(open);
+        self.content(node)?;
+        self.writer.close(opened, close);
+        Some(())
+    }
+
+    fn code_span(&mut self, node: Node<'a>) -> Option<()> {
+        let ticks = node.descendants().filter_map(Node::text).any(|text| text.contains('`'));
+        self.in_code = true;
+        if ticks { self.span(node, "`` ", " ``") } else { self.span(node, "`", "`") }?;
+        self.in_code = false;
+        Some(())
+    }
+
+    /// One line of its own that starts with `sign`.
+    fn line(&mut self, sign: &str, node: Node<'a>) -> Option<()> {
+        let sign = if self.writer.is_flat() { "" } else { sign };
+        self.writer.gap(2);
+        let outer = self.writer.flatten(" ");
+        self.span(node, sign, "")?;
+        self.writer.unflatten(outer);
+        self.writer.gap(2);
+        Some(())
+    }
+
+    fn base(&mut self, node: Node) {
+        if let Some(url) = node.first_of(&["href"]) {
+            self.writer.gap(2);
+            self.writer.text(&format!("Links are relative to {url}"));
+            self.writer.gap(2);
+        }
+    }
+
+    fn indented(&mut self, node: Node<'a>, first: &str, rest: &str) -> Option<()> {
+        if self.writer.is_flat() {
+            self.writer.gap(1);
+            self.span(node, first, "")?;
+        } else {
+            self.writer.gap(1);
+            let opened = self.writer.indent(first, rest);
+            self.children(node)?;
+            self.writer.outdent(opened);
+        }
+        self.writer.gap(1);
+        Some(())
+    }
+
+    fn list(&mut self, list: Node<'a>) -> Option<()> {
+        let number_in =
+            |node: Node, name| node.attribute(name).and_then(|value| value.parse::<i32>().ok()).map(i64::from);
+        let is_item = |node: &Node| node.tag() == "li";
+        let (first, step) =
+            if list.has("reversed") { (list.children().filter(is_item).count() as i64, -1) } else { (1, 1) };
+        let mut number = number_in(list, "start").unwrap_or(first);
+        let nested = list.parent().is_some_and(|parent| is_item(&parent));
+        let start = self.writer.written();
+        self.writer.gap(if nested { 1 } else { 2 });
+        for child in list.children() {
+            if !is_item(&child) {
+                self.node(child)?;
+                continue;
+            }
+            number = number_in(child, "value").unwrap_or(number);
+            let bullet = if list.tag() == "ol" { format!("{number}. ") } else { "- ".to_owned() };
+            number += step;
+            if nested || self.writer.written() > start {
+                self.writer.tighten();
+            }
+            self.guarded(child, |this, item| this.indented(item, &bullet, &" ".repeat(bullet.len())))?;
+        }
+        self.writer.gap(if nested { 1 } else { 2 });
+        Some(())
+    }
+
+    fn link(&mut self, node: Node<'a>) -> Option<()> {
+        let Some(target) = self.target_of(node).filter(|_| !self.in_link) else {
+            return if is_permalink(node) { Some(()) } else { self.content(node) };
+        };
+        let outer = self.writer.flatten(" ");
+        let start = self.writer.written();
+        self.writer.seam();
+        let opened = self.writer.open("[");
+        self.in_link = true;
+        self.content(node)?;
+        self.in_link = false;
+        if self.writer.written() == start {
+            self.writer.put("");
+        }
+        let text = self.writer.since(start).split_once('[').map_or("", |(_, text)| text).to_owned();
+        let length = text.len();
+        if self.needs_target(text, target) {
+            self.writer.close(opened, &format!("]({})", encode(target)));
+        } else {
+            self.writer.remove_sign("[", length);
+        }
+        self.writer.unflatten(outer);
+        Some(())
+    }
+
+    /// Where a link leads, if that is anywhere but this page.
+    pub fn target_of(&self, link: Node<'a>) -> Option<&'a str> {
+        let leads_away = |url: &&str| !["#", "javascript:", "data:"].iter().any(|start| url.starts_with(start));
+        link.first_of(&["href"]).filter(leads_away).filter(|_| self.link_targets)
+    }
+
+    /// Not if the text is the target, or if the last link with this text had the same one.
+    pub fn needs_target(&mut self, text: String, target: &'a str) -> bool {
+        if text == target {
+            return false;
+        }
+        let repeated = self.targets.insert(text, target) == Some(target);
+        self.repeated_targets |= repeated;
+        !repeated
+    }
+}
+
+/// A URL that cannot break out of its link or its cell.
+pub fn encode(url: &str) -> String {
+    let url = url.replace(['\n', '\t'], "").replace(' ', "%20").replace('|', "%7C");
+    let balanced = url.matches('(').count() == url.matches(')').count();
+    if balanced { url } else { url.replace('(', "%28").replace(')', "%29") }
+}
+
+fn is_hidden(node: Node) -> bool {
+    let styled_away = |style: &str| style.contains("display:none") || style.contains("display: none");
+    node.has("hidden") || node.attribute("style").is_some_and(styled_away)
+}
+
+/// The sign beside a heading that links to the heading.
+fn is_permalink(link: Node) -> bool {
+    link.attribute("href").is_some_and(|url| url.starts_with('#'))
+        && link.descendants().nth(4).is_none()
+        && !link.descendants().any(|node| node.has("alt"))
+        && matches!(&*link.words(), "" | "#" | "¶" | "§" | "🔗" | "\u{200b}")
+}

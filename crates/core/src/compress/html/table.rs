@@ -1,0 +1,81 @@
+//! Tables of data become Markdown tables. Tables that lay out a page become its blocks.
+
+use super::dom::Node;
+use super::render::Renderer;
+use super::writer::CELL_BREAK;
+
+/// The most that the HTML standard lets a cell span.
+const MAX_SPAN: usize = 1000;
+
+impl<'a> Renderer<'a> {
+    pub fn table(&mut self, table: Node<'a>) -> Option<()> {
+        if self.writer.is_flat() || is_layout(table) {
+            return self.block(table, 2);
+        }
+        self.writer.gap(2);
+        let mut is_first = true;
+        for part in table.children() {
+            if !matches!(part.tag(), "thead" | "tbody" | "tfoot") {
+                self.node(part)?;
+                continue;
+            }
+            // For each column, how many more rows a cell above still covers.
+            let mut covered = Vec::new();
+            self.guarded(part, |this, part| {
+                part.children().filter(|row| row.tag() == "tr").try_for_each(|row| {
+                    this.guarded(row, |this, row| this.row(row, &mut covered, std::mem::take(&mut is_first)))
+                })
+            })?;
+        }
+        self.writer.gap(2);
+        Some(())
+    }
+
+    fn row(&mut self, row: Node<'a>, covered: &mut Vec<usize>, is_first: bool) -> Option<()> {
+        self.writer.gap(1);
+        self.writer.put("|");
+        let mut column = 0;
+        for cell in row.children().filter(is_cell) {
+            while covered.get(column).is_some_and(|rows| *rows > 0) {
+                self.spanned_cell(&mut covered[column]);
+                column += 1;
+            }
+            let outer = self.writer.flatten(CELL_BREAK);
+            self.writer.space();
+            self.guarded(cell, Self::content)?;
+            self.writer.unflatten(outer);
+            let span = |name| {
+                cell.attribute(name)
+                    .and_then(|value| value.parse().ok())
+                    .map_or(1, |span: usize| span.clamp(1, MAX_SPAN))
+            };
+            let columns = column..column + span("colspan");
+            self.writer.attach(&" |".repeat(columns.len()));
+            column = columns.end;
+            covered.resize(covered.len().max(column), 0);
+            covered[columns].fill(span("rowspan") - 1);
+        }
+        covered.truncate(covered.iter().rposition(|rows| *rows > 0).map_or(0, |last| last + 1));
+        covered.iter_mut().skip(column).for_each(|rows| self.spanned_cell(rows));
+        if is_first && row.children().any(|cell| cell.tag() == "th") {
+            self.writer.gap(1);
+            self.writer.put(&format!("|{}", "---|".repeat(column)));
+        }
+        Some(())
+    }
+
+    fn spanned_cell(&mut self, rows_left: &mut usize) {
+        self.merged_rows |= *rows_left > 0;
+        self.writer.attach(if *rows_left > 0 { " ^ |" } else { " |" });
+        *rows_left = rows_left.saturating_sub(1);
+    }
+}
+
+fn is_cell(node: &Node) -> bool {
+    matches!(node.tag(), "td" | "th")
+}
+
+fn is_layout(table: Node) -> bool {
+    table.attribute("role") == Some("presentation")
+        || table.descendants().any(|node| matches!(node.tag(), "table" | "pre" | "h1" | "h2"))
+}

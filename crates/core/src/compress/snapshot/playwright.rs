@@ -1,0 +1,101 @@
+//! Reads Playwright's snapshot, a subset of YAML with one node on each line. Any other line refuses the whole tree.
+
+use std::borrow::Cow;
+
+use super::Parts;
+use super::node::{Builder, Node, TEXT, split_indent};
+use crate::json::{self, Value};
+
+/// Finds the tree: the whole text, or a YAML block under a title that ends in "snapshot".
+pub fn locate(text: &str) -> Option<Parts<'_>> {
+    const FENCE: &str = "\n```yaml\n";
+    let titled = |at: &usize| {
+        let title = text[..*at].trim_end().trim_end_matches(':');
+        title.ends_with("Snapshot") || title.ends_with("Page snapshot")
+    };
+    let parts = match text.match_indices(FENCE).map(|(at, _)| at).find(titled) {
+        Some(at) => {
+            let (before, rest) = text.split_at(at + FENCE.len());
+            let (tree, after) = rest.split_at(rest.find("\n```")?);
+            Parts { before, tree, after }
+        }
+        None => Parts { before: "", tree: text.trim_end_matches('\n'), after: "" },
+    };
+    parts.tree.contains(" [ref=").then_some(parts)
+}
+
+pub fn parse(tree: &str) -> Option<Vec<Node<'_>>> {
+    let mut builder = Builder::default();
+    for line in tree.lines() {
+        let (depth, entry) = split_indent(line)?;
+        let entry = entry.strip_prefix("- ")?;
+        if let Some(property) = entry.strip_prefix('/') {
+            let (key, value) = property.split_once(": ")?;
+            let (owner, value) = (builder.parent_of(depth)?, scalar(value)?);
+            match key {
+                "url" => owner.url = Some(value),
+                _ => owner.states.push(format!("{key}={}", Value::from(&*value)).into()),
+            }
+        } else {
+            builder.push(depth, node(entry)?)?;
+        }
+    }
+    Some(builder.finish())
+}
+
+/// Reads `role "name" [state] [ref=e1]: text`. All before the colon may be in single quotes.
+fn node(entry: &str) -> Option<Node<'_>> {
+    let quoted = entry.starts_with('\'');
+    let key = &entry[usize::from(quoted)..];
+    let (role, mut rest) =
+        key.split_at(key.bytes().take_while(|byte| byte.is_ascii_lowercase() || *byte == b'-').count());
+    let mut node = Node { role, ..Node::default() };
+    if rest.starts_with(" \"") {
+        let (Value::String(name), after) = json::parse_prefix(&rest[1..]).ok()? else { return None };
+        node.name = if quoted { name.replace("''", "'") } else { name }.into();
+        rest = after;
+    }
+    while let Some(attribute) = rest.strip_prefix(" [") {
+        let (attribute, after) = attribute.split_once(']')?;
+        match attribute.split_once('=') {
+            Some(("ref", reference)) => node.reference = Some(reference),
+            Some(("cursor", "pointer")) => node.pointer = true,
+            Some(("level", level)) if role == "heading" => node.level = Some(level.parse().ok()?),
+            None if attribute == "aria-hidden" => {}
+            _ => node.states.push(attribute.into()),
+        }
+        rest = after;
+    }
+    let text = match if quoted { rest.strip_prefix('\'')? } else { rest } {
+        "" | ":" => None,
+        rest => Some(Node::text(scalar(rest.strip_prefix(": ")?)?)),
+    };
+    if role == TEXT {
+        return text.filter(|_| entry.starts_with("text: "));
+    }
+    node.children.extend(text);
+    (!role.is_empty()).then_some(node)
+}
+
+/// A plain or double-quoted YAML string.
+fn scalar(value: &str) -> Option<Cow<'_, str>> {
+    let Some(quoted) = value.strip_prefix('"') else { return Some(value.into()) };
+    let mut rest = quoted.strip_suffix('"')?;
+    let mut text = String::new();
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        let (character, length) = match escape.bytes().next()? {
+            b'x' => (char::from(u8::from_str_radix(escape.get(1..3)?, 16).ok()?), 3),
+            b'n' => ('\n', 1),
+            b'r' => ('\r', 1),
+            b't' => ('\t', 1),
+            b'b' => ('\u{8}', 1),
+            b'f' => ('\u{c}', 1),
+            byte @ (b'"' | b'\\') => (char::from(byte), 1),
+            _ => return None,
+        };
+        text.push_str(plain);
+        text.push(character);
+        rest = &escape[length..];
+    }
+    Some(if text.is_empty() { rest.into() } else { (text + rest).into() })
+}

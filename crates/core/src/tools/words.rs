@@ -1,0 +1,93 @@
+//! Turns names and prose into comparable terms.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+const STOP_WORDS: &str = "a about an and any are as at be by can could did do does for from has have how i if in into \
+    is it its of on one or our please s so some that the their them there these this to tool us use want was we what \
+    when where which why will with would you your";
+
+/// Everyday words, and the words that tools use for the same thing.
+const SYNONYMS: &[(&str, &str)] = &[
+    ("show see view read display look check fetch retrieve inspect print download", "get read list"),
+    ("all every browse enumerate", "list"),
+    ("find look lookup locate grep query", "search find"),
+    ("make new start open add begin post submit leave put", "create add"),
+    ("create save store", "write add"),
+    ("change edit modify set alter rename fix close reopen mark move", "update edit write"),
+    ("remove erase drop destroy discard forget clear", "delete remove"),
+    ("delete", "remove"),
+    ("run rerun execute launch retry restart", "run trigger execute"),
+    ("stop abort", "cancel"),
+    ("ask", "request"),
+    ("go visit", "navigate"),
+    ("rename", "title name move"),
+    ("close reopen", "state status"),
+    ("reply answer respond", "comment reply"),
+    ("description", "body"),
+    ("newest recent last", "latest"),
+    ("several many", "multiple"),
+    ("me my myself am", "me authenticated self"),
+    ("who person people someone developer teammate colleague account", "user member collaborator"),
+    ("folder dir", "directory"),
+    ("structure layout hierarchy", "tree"),
+    ("readme document doc", "file"),
+    ("picture photo", "image screenshot"),
+    ("link address", "url"),
+    ("bug ticket task", "issue"),
+    ("pr mr", "pull merge request"),
+    ("repo codebase", "repository code"),
+    ("org company", "organization"),
+    ("ci build pipeline", "workflow job action"),
+    ("version", "release tag"),
+    ("password credential key", "secret"),
+    ("vulnerable vulnerability", "security alert advisory"),
+    ("snippet paste", "gist"),
+    ("db", "database"),
+    ("mail", "email message"),
+];
+
+pub struct Words {
+    stemmer: Stemmer,
+}
+
+impl Words {
+    pub fn new() -> Self {
+        Self { stemmer: Stemmer::create(Algorithm::English) }
+    }
+
+    /// The stems of the words that carry meaning.
+    pub fn terms(&self, text: &str) -> Vec<String> {
+        let is_stop_word = |word: &str| STOP_WORDS.split(' ').any(|stop| stop == word);
+        split(text).iter().filter(|word| !is_stop_word(word)).map(|word| self.stemmer.stem(word).into_owned()).collect()
+    }
+
+    /// Pairs of terms, and the terms that they may stand for.
+    pub fn synonyms(&self) -> Vec<(Vec<String>, Vec<String>)> {
+        SYNONYMS.iter().map(|(everyday, formal)| (self.terms(everyday), self.terms(formal))).collect()
+    }
+}
+
+/// Lower-case words, split at signs and at the humps of `camelCase`.
+fn split(text: &str) -> Vec<String> {
+    // Longer runs are not words, and the stemmer is slow on them.
+    const LONGEST: usize = 40;
+    let mut words = Vec::new();
+    for run in text.split(|character: char| !character.is_alphanumeric()).filter(|run| !run.is_empty()) {
+        let humps = run
+            .as_bytes()
+            .windows(2)
+            .enumerate()
+            .filter(|(_, pair)| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        let mut start = 0;
+        for end in humps.map(|(at, _)| at + 1).chain([run.len()]) {
+            words.push(run[start..end].to_lowercase());
+            start = end;
+        }
+        // `GitHub` is also typed as one word.
+        if words.last().is_some_and(|last| last.len() < run.len()) {
+            words.push(run.to_lowercase());
+        }
+    }
+    words.retain(|word| word.len() <= LONGEST);
+    words
+}
