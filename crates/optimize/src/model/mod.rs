@@ -1,0 +1,125 @@
+//! all-MiniLM-L6-v2 on ONNX Runtime. Nothing is loaded before the first comparison.
+
+pub mod files;
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use once_cell::sync::OnceCell;
+use ort::environment::Environment;
+use ort::session::Session;
+use ort::value::Tensor;
+use tokenizers::Tokenizer;
+
+use crate::Error;
+pub use files::{DEFAULT_URL, Files, Progress};
+
+/// The word pieces that the model reads at once, besides its two markers.
+const WINDOW: usize = 254;
+const START: i64 = 101;
+const END: i64 = 102;
+
+static RUNTIME_FOLDER: OnceCell<PathBuf> = OnceCell::new();
+static RUNTIME: OnceCell<Environment> = OnceCell::new();
+static LOADED: Mutex<Option<(PathBuf, Arc<Model>)>> = Mutex::new(None);
+
+/// Names a folder to search first for the ONNX Runtime library, such as the addon's. Only the first call counts.
+pub fn set_runtime_folder(folder: &Path) {
+    RUNTIME_FOLDER.get_or_init(|| folder.to_owned());
+}
+
+/// The library is never looked up by bare name: Windows would find an old copy of its own.
+fn runtime(data_folder: &Path) -> Result<&'static Environment, Error> {
+    RUNTIME.get_or_try_init(|| {
+        let name = format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}");
+        let beside_executable = std::env::current_exe().ok().and_then(|path| Some(path.parent()?.to_owned()));
+        let folders = [RUNTIME_FOLDER.get().cloned(), beside_executable, Some(data_folder.join("bin"))];
+        let paths: Vec<_> = folders.into_iter().flatten().map(|folder| folder.join(&name)).collect();
+        let advice = "Reinstall shadowshield-mcp, or run \"npm run build\" in a checkout";
+        let path = paths.iter().find(|path| path.is_file()).ok_or_else(|| {
+            let tried: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+            Error::Runtime(format!("the ONNX Runtime library is missing (tried {}). {advice}", tried.join(", ")))
+        })?;
+        let failed = |cause: &dyn Display| Error::Runtime(format!("ONNX Runtime did not load: {cause}. {advice}"));
+        let builder = ort::init_from(path).map_err(|cause| failed(&cause))?;
+        builder.with_telemetry(false).build().map_err(|cause| failed(&cause))
+    })
+}
+
+pub struct Model {
+    tokenizer: Tokenizer,
+    session: Mutex<Session>,
+}
+
+impl Model {
+    /// The model in these files, loaded once for the whole process.
+    pub fn shared(files: &Files, data_folder: &Path) -> Result<Arc<Self>, Error> {
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, model)) = loaded.as_ref().filter(|(weights, _)| *weights == files.weights) {
+            return Ok(model.clone());
+        }
+        let model = Arc::new(Self::load(files, runtime(data_folder)?)?);
+        *loaded = Some((files.weights.clone(), model.clone()));
+        Ok(model)
+    }
+
+    fn load(files: &Files, runtime: &Environment) -> Result<Self, Error> {
+        let unusable = |path: &Path, cause: &dyn Display| {
+            Error::Model(format!("the model file {} is unusable ({cause}); replace it", path.display()))
+        };
+        let mut tokenizer = Tokenizer::from_file(&files.tokenizer).map_err(|e| unusable(&files.tokenizer, &e))?;
+        tokenizer.with_padding(None).with_truncation(None).map_err(|e| unusable(&files.tokenizer, &e))?;
+        let open = || -> ort::Result<Session> {
+            Session::builder(runtime)?.with_intra_threads(1)?.commit_from_file(&files.weights)
+        };
+        let session = open().map_err(|cause| unusable(&files.weights, &cause))?;
+        Ok(Self { tokenizer, session: Mutex::new(session) })
+    }
+
+    /// The cosine of two texts. Longer ones are cut into the same number of windows, and the lowest pair decides.
+    pub fn similarity(&self, a: &str, b: &str) -> Result<f64, Error> {
+        let (a, b) = (self.pieces(a)?, self.pieces(b)?);
+        let windows = a.len().max(b.len()).div_ceil(WINDOW);
+        let mut lowest = 1f64;
+        for index in 0..windows {
+            let [a, b] = [&a, &b].map(|all| &all[all.len() * index / windows..all.len() * (index + 1) / windows]);
+            if a != b {
+                lowest = lowest.min(cosine(&self.embed(a)?, &self.embed(b)?));
+            }
+        }
+        Ok(lowest)
+    }
+
+    fn pieces(&self, text: &str) -> Result<Vec<u32>, Error> {
+        Ok(self.tokenizer.encode_fast(text, false).map_err(failed)?.get_ids().to_vec())
+    }
+
+    /// The sum of the pieces' vectors, which points where their mean does.
+    fn embed(&self, pieces: &[u32]) -> Result<Vec<f64>, Error> {
+        let ids: Vec<i64> = [START].into_iter().chain(pieces.iter().map(|&id| id.into())).chain([END]).collect();
+        let length = ids.len();
+        let row = |values: Vec<i64>| Tensor::from_array(([1, length], values)).map_err(failed);
+        let inputs = ort::inputs![
+            "input_ids" => row(ids)?,
+            "attention_mask" => row(vec![1; length])?,
+            "token_type_ids" => row(vec![0; length])?,
+        ];
+        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
+        let outputs = session.run(inputs).map_err(failed)?;
+        let (_, states) = outputs[0].try_extract_tensor::<f32>().map_err(failed)?;
+        let width = states.len() / length;
+        Ok((0..width).map(|at| states[at..].iter().step_by(width).map(|&value| f64::from(value)).sum()).collect())
+    }
+}
+
+fn failed(cause: impl Display) -> Error {
+    Error::Model(format!("the model failed: {cause}"))
+}
+
+fn cosine(a: &[f64], b: &[f64]) -> f64 {
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    // The floor makes an empty vector score 0 rather than NaN, which no threshold would reject.
+    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f64::MIN_POSITIVE)
+}
