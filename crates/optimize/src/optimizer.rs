@@ -1,13 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use shadowshield_core::compress::Level;
 use shadowshield_core::tokens;
 
+use crate::edit::{self, Edit};
+use crate::input::{Input, admit};
+use crate::judge::Judge;
 use crate::model::{Model, files};
-use crate::{Error, Language, Optimized, Progress, Request, Settings, Verdict};
-
-/// The largest input, in bytes.
-pub const MAX_BYTES: usize = 2_000_000;
+use crate::{Error, Language, Optimized, Progress, Rejection, Request, Settings, Verdict, code, endpoint, prose};
 
 /// Rewrites and verifies texts. It is cheap to make: the model loads on first use, once for the process, and is
 /// downloaded then if it is missing. All methods block.
@@ -24,28 +25,103 @@ impl Optimizer {
 
     /// Shortens `text`. A change that fails a check is left out and reported.
     pub fn optimize(&self, text: &str, request: &Request) -> Result<Optimized, Error> {
-        let count = tokens::count(text);
-        Ok(Optimized {
-            text: text.into(),
-            language: request.language.unwrap_or(Language::Prose).name(),
-            tokens_before: count,
-            tokens_after: count,
-            similarity: 1.0,
-            accepted: request.candidate.is_none(),
-            rejected: Vec::new(),
-            notes: vec!["there are no rules yet".into()],
-        })
+        let input = Input::new(text)?;
+        let candidate = request.candidate.map(Input::new).transpose()?;
+        let language = request.language.unwrap_or_else(|| code::guess(&input.text));
+        let model = self.model()?;
+        let mut judge = Judge::new(&input.text, language, &model, self.threshold()?);
+        let (mut rejected, mut notes) = (Vec::new(), Vec::new());
+        let (rewritten, similarity) = match &candidate {
+            Some(candidate) => {
+                let judgement = judge.judge(&candidate.text)?;
+                rejected = judgement.rejected;
+                if rejected.is_empty() {
+                    (candidate.text.clone(), judgement.similarity)
+                } else {
+                    let mut edits = judgement.salvage;
+                    edits.retain(|edit| !edit::overlaps(&edit.range, &judgement.ranges));
+                    judge.settle(edits, &mut Vec::new())?
+                }
+            }
+            None => {
+                let edits = self.propose(&input.text, request.level, &mut judge, &mut rejected, &mut notes)?;
+                judge.settle(edits, &mut rejected)?
+            }
+        };
+        rejected.sort_by_key(|rejection| rejection.line);
+        rejected.dedup();
+        let rewritten = input.restore(rewritten);
+        let (tokens_before, tokens_after) = (tokens::count(text), tokens::count(&rewritten));
+        let accepted = candidate.is_none() || rejected.is_empty();
+        let pays = tokens_after < tokens_before;
+        if !pays && notes.is_empty() && rejected.is_empty() {
+            notes.push("unchanged: nothing that may be changed saves a token".into());
+        }
+        let (text, tokens_after, similarity) =
+            if pays { (rewritten, tokens_after, similarity) } else { (text.into(), tokens_before, 1.0) };
+        let language = language.name();
+        Ok(Optimized { text, language, tokens_before, tokens_after, similarity, accepted, rejected, notes })
+    }
+
+    /// The rules' edits, and the endpoint's in their place wherever those pass and are shorter.
+    fn propose(
+        &self,
+        text: &str,
+        level: Level,
+        judge: &mut Judge,
+        rejected: &mut Vec<Rejection>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Edit>, Error> {
+        let mut edits = match &judge.source {
+            _ if level == Level::Off => Vec::new(),
+            None => prose::edits(text, level),
+            Some(Ok(source)) => code::edits(source, level),
+            Some(Err(cause)) => {
+                notes.push(format!("unchanged: the text {cause}"));
+                Vec::new()
+            }
+        };
+        let wanted = judge.source.is_none() && level >= Level::Balanced && !text.trim().is_empty();
+        let Some(endpoint) = self.settings.endpoint.as_ref().filter(|_| wanted) else { return Ok(edits) };
+        let (proposal, failure) = endpoint::rewrite(endpoint, text);
+        notes.extend(failure.map(|cause| format!("the endpoint failed, so the rules were used: {cause}")));
+        let mut judgement = judge.judge(&proposal)?;
+        rejected.append(&mut judgement.rejected);
+        edit::arrange(&mut edits);
+        let saved = |edit: &Edit| edit.range.len() as isize - edit.text.len() as isize;
+        judgement.salvage.retain(|bold| {
+            let rivals = &edits[edits.partition_point(|edit| edit.range.end <= bold.range.start)..];
+            let rivals = rivals.iter().take_while(|edit| edit.range.start < bold.range.end);
+            !edit::overlaps(&bold.range, &judgement.ranges) && saved(bold) > rivals.map(saved).sum()
+        });
+        let taken: Vec<_> = judgement.salvage.iter().map(|bold| bold.range.clone()).collect();
+        edits.retain(|edit| !edit::overlaps(&edit.range, &taken));
+        edits.append(&mut judgement.salvage);
+        Ok(edits)
     }
 
     /// Checks a rewrite. The language is guessed when absent.
-    pub fn verify(&self, original: &str, candidate: &str, _language: Option<Language>) -> Result<Verdict, Error> {
-        let reasons = Vec::from_iter((original != candidate).then(|| "the texts differ".into()));
-        Ok(Verdict { accepted: reasons.is_empty(), similarity: self.similarity(original, candidate)?, reasons })
+    pub fn verify(&self, original: &str, candidate: &str, language: Option<Language>) -> Result<Verdict, Error> {
+        let (original, candidate) = (Input::new(original)?.text, Input::new(candidate)?.text);
+        let language = language.unwrap_or_else(|| code::guess(&original));
+        let model = self.model()?;
+        let judgement = Judge::new(&original, language, &model, self.threshold()?).judge(&candidate)?;
+        let reasons: Vec<_> = judgement.rejected.iter().map(|it| format!("line {}: {}", it.line, it.reason)).collect();
+        Ok(Verdict { accepted: reasons.is_empty(), similarity: judgement.similarity, reasons })
     }
 
     /// The model's cosine for two texts, with no other check.
     pub fn similarity(&self, a: &str, b: &str) -> Result<f64, Error> {
+        admit(a)?;
+        admit(b)?;
         self.model()?.similarity(a, b)
+    }
+
+    fn threshold(&self) -> Result<f64, Error> {
+        match self.settings.threshold {
+            threshold @ 0.0..=1.0 => Ok(threshold),
+            other => Err(Error::Invalid(format!("the threshold must be from 0 to 1, not {other}"))),
+        }
     }
 
     /// Whether the model's files are on disk.
@@ -74,6 +150,11 @@ impl Optimizer {
 /// A prompt rewritten by the rules alone and verified. `None` if nothing changed or the model is not on disk.
 pub fn shorten_prompt(text: &str, settings: &Settings, data_folder: &Path) -> Option<String> {
     let optimizer = Optimizer::new(&Settings { endpoint: None, ..settings.clone() }, data_folder);
-    let result = optimizer.has_model().then(|| optimizer.optimize(text, &Request::default()))?.ok()?;
+    // Source code in a prompt may be there to be edited by exact match.
+    if !optimizer.has_model() || admit(text).is_err() || code::looks_like_code(text) {
+        return None;
+    }
+    let result = optimizer.optimize(text, &Request { language: Some(Language::Prose), ..Request::default() });
+    let result = result.inspect_err(|cause| eprintln!("shadowshield: a prompt was not optimised: {cause}")).ok()?;
     (result.tokens_after < result.tokens_before).then_some(result.text)
 }

@@ -78,18 +78,20 @@ impl Model {
         Ok(Self { tokenizer, session: Mutex::new(session) })
     }
 
-    /// The cosine of two texts. Longer ones are cut into the same number of windows, and the lowest pair decides.
+    /// The cosine of two texts. One that is longer than the window is read in parts and averaged, not cut off.
     pub fn similarity(&self, a: &str, b: &str) -> Result<f64, Error> {
         let (a, b) = (self.pieces(a)?, self.pieces(b)?);
-        let windows = a.len().max(b.len()).div_ceil(WINDOW);
-        let mut lowest = 1f64;
-        for index in 0..windows {
-            let [a, b] = [&a, &b].map(|all| &all[all.len() * index / windows..all.len() * (index + 1) / windows]);
-            if a != b {
-                lowest = lowest.min(cosine(&self.embed(a)?, &self.embed(b)?));
-            }
+        if a == b {
+            return Ok(1.0);
         }
-        Ok(lowest)
+        Ok(cosine(&self.embed_all(&a)?, &self.embed_all(&b)?).min(1.0))
+    }
+
+    fn embed_all(&self, pieces: &[u32]) -> Result<Vec<f64>, Error> {
+        let (first, rest) = pieces.split_at(pieces.len().min(WINDOW));
+        rest.chunks(WINDOW).try_fold(self.embed(first)?, |sum, window| {
+            Ok(sum.iter().zip(self.embed(window)?).map(|(a, b)| a + b).collect())
+        })
     }
 
     fn pieces(&self, text: &str) -> Result<Vec<u32>, Error> {

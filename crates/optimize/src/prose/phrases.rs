@@ -1,0 +1,196 @@
+//! Finds the phrases of `phrases.txt` in a sentence, each only where it is safe to touch.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use once_cell::sync::Lazy;
+
+use super::tokens::{Kind, Token};
+use super::vocabulary::Class::*;
+use super::vocabulary::is;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// At the start of a clause.
+    Opener,
+    /// At the start of a clause, before a statement.
+    Statement,
+    /// At the start of a clause, before a verb.
+    Command,
+    /// A command put as a question.
+    Request,
+    /// After a subject or an auxiliary, and out of the reach of a negation.
+    Adverb,
+    /// Between commas.
+    Aside,
+    /// At the end of the sentence.
+    Tail,
+    /// The whole sentence.
+    Sentence,
+    Anywhere,
+}
+
+#[derive(Debug)]
+pub struct Phrase {
+    words: Vec<String>,
+    pub replacement: &'static str,
+    pub place: Place,
+    rewrites: bool,
+}
+
+/// By first word, the longest first.
+static PHRASES: Lazy<HashMap<String, Vec<Phrase>>> = Lazy::new(|| {
+    let mut phrases = HashMap::<_, Vec<Phrase>>::new();
+    let (mut place, mut rewrites) = (Place::Anywhere, false);
+    for line in include_str!("phrases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if let Some((name, usage)) = line.strip_prefix("== ").and_then(|header| header.split_once(' ')) {
+            use Place::*;
+            let places = [Opener, Statement, Command, Request, Adverb, Aside, Tail, Sentence, Anywhere];
+            place = places.into_iter().find(|p| format!("{p:?}").eq_ignore_ascii_case(name)).expect("a known place");
+            rewrites = usage == "rewrite";
+            continue;
+        }
+        let (pattern, replacement) = line.split_once(" > ").unwrap_or((line, ""));
+        for spelling in expand(pattern) {
+            let words: Vec<String> = spelling.split_whitespace().map(Into::into).collect();
+            phrases.entry(words[0].clone()).or_default().push(Phrase { words, replacement, place, rewrites });
+        }
+    }
+    phrases.values_mut().for_each(|list| list.sort_by_key(|phrase| usize::MAX - phrase.words.len()));
+    phrases
+});
+
+fn expand(pattern: &str) -> Vec<String> {
+    let Some((head, rest)) = pattern.split_once(['(', '[']) else { return vec![pattern.into()] };
+    let (choices, tail) = rest.split_once([')', ']']).expect("a closed group");
+    let choices = choices.split('|').chain(pattern[head.len()..].starts_with('[').then_some(""));
+    let tails = expand(tail);
+    choices.flat_map(|choice| tails.iter().map(move |tail| format!("{head}{choice}{tail}"))).collect()
+}
+
+/// What has been read of the sentence so far.
+#[derive(Clone, Copy, Default)]
+struct Reading {
+    mid_clause: bool,
+    negated: bool,
+    /// Inside an "if" or "when" clause, where "you must" describes and does not command.
+    subordinate: bool,
+}
+
+impl Reading {
+    fn after(self, token: &Token) -> Self {
+        if token.kind == Kind::Pause {
+            return Self { negated: self.negated, ..Self::default() };
+        }
+        let joins = !self.subordinate && !self.negated && token.is_word(&["and", "but", "then"]);
+        let leads = !self.mid_clause && token.is_word(&["always", "you", "must", "should", "<must>", "<should>"]);
+        Self {
+            mid_clause: !joins && !leads,
+            negated: self.negated || is(&token.text, &[Negation]),
+            subordinate: self.subordinate || is(&token.text, &[Condition]) || token.is_word(&["that", "which", "who"]),
+        }
+    }
+}
+
+/// The phrases in a sentence, in order. With `for_rules`, only those that the rules apply.
+pub fn find(sentence: &[Token], for_rules: bool) -> Vec<(Range<usize>, &'static Phrase)> {
+    let (mut found, mut reading, mut at) = (Vec::new(), Reading::default(), 0);
+    while let Some(token) = sentence.get(at) {
+        let options = PHRASES.get(&token.text).into_iter().flatten();
+        let mut options = options.filter(|phrase| phrase.rewrites || !for_rules);
+        let Some(phrase) = options.find(|phrase| fits(phrase, sentence, at, reading)) else {
+            reading = reading.after(token);
+            at += 1;
+            continue;
+        };
+        let range = at..at + phrase.words.len();
+        if matches!(phrase.place, Place::Anywhere) || phrase.words.iter().any(|word| word == "ever") {
+            reading = sentence[range.clone()].iter().fold(reading, Reading::after);
+        }
+        at = range.end;
+        found.push((range, phrase));
+    }
+    found
+}
+
+fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading) -> bool {
+    let Some(tokens) = sentence.get(at..at + phrase.words.len()) else { return false };
+    let spelled = tokens.iter().zip(&phrase.words).enumerate().all(|(index, (token, word))| {
+        // A capital in mid-sentence marks a name, and "MUST" and "SHOULD" are meant to be seen.
+        let is_name = token.capitalised.as_ref().is_some_and(|spelling| {
+            let shouted = word.len() > 1 && !spelling.contains(char::is_lowercase);
+            if shouted { is(word, &[Modal]) } else { (index > 0 || reading.mid_clause) && !word.starts_with('i') }
+        });
+        token.text == *word && token.kind != Kind::Literal && (!is_name || token.starts_line)
+    });
+    if !spelled {
+        return false;
+    }
+    let rest = &sentence[at + tokens.len()..];
+    let previous = at.checked_sub(1).map_or("", |previous| sentence[previous].text.as_str());
+    let next = rest.first().map_or("", |next| next.text.as_str());
+    let word_follows = rest.first().is_some_and(|next| next.kind == Kind::Word);
+    let is_last = rest.iter().all(|token| token.kind == Kind::Pause);
+    let opens = !reading.mid_clause && !is_last;
+    let first = phrase.words[0].as_str();
+    // In a list of words, as in "simply, clearly and well", an adverb is content.
+    let is_listed = previous == "," && tokens[tokens.len() - 1].is_pause(",") && reading.negated;
+    match phrase.place {
+        Place::Opener if phrase.words.len() == 1 => opens && is_filler(first, previous, rest, reading),
+        Place::Opener => opens && !is_listed && (at == 0 || !matches!(first, "well" | "clearly" | "again" | "so")),
+        Place::Statement => {
+            let has_verb = rest.iter().take(12).any(|token| is(&token.text, &[Auxiliary]));
+            opens && previous != "you" && (has_verb || !word_follows || is(next, &[Determiner, Pronoun, Condition]))
+        }
+        Place::Command => opens && previous != "you" && rest.first().is_some_and(may_be_command),
+        Place::Request => at == 0 && rest.first().is_some_and(may_be_command) && !is(next, &[Negation]),
+        Place::Adverb => {
+            let has_subject = is(previous, &[Pronoun, Auxiliary]) && !matches!(previous, "me" | "us" | "them" | "it");
+            let placed = has_subject || matches!(first, "basically" | "actually" | "really");
+            placed && !matches!(previous, "a" | "an") && !reading.negated && is_filler(first, previous, rest, reading)
+        }
+        Place::Aside => !reading.negated && !reading.subordinate,
+        Place::Tail => at > 0 && is_last && (first == "," || (previous != "to" && !reading.negated && first == "as")),
+        Place::Sentence => at == 0 && is_last,
+        Place::Anywhere => match (first, phrase.words.get(1).map(String::as_str)) {
+            // "Run them in order to be safe" may be about the order.
+            ("in", Some("order")) => !ORDERED.split(' ').any(|word| word == previous),
+            ("has" | "have" | "need" | "needs", _) => {
+                !reading.negated && !is(previous, &[Modal, Determiner, Auxiliary]) && previous != "to"
+            }
+            ("is" | "are", _) => at > 0 && !is(next, &[Determiner]),
+            ("prior", _) | (_, Some("of" | "more" | "less" | "fewer")) => !is(previous, &[Determiner]),
+            _ => true,
+        },
+    }
+}
+
+const ORDERED: &str = "them steps be is are listed sorted executed applied processed kept run done";
+
+/// Whether one adverb adds nothing here. "Explain it simply" and "just the tests" need theirs.
+fn is_filler(word: &str, previous: &str, rest: &[Token], reading: Reading) -> bool {
+    let Some(next) = rest.first().filter(|next| next.kind == Kind::Word && !next.is_word(&["and", "or"])) else {
+        return false;
+    };
+    let limits = || {
+        let answers = ["return", "output", "reply", "respond", "answer", "print", "give", "say", "list", "show", "one"];
+        let contrasts = || reading.negated || rest.iter().take(40).any(|token| is(&token.text, &[Negation]));
+        next.is_word(&answers) || is(&next.text, &[Determiner, Condition, Preposition, Auxiliary]) || contrasts()
+    };
+    match word {
+        "just" => !limits() && !matches!(previous, "has" | "have" | "had" | "was" | "were"),
+        "basically" | "essentially" => !is(&next.text, &[Quantifier]),
+        "please" | "kindly" | "simply" => !is(&next.text, &[Determiner, Auxiliary]),
+        _ => true,
+    }
+}
+
+/// There is no tagger here, so this only rules out what cannot be a bare verb.
+fn may_be_command(token: &Token) -> bool {
+    let word = token.text.as_str();
+    let inflected = (word.ends_with("ed") && !word.ends_with("eed"))
+        || (word.ends_with('s') && !word.ends_with("ss") && !matches!(word, "always" | "focus"));
+    token.kind == Kind::Word
+        && !inflected
+        && (!is(word, &[Auxiliary, Determiner, Pronoun, Preposition]) && !matches!(word, "need" | "and" | "or"))
+}

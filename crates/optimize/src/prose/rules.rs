@@ -1,0 +1,119 @@
+//! The rewrites that need no model: filler, wordy phrases and repeats.
+
+use std::ops::Range;
+
+use shadowshield_core::compress::Level;
+
+use super::blocks::{Block, Kind};
+use super::document::{Document, Unit};
+use super::layout;
+use super::phrases::{self, Place};
+use super::tokens::{self, Token};
+use crate::edit::Edit;
+
+pub fn edits(text: &str, level: Level) -> Vec<Edit> {
+    let document = Document::parse(text, None);
+    let mut edits = layout::edits(text, &document, level);
+    if level < Level::Balanced {
+        return edits;
+    }
+    for units in document.units.chunk_by(|a, b| a.block == b.block) {
+        let block = &document.blocks[units[0].block];
+        if block.kind != Kind::Paragraph {
+            continue;
+        }
+        let needless: Vec<_> = units.iter().map(is_needless).collect();
+        if !needless.contains(&false) {
+            edits.extend(remove_block(text, &document, units[0].block));
+            continue;
+        }
+        for (at, unit) in units.iter().enumerate().filter(|(_, unit)| !unit.verbatim) {
+            if needless[at] {
+                // The space goes from the side where a sentence stays.
+                let range = match needless.iter().position(|needless| !needless) {
+                    Some(stays) if stays < at => units[at - 1].range.end..unit.range.end,
+                    _ => unit.range.start..units[at + 1].range.start,
+                };
+                let after_semicolon = text[..range.start].ends_with(';') || text[..unit.range.end].ends_with(';');
+                edits.extend((!after_semicolon && !cuts_markup(block, &range)).then(|| Edit::new(range, "")));
+            } else if unit.english {
+                reword(text, block, unit, &mut edits);
+            }
+        }
+    }
+    edits
+}
+
+fn is_needless(unit: &Unit) -> bool {
+    let is_courtesy = || phrases::find(&unit.tokens, true).iter().any(|(_, phrase)| phrase.place == Place::Sentence);
+    unit.repeats.is_some() || (unit.english && !unit.verbatim && unit.place.depth == 0 && is_courtesy())
+}
+
+fn cuts_markup(block: &Block, range: &Range<usize>) -> bool {
+    block.emphasis.iter().any(|(span, _)| range.contains(&span.start) != range.contains(&(span.end - 1)))
+}
+
+/// Removes a paragraph or list item with its lines, unless that would leave a heading or lead-in with nothing under it.
+fn remove_block(text: &str, document: &Document, index: usize) -> Option<Edit> {
+    let block = &document.blocks[index];
+    let previous = &document.blocks[index.checked_sub(1)?];
+    let next = document.blocks.get(index + 1);
+    let is_first = matches!(previous.kind, Kind::Heading(_)) || text[previous.range.clone()].ends_with(':');
+    let has_sibling =
+        next.is_some_and(|next| next.kind == Kind::Paragraph && next.item.is_some() == block.item.is_some());
+    let shares_item = block
+        .item
+        .as_ref()
+        .is_some_and(|item| !item.label.is_empty() || next.is_some_and(|next| next.range.start < item.range.end));
+    if (is_first && !has_sibling) || shares_item {
+        return None;
+    }
+    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |end| end + 1);
+    let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |end| at + end + 1);
+    let (start, end) = (line_start(block.range.start), line_end(block.range.end));
+    let blank_above = start > 0 && text[line_start(start - 1)..start].trim().is_empty();
+    let blank_below = text[end..line_end(end)].trim().is_empty();
+    Some(Edit::new(if blank_above && blank_below { line_start(start - 1)..end } else { start..end }, ""))
+}
+
+fn reword(text: &str, block: &Block, unit: &Unit, edits: &mut Vec<Edit>) {
+    let tokens = &unit.tokens;
+    // A dropped opener hands its capital on to the next word that stays.
+    let mut owed_capital = false;
+    let found = phrases::find(tokens, true);
+    for (index, (words, phrase)) in found.iter().enumerate() {
+        let first = &tokens[words.start];
+        let capital = std::mem::take(&mut owed_capital) || first.capitalised.is_some();
+        let next = tokens.get(words.end);
+        let end = match next {
+            Some(next) if phrase.replacement.is_empty() => next.range.start,
+            _ => tokens[words.end - 1].range.end,
+        };
+        let mut edit = Edit::new(first.range.start..end, phrase.replacement);
+        let source = &text[edit.range.clone()];
+        // Capitals and bold are the author's emphasis.
+        if source.contains(['*', '_'])
+            || source.chars().skip(1).any(char::is_uppercase)
+            || cuts_markup(block, &edit.range)
+        {
+            continue;
+        }
+        if capital && edit.text.is_empty() {
+            if found.get(index + 1).is_some_and(|(following, _)| following.start == words.end) {
+                owed_capital = true;
+            } else if next.is_some_and(may_be_capitalised) {
+                edit.text = text[end..end + 1].into();
+                edit.range.end += 1;
+            }
+        }
+        if let Some(initial) = edit.text.get_mut(..1).filter(|_| capital) {
+            initial.make_ascii_uppercase();
+        }
+        edits.push(edit);
+    }
+}
+
+/// A subject such as "npm" keeps its spelling; only plain English gets a capital.
+fn may_be_capitalised(token: &Token) -> bool {
+    token.kind == tokens::Kind::Word && token.text.is_ascii() && token.text.contains(['a', 'e', 'i', 'o', 'u', 'y'])
+}
