@@ -24,7 +24,7 @@ function showTotals(report) {
   }
   show('kept-out', report.keptOut.saved);
   show('requested', report.requested.saved);
-  show('retrievals', `${whole(report.retrievals)} of ${counted(report.shortened, 'result')}`);
+  show('retrievals', counted(report.retrievals, 'time'));
   show('retrieval-cost', `${counted(report.retrievedTokens, 'token')}, already subtracted`);
 }
 

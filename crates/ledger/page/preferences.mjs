@@ -27,13 +27,14 @@ export function watchPreferences(changed) {
   const system = matchMedia('(prefers-color-scheme: dark)');
   const systemTheme = () => (system.matches ? 'dark' : 'light');
   let chosen = remembered('theme');
+  const theme = () => chosen || systemTheme();
   function applyTheme() {
-    document.documentElement.dataset.theme = chosen || systemTheme();
-    byId('theme').ariaPressed = String(document.documentElement.dataset.theme === 'dark');
+    document.documentElement.dataset.theme = theme();
+    byId('theme').textContent = theme() === 'dark' ? 'Light theme' : 'Dark theme';
     changed();
   }
   byId('theme').addEventListener('click', () => {
-    const other = document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark';
+    const other = theme() === 'dark' ? 'light' : 'dark';
     // Going back to the system's theme means following the system again.
     chosen = other === systemTheme() ? '' : other;
     remembered('theme', chosen);

@@ -45,7 +45,7 @@ export function fillFigures(table, title, rows) {
     [title, '', nameCell],
     ['Calls', 'number roomy', (row) => whole(row.calls)],
     ['Saved', 'number', savedCell],
-    ['Share', 'number', (row) => percent(row.saved, row.before)],
+    ['Saved %', 'number', (row) => percent(row.saved, row.before)],
     ['Retrieved', 'number', retrievedCell],
   ];
   fill(table, columns, rows);
@@ -89,7 +89,7 @@ export function fillRecent(calls) {
     element('span', '', element('i', mechanism), named(LABELS[mechanism], reason));
   /** @type {Column<RecentCall>[]} */
   const columns = [
-    ['When', '', ({ time }) => named(clock(time), shortDate(time))],
+    ['When', 'time', ({ time }) => named(clock(time), shortDate(time))],
     ['Tool', '', (call) => named(call.tool, call.server)],
     ['Done', '', doneCell],
     ['Project', 'wide', (call) => named(call.project)],

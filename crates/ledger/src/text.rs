@@ -121,7 +121,7 @@ fn rows_table(title: &str, rows: &[Row]) -> String {
 }
 
 fn figures_table(title: &str, rows: impl IntoIterator<Item = (String, Figures)>) -> String {
-    let mut lines = vec![[title, "Calls", "Before", "After", "Saved", "Share", "Retrieved"].map(String::from)];
+    let mut lines = vec![[title, "Calls", "Before", "After", "Saved", "Saved %", "Retrieved"].map(String::from)];
     for (name, figures) in rows {
         let Figures { calls, before, after, saved, retrievals, shortened, .. } = figures;
         let retrieved = format!("{} of {}", grouped(retrievals), grouped(shortened));
