@@ -1,0 +1,64 @@
+'use strict';
+const { execFileSync } = require('node:child_process');
+const { existsSync } = require('node:fs');
+const { cpus } = require('node:os');
+const { join, resolve } = require('node:path');
+const { parseArgs } = require('node:util');
+const { nativeNames } = require('../bin/platform.js');
+const { readCorpus, readOctokit } = require('./corpus.js');
+const { measureCorpus, measureScaling } = require('./measure.js');
+const { corpusTables, scalingTable } = require('./print.js');
+
+const USAGE = `Measures the tokens that \`proxy\` saves and the time and memory that it adds, in a scratch data folder.
+
+npm run bench -- [OPTIONS]
+
+  --corpus DIR   Each file under DIR is one tool result, and its folder names its kind
+                 (default: bench/corpus and the responses in @octokit/fixtures)
+  --scaling      Time and peak memory for one result of 1 MB and of 10 MB, for each kind
+  --level LEVEL  The proxy's level: lossless, balanced (default) or aggressive
+  --rounds N     Times are medians of N rounds (default: 5)
+  --files        Also list the tokens of each file
+  --json         Print the measurements as JSON`;
+
+const ROOT = join(__dirname, '..');
+const EXECUTABLE = join(ROOT, 'native', nativeNames(process.platform).executable);
+
+async function main() {
+  const { values: options } = parseArgs({
+    options: {
+      corpus: { type: 'string' },
+      scaling: { type: 'boolean' },
+      level: { type: 'string' },
+      rounds: { type: 'string' },
+      files: { type: 'boolean' },
+      json: { type: 'boolean' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  });
+  if (options.help) return USAGE;
+  const { level = 'balanced', rounds = '5' } = options;
+  if (!/^[1-9]\d*$/.test(rounds)) throw new Error('--rounds takes a whole number from 1 up');
+  // npm runs a script in the package's folder, and says where the user was.
+  const samples = options.corpus
+    ? readCorpus(resolve(process.env.INIT_CWD ?? '', options.corpus))
+    : [...readCorpus(join(__dirname, 'corpus')), ...readOctokit()];
+  if (!existsSync(EXECUTABLE)) {
+    execFileSync(process.execPath, [join(ROOT, 'scripts/build.js')], { cwd: ROOT, stdio: ['ignore', 2, 2] });
+  }
+
+  const setup = { proxy: [EXECUTABLE, 'proxy', '--level', level, '--'], rounds: Number(rounds) };
+  const machine = `${cpus().length} × ${cpus()[0]?.model}, ${process.platform} ${process.arch}, Node ${process.version}`;
+  console.error(`Level ${level}, medians of ${rounds}, o200k_base tokens. ${machine}\n`);
+  if (options.scaling) {
+    const rows = await measureScaling(samples, setup);
+    return options.json ? JSON.stringify(rows, null, 2) : scalingTable(rows);
+  }
+  const figures = await measureCorpus(samples, setup);
+  return options.json ? JSON.stringify(figures, null, 2) : corpusTables(figures, Boolean(options.files));
+}
+
+main().then(console.log, (error) => {
+  console.error(`bench: ${error.message}`);
+  process.exitCode = 1;
+});
