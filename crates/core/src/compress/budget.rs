@@ -1,6 +1,15 @@
 //! Cuts a result that is still too large, at record or line boundaries.
 
-use super::{Options, Rewrite};
+mod lines;
+
+use serde::de::IgnoredAny;
+
+use super::json::trim::Trimmable;
+use super::{Format, Kind, Level, Options, Rewrite};
+use crate::{marker, tokens};
+
+/// Room for what joins the marker to the text, and for a longer way back than the tool's name.
+const MARKER_SLACK: Budget = Budget { tokens: 12, chars: 40 };
 
 /// How large a result may be, its marker included.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +28,78 @@ pub struct Fitted {
 }
 
 /// Cuts `rewrite`, or `original` where there is none, to `budget`. `None` if it fits already or cannot be cut.
-pub fn fit(_original: &str, _rewrite: Option<&Rewrite>, _options: &Options, _budget: Budget) -> Option<Fitted> {
-    None
+pub fn fit(original: &str, rewrite: Option<&Rewrite>, options: &Options, budget: Budget) -> Option<Fitted> {
+    let text = rewrite.map_or(original, |rewrite| &rewrite.text);
+    let notes = rewrite.map_or(&[][..], |rewrite| &rewrite.notes);
+    let has_marker = rewrite.is_some_and(|rewrite| !rewrite.only_minified);
+    if !(if has_marker { budget.less_marker(notes, options) } else { budget }).is_exceeded_by(text) {
+        return None;
+    }
+    let kind = rewrite.map(|rewrite| rewrite.kind);
+    if let Some(kind) = kind.filter(|&kind| kind != Kind::Json) {
+        return search(budget, notes, options, |allowance| {
+            lines::cut(text, Some((kind, original)), allowance, options.handle)
+        });
+    }
+    // JSON is cut as data and written again, so that it stays well-formed and its counts stay true.
+    let as_it_came = Options { level: Level::Lossless, format: Format::Minified, explicit: false, ..*options };
+    let json = Trimmable::read(original.trim_start_matches('\u{feff}'), if has_marker { options } else { &as_it_came });
+    let fitted = json.and_then(|mut json| search(budget, notes, options, |allowance| json.cut(allowance)));
+    let must_stay_json = || options.format != Format::Compact && serde_json::from_str::<IgnoredAny>(original).is_ok();
+    if fitted.is_some() || must_stay_json() {
+        return fitted;
+    }
+    search(budget, &[], options, |allowance| lines::cut(original, None, allowance, options.handle))
+}
+
+/// Finds an allowance of bytes for which `cut` nearly fills the budget. Only texts near the budget's size are counted.
+fn search(budget: Budget, notes: &[String], options: &Options, mut cut: impl FnMut(usize) -> Fitted) -> Option<Fitted> {
+    const ATTEMPTS: usize = 10;
+    const FULL_ENOUGH: f64 = 0.9;
+    const AIM: f64 = 0.97;
+    let mut allowance = budget.chars.min(budget.tokens.saturating_mul(3));
+    let (mut fits, mut too_much, mut best) = (0, usize::MAX, None);
+    for _ in 0..ATTEMPTS {
+        let mut fitted = cut(allowance);
+        let is_whole = fitted.notes.is_empty();
+        fitted.notes.splice(0..0, notes.iter().cloned());
+        let load = budget.less_marker(&fitted.notes, options).load(&fitted.text);
+        if load > 1.0 {
+            too_much = allowance;
+        } else if load >= FULL_ENOUGH || is_whole {
+            return Some(fitted);
+        } else {
+            (fits, best) = (allowance, Some(fitted));
+        }
+        let guess = (allowance as f64 * (AIM / load).clamp(0.1, 8.0)) as usize;
+        allowance = if fits < guess && guess < too_much { guess } else { fits.midpoint(too_much) };
+    }
+    best
+}
+
+impl Budget {
+    fn less_marker(self, notes: &[String], options: &Options) -> Self {
+        let marker = marker::line(notes, marker::EXPAND_TOOL, options.handle);
+        Self {
+            tokens: self.tokens.saturating_sub(tokens::estimate(&marker) * 5 / 4 + MARKER_SLACK.tokens),
+            chars: self.chars.saturating_sub(marker.len() + MARKER_SLACK.chars),
+        }
+    }
+
+    fn is_exceeded_by(self, text: &str) -> bool {
+        // Most texts that are far too long show it in their beginning.
+        let beginning = &text[..text.floor_char_boundary(self.tokens.saturating_mul(12))];
+        text.len() > self.chars && text.encode_utf16().nth(self.chars).is_some()
+            || tokens::exceeds(beginning, self.tokens)
+            || beginning.len() < text.len() && tokens::exceeds(text, self.tokens)
+    }
+
+    /// The share of the budget that `text` takes, by the tighter of its two measures.
+    fn load(self, text: &str) -> f64 {
+        let share = |used: usize, room: usize| (used + 1) as f64 / room as f64;
+        let by_chars = share(text.encode_utf16().count(), self.chars);
+        let estimate = tokens::estimate(text);
+        let is_near = estimate > self.tokens / 2 && estimate / 4 < self.tokens && by_chars <= 1.0;
+        by_chars.max(share(if is_near { tokens::count(text) } else { estimate }, self.tokens))
+    }
 }

@@ -1,0 +1,291 @@
+//! Writes the compact form: a member or a record on each line, indented by one space for each level.
+
+use std::fmt::Write;
+
+use super::names::{self, EMBEDDED, Names, SMALLEST_NAMED};
+use super::syntax;
+use super::table::{self, Field, Role, Step, Table};
+use super::tree::{Id, Node, Tree, separated};
+
+/// Lists and maps up to these sizes stay on their key's line.
+const SHORT_LIST: usize = 100;
+const SHORT_MAP: usize = 240;
+/// A field's path, and its value where it has one.
+type Assignment<'t, 'a> = (&'t Field<'a>, Option<Id>);
+
+pub struct Writer<'a> {
+    tree: &'a Tree,
+    keeps_order: bool,
+    out: String,
+    /// Places in `out` for values that may get a name, which is known only once all are counted.
+    slots: Vec<(usize, Id, &'a str)>,
+    definitions_at: Option<usize>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(tree: &'a Tree, keeps_order: bool) -> Self {
+        Self { tree, keeps_order, out: String::new(), slots: Vec::new(), definitions_at: None }
+    }
+
+    pub fn part(&mut self, prose: &str, value: Id) {
+        self.out.push_str(prose);
+        if !prose.is_empty() && !prose.ends_with('\n') {
+            self.out.push('\n');
+        }
+        self.definitions_at.get_or_insert(self.out.len());
+        self.block(value, "", 0);
+    }
+
+    pub fn finish(self) -> String {
+        let names = Names::choose(self.tree, self.slots.iter().map(|&(_, id, key)| (id, key)));
+        let mut copied = self.definitions_at.unwrap_or(0);
+        let mut out = self.out[..copied].to_owned();
+        names.write_definitions(&mut out);
+        for &(at, id, _) in &self.slots {
+            out.push_str(&self.out[copied..at]);
+            names.write(id, &mut out);
+            copied = at;
+        }
+        out + &self.out[copied..]
+    }
+
+    fn inline(&mut self, id: Id, key: &'a str) {
+        if self.tree.size(id) < SMALLEST_NAMED {
+            names::write_small(self.tree, id, &mut self.out);
+        } else {
+            self.slots.push((self.out.len(), id, key));
+        }
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        self.out.push('\n');
+        self.out.extend(std::iter::repeat_n(' ', depth));
+    }
+
+    /// Writes a value from the current place on; further lines get `depth` spaces.
+    fn block(&mut self, id: Id, key: &'a str, depth: usize) {
+        let tree = self.tree;
+        if depth > 0 && names::is_worth_a_name(tree, id, tree.occurrences(id)) {
+            return self.inline(id, key);
+        }
+        match tree.node(id) {
+            Node::Embedded(inner) => {
+                self.out.push_str(EMBEDDED);
+                self.block(*inner, key, depth);
+            }
+            Node::List(items) if tree.size(id) > SHORT_LIST => self.list(id, items, key, depth),
+            Node::Map(members) if tree.size(id) > SHORT_MAP || depth == 0 && !members.is_empty() => {
+                self.map(id, members, depth);
+            }
+            _ => self.inline(id, key),
+        }
+    }
+
+    fn list(&mut self, id: Id, items: &[Id], key: &'a str, depth: usize) {
+        let tree = self.tree;
+        if let Some(table) = table::plan(tree, items, self.keeps_order) {
+            self.count(id, items.len(), "rows");
+            return self.table(&table, items.len(), &[], depth);
+        }
+        let are_short = tree.size(id) < items.len() * SMALLEST_NAMED;
+        if are_short && items.iter().all(|&item| tree.is_scalar(item)) || tree.size(id) <= SHORT_MAP {
+            return self.inline(id, key);
+        }
+        self.count(id, items.len(), if tree.full_length(id).unwrap_or(items.len()) == 1 { "item" } else { "items" });
+        for &item in items {
+            self.new_line(depth);
+            self.out.push('-');
+            // Without the space a number would read as negative.
+            if !tree.is_record(item) {
+                self.out.push(' ');
+            }
+            self.block(item, key, depth + 1);
+        }
+    }
+
+    fn map(&mut self, id: Id, members: &'a [(String, Id)], depth: usize) {
+        if let Some(table) = self.keyed_table(members) {
+            self.count(id, members.len(), "rows by key");
+            return self.table(&table, members.len(), members, depth);
+        }
+        if self.tree.full_length(id).is_some() {
+            self.count(id, members.len(), "keys");
+        }
+        let starts_line = self.slots.last().is_none_or(|slot| slot.0 < self.out.len())
+            && (self.out.is_empty() || self.out.ends_with('\n'));
+        for (at, (key, member)) in members.iter().enumerate() {
+            if at > 0 || !starts_line {
+                self.new_line(depth);
+            }
+            syntax::write_key(&mut self.out, key);
+            self.out.push(':');
+            self.block(*member, key, depth + 1);
+        }
+    }
+
+    /// The table for a map from ids to records. Sections of a config are records too, but share few keys.
+    fn keyed_table(&self, members: &[(String, Id)]) -> Option<Table<'a>> {
+        let records: Option<Vec<Id>> = members.iter().map(|&(_, id)| self.tree.is_record(id).then_some(id)).collect();
+        let table = table::plan(self.tree, &records.filter(|records| records.len() >= 3)?, self.keeps_order)?;
+        let is_well_filled = |&at: &usize| table.fields[at].cells.len() * 4 >= members.len() * 3;
+        (table.columns.iter().filter(|at| is_well_filled(at)).count() * 2 >= table.columns.len()).then_some(table)
+    }
+
+    fn count(&mut self, id: Id, shown: usize, unit: &str) {
+        _ = match self.tree.full_length(id) {
+            Some(full_length) => write!(self.out, "({shown} of {full_length} {unit})"),
+            None => write!(self.out, "({shown} {unit})"),
+        };
+    }
+
+    fn table(&mut self, table: &Table<'a>, rows: usize, keys: &[(String, Id)], depth: usize) {
+        self.heading(table, depth);
+        let mut named: Vec<Vec<Assignment>> = vec![Vec::new(); rows];
+        for field in &table.fields {
+            match field.role {
+                Role::Rare | Role::Below => {
+                    field.cells.iter().for_each(|&(row, id)| named[row].push((field, Some(id))))
+                }
+                Role::Usual(usual) => {
+                    let mut cells = field.cells.iter().peekable();
+                    for (row, named) in named.iter_mut().enumerate() {
+                        let cell = cells.next_if(|cell| cell.0 == row).map(|cell| cell.1);
+                        named.extend((cell != Some(usual)).then_some((field, cell)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        let mut columns: Vec<_> = table
+            .columns
+            .iter()
+            .map(|&at| (table.fields[at].key(), table.fields[at].cells.iter().peekable()))
+            .collect();
+        for (row, named) in named.into_iter().enumerate() {
+            self.new_line(depth);
+            if let Some((key, _)) = keys.get(row) {
+                syntax::write_key(&mut self.out, key);
+                self.out.push(':');
+            }
+            for (at, (key, cells)) in columns.iter_mut().enumerate() {
+                self.out.push_str(if at > 0 { "," } else { "" });
+                if let Some(&(_, id)) = cells.next_if(|cell| cell.0 == row) {
+                    self.inline(id, key);
+                }
+            }
+            let (below, beside): (Vec<_>, Vec<_>) = named.into_iter().partition(|(field, _)| field.role == Role::Below);
+            if !beside.is_empty() {
+                self.out.push(',');
+                self.assignments(&beside, 0);
+            }
+            for (field, id) in below.into_iter().filter_map(|(field, id)| Some((field, id?))) {
+                self.new_line(depth + 1);
+                write_path(&mut self.out, &field.path);
+                self.out.push(':');
+                self.block(id, field.key(), depth + 2);
+            }
+        }
+    }
+
+    fn heading(&mut self, table: &Table<'a>, depth: usize) {
+        let fields = &table.fields;
+        self.out.push(' ');
+        separated(&mut self.out, &table.columns, |out, &at| write_path(out, &fields[at].path));
+        let (mut constant, mut usual, mut copies) = (Vec::new(), Vec::new(), Vec::new());
+        for field in fields {
+            match field.role {
+                Role::Constant(id) => constant.push((field, Some(id))),
+                Role::Usual(id) => usual.push((field, Some(id))),
+                Role::Copy(of) => copies.push((field, &fields[of])),
+                _ => {}
+            }
+        }
+        for (label, assignments) in [("all rows: ", constant), ("unless a row says otherwise: ", usual)] {
+            if !assignments.is_empty() {
+                self.new_line(depth);
+                self.out.push_str(label);
+                self.assignments(&assignments, 0);
+            }
+        }
+        if !copies.is_empty() {
+            self.new_line(depth);
+            self.out.push_str("same as a column: ");
+            separated(&mut self.out, copies, |out, (copy, column)| {
+                write_path(out, &copy.path);
+                out.push('=');
+                write_path(out, &column.path);
+            });
+        }
+        if self.keeps_order {
+            self.key_order(table, depth);
+        }
+    }
+
+    /// Says where each field stood, unless reading the table from top to bottom gives that order.
+    ///
+    /// Fields of the heading go by their number in it; those that only rows name go by their path.
+    fn key_order(&mut self, table: &Table, depth: usize) {
+        let fields = &table.fields;
+        let with_role = |wanted: fn(Role) -> bool| (0..fields.len()).filter(move |&at| wanted(fields[at].role));
+        let listed: Vec<usize> = (table.columns.iter().copied())
+            .chain(with_role(|role| matches!(role, Role::Constant(_))))
+            .chain(with_role(|role| matches!(role, Role::Usual(_))))
+            .chain(with_role(|role| matches!(role, Role::Copy(_))))
+            .collect();
+        let as_read = (listed.iter().copied())
+            .chain(with_role(|role| role == Role::Rare))
+            .chain(with_role(|role| role == Role::Below));
+        if as_read.eq(0..fields.len()) {
+            return;
+        }
+        let mut numbers = vec![None; fields.len()];
+        for (number, &at) in listed.iter().enumerate() {
+            numbers[at] = Some(number + 1);
+        }
+        let numbered: Vec<_> = fields.iter().zip(numbers).collect();
+        self.new_line(depth);
+        self.out.push_str("key order: ");
+        let runs = numbered.chunk_by(|left, right| left.1.is_some_and(|number| right.1 == Some(number + 1)));
+        separated(&mut self.out, runs, |out, run| match run {
+            [(_, Some(only))] => _ = write!(out, "{only}"),
+            [(_, Some(first)), .., (_, Some(last))] => _ = write!(out, "{first}-{last}"),
+            _ => {
+                out.push('.');
+                write_path(out, &run[0].0.path);
+            }
+        });
+    }
+
+    /// Writes `a=1,b.{c=2,d=3}`, leaving out the first `skip` steps of each path.
+    fn assignments(&mut self, assignments: &[Assignment<'_, 'a>], skip: usize) {
+        let groups = assignments.chunk_by(|left, right| left.0.path[skip] == right.0.path[skip]);
+        for (at, group) in groups.enumerate() {
+            self.out.push_str(if at > 0 { "," } else { "" });
+            let ((first, value), (last, _)) = (group[0], group[group.len() - 1]);
+            let shared = first.path.iter().zip(&last.path).take_while(|(left, right)| left == right).count();
+            write_path(&mut self.out, &first.path[skip..shared]);
+            if group.len() > 1 {
+                self.out.push_str(".{");
+                self.assignments(group, shared);
+                self.out.push('}');
+            } else {
+                self.out.push('=');
+                if let Some(id) = value {
+                    self.inline(id, first.key());
+                }
+            }
+        }
+    }
+}
+
+fn write_path(out: &mut String, path: &[Step]) {
+    for (at, step) in path.iter().enumerate() {
+        match step {
+            Step::OnlyItem => out.push_str("[0]"),
+            Step::Key(key) => {
+                out.push_str(if at > 0 { "." } else { "" });
+                syntax::write_step(out, key);
+            }
+        }
+    }
+}

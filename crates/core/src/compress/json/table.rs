@@ -1,0 +1,259 @@
+//! Lays records out as a table: which fields become columns, and which are said once or only where they occur.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+use super::names;
+use super::tree::{Id, Node, Tree};
+
+/// Sizes are in bytes, and a separator costs a token, which is about this many.
+const SEPARATOR: usize = 3;
+const REFERENCE: usize = 14;
+/// Paths are repeated for each field below them, so their length is bounded.
+const DEEPEST_PATH: usize = 6;
+const LONGEST_STEP: usize = 64;
+/// Cells of this size make it hard to count the columns after them.
+const LONG_CELL: usize = 120;
+/// Nested lists of this size read better as tables of their own.
+const LONG_LIST: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step<'a> {
+    Key(&'a str),
+    /// Into a list that has one item in every row.
+    OnlyItem,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The same in all rows.
+    Constant(Id),
+    /// This value, except in rows that name another.
+    Usual(Id),
+    /// Always equal to the field with this index.
+    Copy(usize),
+    Column,
+    /// Named at the end of the rows that have it.
+    Rare,
+    /// On lines of its own below each row that has it.
+    Below,
+}
+
+/// A row's index and its value, in ascending order of rows.
+type Cells = Vec<(usize, Id)>;
+
+pub struct Field<'a> {
+    pub path: Vec<Step<'a>>,
+    pub cells: Cells,
+    pub role: Role,
+}
+
+impl<'a> Field<'a> {
+    /// The last key of the path.
+    pub fn key(&self) -> &'a str {
+        self.path.iter().rev().find_map(|step| if let Step::Key(key) = step { Some(*key) } else { None }).unwrap_or("")
+    }
+
+    fn name_size(&self) -> usize {
+        self.path.iter().map(|step| if let Step::Key(key) = step { key.len() + 1 } else { SEPARATOR }).sum()
+    }
+}
+
+pub struct Table<'a> {
+    /// In the order of the records' keys.
+    pub fields: Vec<Field<'a>>,
+    /// Indexes of the fields that are columns, with the long ones last.
+    pub columns: Vec<usize>,
+}
+
+/// The table for `records`, if they are alike enough. With `keeps_order`, their keys must agree on an order.
+pub fn plan<'a>(tree: &'a Tree, records: &[Id], keeps_order: bool) -> Option<Table<'a>> {
+    if records.len() < 2 || !records.iter().all(|&record| matches!(tree.node(record), Node::Map(_))) {
+        return None;
+    }
+    let planner = Planner { tree, rows: records.len(), keeps_order };
+    let cells: Cells = records.iter().copied().enumerate().collect();
+    let mut fields = planner.fields_of(&[], planner.split(&cells)?).0;
+    planner.find_copies(&mut fields);
+    // Every row needs a cell to stand on its line.
+    let is_full_column = |field: &Field| field.role == Role::Column && field.cells.len() == records.len();
+    if !fields.iter().any(is_full_column) && fields.iter().filter(|field| field.role == Role::Column).count() < 2 {
+        let can_stand = |field: &&mut Field| matches!(field.role, Role::Usual(_)) && field.cells.len() == records.len();
+        fields.iter_mut().find(can_stand)?.role = Role::Column;
+    }
+    let cells_that = |wanted: fn(Role) -> bool| -> usize {
+        fields.iter().filter(|field| wanted(field.role)).map(|field| field.cells.len()).sum()
+    };
+    if cells_that(|role| role == Role::Rare) > cells_that(|role| role != Role::Rare) {
+        return None;
+    }
+    let mut columns: Vec<usize> = (0..fields.len()).filter(|&at| fields[at].role == Role::Column).collect();
+    columns.sort_by_cached_key(|&at| planner.length_rank(&fields[at]));
+    Some(Table { fields, columns })
+}
+
+struct Planner<'a> {
+    tree: &'a Tree,
+    rows: usize,
+    keeps_order: bool,
+}
+
+impl<'a> Planner<'a> {
+    /// The members of the maps in `cells`, by key, in an order that all maps agree with if there is one.
+    fn split(&self, cells: &Cells) -> Option<Vec<(Step<'a>, Cells)>> {
+        let mut index: HashMap<&str, usize> = HashMap::new();
+        let mut groups: Vec<(&str, Cells)> = Vec::new();
+        let mut followers: Vec<Vec<usize>> = Vec::new();
+        for &(row, map) in cells {
+            let mut previous: Option<usize> = None;
+            for (key, value) in self.tree.members(map) {
+                let expected = previous.map_or(0, |previous| previous + 1);
+                let at = match groups.get(expected) {
+                    Some((known, _)) if known == key => expected,
+                    _ => *index.entry(key).or_insert(groups.len()),
+                };
+                if at == groups.len() {
+                    groups.push((key, Vec::new()));
+                    followers.push(Vec::new());
+                }
+                groups[at].1.push((row, *value));
+                if let Some(previous) = previous.filter(|&previous| followers[previous].last() != Some(&at)) {
+                    followers[previous].push(at);
+                }
+                previous = Some(at);
+            }
+        }
+        let order = agreed_order(&followers).or_else(|| (!self.keeps_order).then(|| (0..groups.len()).collect()))?;
+        Some(order.into_iter().map(|at| (Step::Key(groups[at].0), std::mem::take(&mut groups[at].1))).collect())
+    }
+
+    /// The fields for `groups`, and about how many bytes they take.
+    fn fields_of(&self, path: &[Step<'a>], groups: Vec<(Step<'a>, Cells)>) -> (Vec<Field<'a>>, usize) {
+        let (mut fields, mut total) = (Vec::new(), 0);
+        for (step, cells) in groups {
+            let mut field = Field { path: [path, &[step]].concat(), cells, role: Role::Column };
+            let cost;
+            (field.role, cost) = self.cheapest_role(&field);
+            // Plain columns are easier to read than references, so they may cost a little more.
+            match self.opened(&field).filter(|(_, opened_cost)| opened_cost * 4 <= cost * 5) {
+                Some((opened, opened_cost)) => {
+                    fields.extend(opened);
+                    total += opened_cost;
+                }
+                None => {
+                    fields.push(field);
+                    total += cost;
+                }
+            }
+        }
+        (fields, total)
+    }
+
+    /// The field spread over the fields inside it. That is done for all rows or none.
+    fn opened(&self, field: &Field<'a>) -> Option<(Vec<Field<'a>>, usize)> {
+        let (tree, cells) = (self.tree, &field.cells);
+        let is_shallow = field.path.len() < DEEPEST_PATH && field.key().len() <= LONGEST_STEP;
+        if !is_shallow || cells.len() < 2 || matches!(field.role, Role::Constant(_)) {
+            return None;
+        }
+        let only_record =
+            |id| matches!(tree.items(id), &[item] if tree.is_record(item)) && tree.full_length(id).is_none();
+        let groups = if cells.iter().all(|&(_, id)| tree.is_record(id)) {
+            self.split(cells)?
+        } else if cells.iter().all(|&(_, id)| only_record(id)) {
+            vec![(Step::OnlyItem, cells.iter().map(|&(row, id)| (row, tree.items(id)[0])).collect())]
+        } else {
+            return None;
+        };
+        Some(self.fields_of(&field.path, groups))
+    }
+
+    fn cell_cost(&self, id: Id) -> usize {
+        let (size, occurrences) = (self.tree.size(id), self.tree.occurrences(id));
+        SEPARATOR
+            + if names::is_worth_a_name(self.tree, id, occurrences) { REFERENCE + size / occurrences } else { size }
+    }
+
+    fn cheapest_role(&self, field: &Field) -> (Role, usize) {
+        let (tree, cells, name) = (self.tree, &field.cells, field.name_size() + SEPARATOR);
+        let absent = self.rows - cells.len();
+        let common = majority(cells);
+        let others = || cells.iter().filter(|&&(_, id)| id != common);
+        let exceptions = absent + others().count();
+        if exceptions == 0 {
+            return (Role::Constant(common), name + tree.size(common));
+        }
+        let values: usize = cells.iter().map(|&(_, id)| self.cell_cost(id)).sum();
+        let named = values + cells.len() * name;
+        let as_column = name + values + absent;
+        let as_usual =
+            name * (exceptions + 1) + tree.size(common) + others().map(|&(_, id)| self.cell_cost(id)).sum::<usize>();
+        let is_long_list = |id| {
+            let is_nested = || tree.items(id).first().is_some_and(|&item| tree.is_record(item));
+            is_nested() && self.cell_cost(id) >= LONG_LIST
+        };
+        let in_long_lists: usize =
+            cells.iter().filter(|cell| is_long_list(cell.1)).map(|cell| self.cell_cost(cell.1)).sum();
+        if in_long_lists * 2 > values {
+            (Role::Below, named)
+        } else if exceptions * 6 <= self.rows && as_usual * 3 < as_column * 2 {
+            (Role::Usual(common), as_usual)
+        } else if cells.len() * 4 < self.rows || cells.len() == 1 {
+            (Role::Rare, named)
+        } else {
+            (Role::Column, as_column)
+        }
+    }
+
+    fn find_copies(&self, fields: &mut [Field]) {
+        let mut first_with: HashMap<&Cells, usize> = HashMap::new();
+        let mut copies = Vec::new();
+        for (at, field) in fields.iter().enumerate().filter(|(_, field)| field.role == Role::Column) {
+            let first = *first_with.entry(&field.cells).or_insert(at);
+            let size = || field.cells.iter().map(|&(_, id)| self.cell_cost(id)).sum::<usize>();
+            if first != at && size() > 2 * (fields[first].name_size() + REFERENCE) {
+                copies.push((at, first));
+            }
+        }
+        for (at, first) in copies {
+            fields[at].role = Role::Copy(first);
+        }
+    }
+
+    /// Zero for a column of short cells; otherwise it grows with their size, in steps so that the order is stable.
+    fn length_rank(&self, field: &Field) -> u32 {
+        let longest = field.cells.iter().map(|&(_, id)| self.cell_cost(id)).max().unwrap_or(0);
+        let is_link = matches!(self.tree.node(field.cells[0].1), Node::Text(text) if text.starts_with("http"));
+        if longest < LONG_CELL || is_link { 0 } else { longest.ilog2() }
+    }
+}
+
+/// The value that more than half of the cells hold, if there is one (Boyer–Moore); otherwise any of them.
+fn majority(cells: &Cells) -> Id {
+    let vote = |(leader, lead): (Id, usize), &(_, id): &(usize, Id)| match lead {
+        0 => (id, 1),
+        _ if id == leader => (leader, lead + 1),
+        _ => (leader, lead - 1),
+    };
+    cells.iter().fold((0, 0), vote).0
+}
+
+/// An order in which each index comes before its `followers`, and otherwise as early as it was first seen.
+fn agreed_order(followers: &[Vec<usize>]) -> Option<Vec<usize>> {
+    let mut waits_for = vec![0_usize; followers.len()];
+    for &follower in followers.iter().flatten() {
+        waits_for[follower] += 1;
+    }
+    let mut ready: BinaryHeap<_> = (0..followers.len()).filter(|&at| waits_for[at] == 0).map(Reverse).collect();
+    let mut order = Vec::with_capacity(followers.len());
+    while let Some(Reverse(at)) = ready.pop() {
+        order.push(at);
+        for &follower in &followers[at] {
+            waits_for[follower] -= 1;
+            if waits_for[follower] == 0 {
+                ready.push(Reverse(follower));
+            }
+        }
+    }
+    (order.len() == followers.len()).then_some(order)
+}
