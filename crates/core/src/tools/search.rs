@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::words::Words;
+use super::words::{Words, asks_to_read};
 use crate::json::Value;
 
 /// What a term counts for in a tool's name, title, description, parameter names and choices, and parameter descriptions.
@@ -13,6 +13,8 @@ const LENGTH_PENALTY: f64 = 0.5;
 const SYNONYM_WEIGHT: f64 = 0.7;
 /// What a tool gains when the query accounts for all of its name, so that the general tool beats its special cases.
 const WHOLE_NAME_BONUS: f64 = 0.5;
+/// What a read-only tool gains when the task is to read.
+const READER_BONUS: f64 = 0.4;
 const MAX_QUERY_TERMS: usize = 64;
 
 type Fields = [Vec<String>; 5];
@@ -44,11 +46,14 @@ pub fn search(tools: &[Value], query: &str, limit: usize) -> Vec<usize> {
         scores.iter_mut().zip(best).for_each(|(score, best)| *score += best);
     }
 
+    let wants_reader = asks_to_read(query);
     let asked: HashSet<&String> = concepts.iter().flatten().map(|(term, _)| term).collect();
     for ((score, [name, ..]), tool) in scores.iter_mut().zip(&documents).zip(tools) {
         let share = name.iter().filter(|term| asked.contains(term)).count() as f64 / name.len().max(1) as f64;
+        let reads = tool.get("annotations").is_some_and(|hints| hints.flag("readOnlyHint"));
+        let reader_bonus = if reads && wants_reader { READER_BONUS } else { 0.0 };
         let is_named = tool.text("name").is_some_and(|name| name.eq_ignore_ascii_case(query.trim()));
-        *score = if is_named { f64::INFINITY } else { *score * (1.0 + WHOLE_NAME_BONUS * share) };
+        *score = if is_named { f64::INFINITY } else { *score * (1.0 + WHOLE_NAME_BONUS * share + reader_bonus) };
     }
     let mut ranked: Vec<usize> = (0..tools.len()).filter(|at| scores[*at] > 0.0).collect();
     ranked.sort_by(|left, right| scores[*right].total_cmp(&scores[*left]));

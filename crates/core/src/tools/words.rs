@@ -13,7 +13,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("find look lookup locate grep query", "search find"),
     ("make new start open add begin post submit leave put", "create add"),
     ("create save store", "write add"),
-    ("change edit modify set alter rename fix close reopen mark move", "update edit write"),
+    ("change edit modify set alter rewrite rename fix close reopen mark move", "update edit write"),
     ("remove erase drop destroy discard forget clear", "delete remove"),
     ("delete", "remove"),
     ("run rerun execute launch retry restart", "run trigger execute"),
@@ -28,23 +28,39 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("several many", "multiple"),
     ("me my myself am", "me authenticated self"),
     ("who person people someone developer teammate colleague account", "user member collaborator"),
-    ("folder dir", "directory"),
+    ("folder", "directory"),
     ("structure layout hierarchy", "tree"),
     ("readme document doc", "file"),
     ("picture photo", "image screenshot"),
     ("link address", "url"),
     ("bug ticket task", "issue"),
-    ("pr mr", "pull merge request"),
-    ("repo codebase", "repository code"),
-    ("org company", "organization"),
+    ("codebase", "repository code"),
+    ("project", "repository"),
+    ("history", "commit log"),
+    ("forum thread", "discussion thread"),
+    ("contributor", "collaborator member"),
+    ("wrote author", "author blame"),
+    ("text", "body content"),
+    ("warning finding", "alert"),
+    ("company", "organization"),
     ("ci build pipeline", "workflow job action"),
     ("version", "release tag"),
-    ("password credential key", "secret"),
+    ("password credential key token", "secret"),
     ("vulnerable vulnerability", "security alert advisory"),
     ("snippet paste", "gist"),
-    ("db", "database"),
     ("mail", "email message"),
 ];
+
+const READING_WORDS: &str = "what which who whose when where why is are was were has have did does show see view \
+    read display look check fetch retrieve inspect get list find search my";
+
+const PULL_REQUEST: &str = "pullrequest";
+
+const SHORT_FORMS: &[(&str, &str)] =
+    &[("pr", PULL_REQUEST), ("repo", "repository"), ("org", "organization"), ("dir", "directory"), ("db", "database")];
+
+const UNDOABLE: &[&str] =
+    &["archive", "assign", "block", "follow", "install", "link", "lock", "pin", "star", "subscribe"];
 
 pub struct Words {
     stemmer: Stemmer,
@@ -58,13 +74,40 @@ impl Words {
     /// The stems of the words that carry meaning.
     pub fn terms(&self, text: &str) -> Vec<String> {
         let is_stop_word = |word: &str| STOP_WORDS.split(' ').any(|stop| stop == word);
-        split(text).iter().filter(|word| !is_stop_word(word)).map(|word| self.stemmer.stem(word).into_owned()).collect()
+        normalise(split(text))
+            .iter()
+            .filter(|word| !is_stop_word(word))
+            .map(|word| self.stemmer.stem(word).into_owned())
+            .collect()
     }
 
     /// Pairs of terms, and the terms that they may stand for.
     pub fn synonyms(&self) -> Vec<(Vec<String>, Vec<String>)> {
         SYNONYMS.iter().map(|(everyday, formal)| (self.terms(everyday), self.terms(formal))).collect()
     }
+}
+
+/// Spells out short forms, makes one word of "pull request", and gives "unpin" its "pin".
+fn normalise(words: Vec<String>) -> Vec<String> {
+    let mut normal: Vec<String> = Vec::with_capacity(words.len());
+    for word in words {
+        let ends_phrase = word.starts_with("request") && normal.pop_if(|last| last == "pull").is_some();
+        if let Some(undone) = word.strip_prefix("un").filter(|undone| UNDOABLE.contains(undone)) {
+            normal.extend(["remove", undone].map(str::to_owned));
+        }
+        let long_form = SHORT_FORMS.iter().find(|(short, _)| *short == word.strip_suffix('s').unwrap_or(&word));
+        normal.push(if ends_phrase {
+            PULL_REQUEST.to_owned()
+        } else {
+            long_form.map_or(word, |(_, long)| (*long).to_owned())
+        });
+    }
+    normal
+}
+
+/// Whether a task asks to read rather than to change something, going by its first word.
+pub fn asks_to_read(query: &str) -> bool {
+    split(query).first().is_some_and(|first| READING_WORDS.split(' ').any(|word| word == first))
 }
 
 /// Lower-case words, split at signs and at the humps of `camelCase`.

@@ -88,12 +88,17 @@ impl<'a> Renderer<'a> {
     }
 
     fn select(&mut self, select: Node) {
-        let option = |node: Node| match node.tag() {
-            "optgroup" => node.first_of(&["label"]).map(|label| format!("({label})")),
-            "option" => Some(node.words() + if node.has("selected") { " (selected)" } else { "" }),
-            _ => None,
-        };
-        self.control("select", select, &select.descendants().filter_map(option).collect::<Vec<_>>().join("; "));
+        let mut options = String::new();
+        for node in select.descendants() {
+            if matches!(node.tag(), "option" | "optgroup") {
+                options.truncate(options.trim_end().len());
+                options.extend((!options.is_empty()).then_some("; "));
+                options.extend(node.first_of(&["label"]).map(|label| format!("({label}) ")));
+                options.extend(node.has("selected").then_some("(selected) "));
+            }
+            options.extend(node.text());
+        }
+        self.control("select", select, options.trim());
     }
 
     /// `[kind name "hint": value]`

@@ -32,6 +32,9 @@ impl<'a> Renderer<'a> {
     }
 
     fn row(&mut self, row: Node<'a>, covered: &mut Vec<usize>, is_first: bool) -> Option<()> {
+        if covered.is_empty() && !row.children().any(|cell| is_cell(&cell)) {
+            return Some(());
+        }
         self.writer.gap(1);
         self.writer.put("|");
         let mut column = 0;

@@ -1,1 +1,188 @@
+use super::dom::{MAX_BYTES, MAX_DEPTH};
+use crate::compress::{Kind, Level, Options, compress};
+use crate::tokens::count;
 
+const GUIDE: &str = include_str!("../../../../../bench/corpus/web/guide.html");
+const FORM: &str = include_str!("../../../../../bench/corpus/web/order-form.html");
+const INTRO: &str = "This paragraph is long enough for the page to be more than a shell for scripts.";
+
+fn at(level: Level, text: &str) -> Option<String> {
+    compress(text, &Options { level, kinds: &[Kind::Html], ..Options::default() }).map(|rewrite| rewrite.text)
+}
+
+fn shown(text: &str) -> Option<String> {
+    at(Level::Balanced, text)
+}
+
+fn page(body: &str) -> String {
+    format!("<!DOCTYPE html>\n<html><head></head><body><p>{INTRO}</p>{body}</body></html>")
+}
+
+fn assert_converts(cases: &[(&str, &str)]) {
+    for (html, markdown) in cases {
+        assert_eq!(shown(&page(html)), Some(format!("{INTRO}\n\n{markdown}")), "{html}");
+    }
+}
+
+#[test]
+fn whole_pages() {
+    for (name, html) in [("guide", GUIDE), ("form", FORM)] {
+        let html = html.replace('\r', "");
+        let markdown = shown(&html).unwrap();
+        assert_eq!(shown(&format!("\u{feff}{}", html.replace('\n', "\r\n"))).unwrap(), markdown);
+        assert_eq!(at(Level::Lossless, &html), None);
+        insta::assert_snapshot!(name, format!("{} -> {} tokens\n\n{markdown}", count(&html), count(&markdown)));
+    }
+}
+
+#[test]
+fn text_keeps_its_meaning() {
+    assert_converts(&[
+        ("<span>12</span><span>5 stars</span> un<wbr>broken", "12 5 stars unbroken"),
+        ("<s>$9</s> $7, 10<sup>3</sup>, H<sub>2</sub>O", "~~$9~~ $7, 10^(3), H_(2)O"),
+        ("a<b> </b>b <em></em><b> c </b>d", "a b **c** d"),
+        ("<div hidden>Payment failed</div><i aria-label=Yes></i>", "(hidden: Payment failed)\nYes"),
+        ("<noscript><p>Posts</p></noscript><template>unused</template>", "Posts"),
+        ("<svg><style>a{}</style><text>42%</text></svg>", "42%"),
+        ("<math alttext='x^2'><mi>x</mi><mn>2</mn></math>", "$x^2$"),
+        ("<ol start=9><li>a<li><li value=20>b<ul><li>c</ul></ol>", "9. a\n20. b\n    - c"),
+        ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
+        ("<b>a<p>b</b>c", "**a**\n\n**b**c"),
+    ]);
+}
+
+#[test]
+fn links_keep_their_targets() {
+    assert_converts(&[
+        ("<a href='/a b)'><h2>Card</h2><p>text</p></a> after", "[Card text](/a%20b%29) after"),
+        ("<a href=/a>x</a> <a href=/a>x</a> <a href=/b>x</a> <a href=/a>x</a>", "[x](/a) x [x](/b) [x](/a)"),
+        ("<a href=/f aria-label=Download></a> <a href=/g><img src=i.png alt=Logo></a>", "[Download](/f) [Logo](/g)"),
+        ("<a href=https://example.com>https://example.com</a> <a href=#top>Top</a>", "https://example.com Top"),
+    ]);
+    assert!(at(Level::Aggressive, &page("<a href=/a>x</a>")).unwrap().ends_with("\n\nx"));
+}
+
+#[test]
+fn code_is_exact() {
+    assert_converts(&[
+        ("<pre class=language-md>```\n\t{{ a }}  &lt;b&gt;\n\n```</pre>", "````md\n```\n\t{{ a }}  <b>\n\n```\n````"),
+        ("<pre><div>a</div><div>  <b>b</b><i>c</i></div>d<br>e</pre>", "```\na\n  bc\nd\ne\n```"),
+        ("<ul><li><pre>a\n b</pre></ul>", "- ```\n  a\n   b\n  ```"),
+        ("<pre><a href=x.tgz>x.t..</a> 9K</pre>", "```\nx.t.. 9K\n```\n\nLinks: [x.t..](x.tgz)"),
+        ("<code>a`b</code>", "`` a`b ``"),
+    ]);
+}
+
+#[test]
+fn cells_stay_in_their_columns() {
+    assert_converts(&[
+        (
+            "<table><tr><th colspan=2>a<th>b<tr><td><td>c|d<td><p>e<p>f</table>",
+            "| a | | b |\n|---|---|---|\n| | c\\|d | e<br>f |",
+        ),
+        (
+            "<table><tr><td rowspan=2>a<td>b<td rowspan=2>c<tr><td>d<tr><td>e</table>",
+            "| a | b | c |\n| ^ | d | ^ |\n| e |",
+        ),
+        ("<table><tr><td><ul><li>a<li>b</ul><td><a href=/c>c</a></table>", "| - a<br>- b | [c](/c) |"),
+        ("<table><tr><td>menu<td><table><tr><td>a<td>b</table></table>", "menu\n\n| a | b |"),
+        ("<table>stray<tr><td>a</table>", "stray\n\n| a |"),
+    ]);
+}
+
+#[test]
+fn a_fetch_tools_words_stay() {
+    let notice =
+        "<error>Content truncated. Call the fetch tool with a start_index of 5000 to get more content.</error>";
+    let cut = format!("Contents of https://example.com/:\n<!doctype html><p>{INTRO}<script>let a = '\n\n{notice}");
+    assert_eq!(shown(&cut).unwrap(), format!("Contents of https://example.com/:\n\n{INTRO}\n\n{notice}"));
+    let headers = "HTTP/1.1 200 OK\r\nETag: \"1\"\r\n\r\n";
+    let expected = format!("HTTP/1.1 200 OK\nETag: \"1\"\n\n{INTRO}\n\nTook 3 ms");
+    assert_eq!(shown(&format!("{headers}{}\nTook 3 ms", page(""))).unwrap(), expected);
+    assert_eq!(shown(&format!("<?xml version='1.0'?>\n<!-- a -->\n{}<!-- b -->", page(""))).unwrap(), INTRO);
+}
+
+#[test]
+fn source_that_holds_tags_is_refused() {
+    let plain = page("");
+    for text in [
+        page("<h1>{{ title }}</h1>"),
+        page("{% for row in rows %}<p>a</p>{% endfor %}"),
+        page("<p><%= name %></p>"),
+        page("<?php echo $name; ?>"),
+        page("<div className={style}>a</div>"),
+        page("<p th:text='${name}'>a</p>"),
+        format!("const page = `\n{plain}`;"),
+        format!("PAGE = \"\"\"\n{plain}\n\"\"\""),
+        format!("cat > index.html <<EOF\n{plain}\nEOF"),
+        format!("# Setup\n\n```html\n{plain}\n```"),
+        format!("---\nlayout: none\n---\n{plain}"),
+        format!("<template>\n<p>{INTRO}</p>\n</template>"),
+        format!("<Html><p>{INTRO}</p></Html>"),
+        format!("<?xml version='1.0'?>\n<feed><title>{INTRO}</title></feed>"),
+        format!("<p align=center>{INTRO}</p>\n\n# Readme"),
+        "<!doctype html><title>App</title><div id=root></div><script>start({price: 3})</script>".to_owned(),
+    ] {
+        assert_eq!(shown(&text), None, "{text}");
+    }
+    assert!(shown(&page(&format!("{}<p>Type {{{{ to start.", format!("<p>{INTRO}</p>").repeat(60)))).is_some());
+}
+
+#[test]
+fn input_past_the_limits_is_refused() {
+    let distinct = |count: usize, piece: fn(usize) -> String| (0..count).map(piece).collect::<String>();
+    for body in [
+        "<div>".repeat(200_000),
+        "<table><tr><td>".repeat(50_000),
+        "<b><p></b>".repeat(MAX_DEPTH) + &"<i>".repeat(50_000),
+        format!("<p {}>", distinct(200_000, |id| format!("a{id}='>' "))),
+        format!("<p>{}{}", distinct(100, |id| format!("<b id={id}>")), "<p>x".repeat(100_000)),
+        format!("<p><a href={}>{}", "a".repeat(100_000), "<p>x".repeat(100_000)),
+        format!("<table>{}</table>", "<tr><td colspan=999 rowspan=999>".repeat(20_000)),
+        format!("{}<pre>{}</pre>", "<blockquote>".repeat(200), "a\n".repeat(100_000)),
+        "a".repeat(MAX_BYTES),
+    ] {
+        assert!(shown(&page(&body)).is_none(), "{}", &body[..40]);
+    }
+}
+
+#[test]
+fn large_and_deep_pages_within_the_limits_convert() {
+    for body in [
+        "<ul><li>".repeat(MAX_DEPTH / 2 - 4),
+        "<span>".repeat(MAX_DEPTH - 4),
+        format!("<table>{}</table>", "<p>stray</p>".repeat(20_000)),
+        format!("<svg><path d='{}'/></svg>", "M 1 2 ".repeat(50_000)),
+    ] {
+        let markdown = shown(&page(&format!("{body}end")));
+        assert!(markdown.is_some_and(|markdown| markdown.ends_with("end")), "{}", &body[..40]);
+    }
+}
+
+#[test]
+fn every_word_of_tag_soup_survives() {
+    const TAGS: &str = "p,div,span,b,em,code,pre,h2,ul,ol,li,dl,dd,blockquote,table,tr,td,th,td rowspan=2,caption,br,sup,\
+        a href=/same,a href=#,button,div hidden,svg,select,option,label,details";
+    let tags: Vec<&str> = TAGS.split(',').collect();
+    let padding = format!("<!--{}-->", " ".repeat(2000));
+    for seed in 0..3000 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (mut body, mut words) = (padding.clone(), Vec::new());
+        for id in 0..random.usize(1..60) {
+            let tag = random.choice(&tags).unwrap();
+            match random.u8(..5) {
+                0 | 1 => body += &format!("<{tag}>"),
+                2 => body += &format!("</{tag}>"),
+                3 => body += random.choice([" ", "é", "[", "|", "`", "\n"]).unwrap(),
+                _ => {
+                    words.push(format!("word{id}x"));
+                    body += &words[words.len() - 1];
+                }
+            }
+        }
+        let markdown = shown(&page(&body)).unwrap();
+        for word in words {
+            assert!(markdown.contains(&word), "seed {seed} lost {word}:\n{}\n\n{markdown}", &body[padding.len()..]);
+        }
+    }
+}

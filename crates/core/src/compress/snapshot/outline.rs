@@ -243,6 +243,7 @@ fn is_decoration(node: &Node) -> bool {
         && node.name.is_empty()
         && node.children.is_empty()
         && node.states.is_empty()
+        && node.url.is_none()
         && !node.pointer
 }
 
