@@ -1,5 +1,81 @@
-use super::{Options, Rewrite};
+//! Search results, path lists and trees, regrouped without loss and in their own order.
 
-pub(super) fn rewrite(_text: &str, _options: &Options) -> Option<Rewrite> {
-    None
+mod grep;
+mod paths;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use super::{Kind, Options, Rewrite};
+
+/// A listing may have this many other lines, such as a heading and a total, and one more for every twenty entries.
+const OTHER_LINES: usize = 4;
+const FEWEST_ENTRIES: usize = 4;
+/// A long text of another kind is turned down on this many lines.
+const SAMPLED_LINES: usize = 60;
+
+/// A regrouped text, and the clause that says how to read it.
+type Regrouped = (String, &'static str);
+
+pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
+    let sample: Vec<_> = text.lines().take(SAMPLED_LINES).collect();
+    let is_search = |lines: &[&str]| grep::regroup(lines, options.level);
+    let forms: [&dyn Fn(&[&str]) -> Option<Regrouped>; 4] =
+        [&tree::regroup, &paths::regroup, &paths::regroup_folders, &is_search];
+    let form = forms.into_iter().find(|form| form(&sample).is_some())?;
+
+    // Where only some lines end in a carriage return, it belongs to the matched text.
+    let is_crlf = text.split_inclusive('\n').all(|line| line.ends_with("\r\n") || !line.ends_with('\n'));
+    let lines: Vec<_> = if is_crlf { text.lines().collect() } else { text.split_terminator('\n').collect() };
+    let (mut regrouped, how_to_read) = form(&lines)?;
+    regrouped.pop();
+    (regrouped.len() < lines.iter().map(|line| line.len() + 1).sum::<usize>() - 1).then(|| Rewrite {
+        kind: Kind::Listing,
+        text: regrouped,
+        notes: vec![format!("nothing left out; {how_to_read}")],
+        only_minified: false,
+    })
+}
+
+/// Whether `entries` of the `lines` are enough to call them a listing, rather than a document that quotes one.
+fn is_listing(lines: &[&str], entries: usize) -> bool {
+    let others = lines.iter().filter(|line| !line.trim().is_empty()).count().saturating_sub(entries);
+    entries >= FEWEST_ENTRIES.max(others)
+        && others <= OTHER_LINES + entries / 20
+        && !lines.iter().any(|line| line.starts_with("```"))
+}
+
+/// Introduces the folder that all paths share.
+const ROOT_HEADING: &str = "Paths under ";
+
+/// The folder that all `paths` share, with its last separator, if stating it once pays for the heading.
+fn shared_root<'a>(paths: &[&'a str]) -> &'a str {
+    let Some(first) = paths.first() else { return "" };
+    // Something must remain of each path.
+    let shared = |path: &&str| first.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count().min(path.len() - 1);
+    let root = folder(&first[..first.floor_char_boundary(paths.iter().map(shared).min().unwrap_or(0))]);
+    if root.len() >= 12 && paths.len() >= 4 { root } else { "" }
+}
+
+/// `path` up to and with its last separator.
+fn folder(path: &str) -> &str {
+    &path[..path.rfind(['/', '\\']).map_or(0, |last| last + 1)]
+}
+
+/// Whether `text` could be a file's path. With spaces it must be unmistakable, or any sentence would be one.
+fn is_path(text: &str) -> bool {
+    const LONGEST: usize = 1024;
+    let after_drive = match text.as_bytes() {
+        [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic() => &text[2..],
+        _ => text,
+    };
+    let is_odd = |byte: u8| byte.is_ascii_control() || b":\"<>|*?;`".contains(&byte);
+    let is_anchored =
+        || after_drive.starts_with(['/', '\\', '.']) || text.split(' ').next().is_some_and(|w| w.contains('/'));
+    (1..=LONGEST).contains(&text.len())
+        && !after_drive.bytes().any(is_odd)
+        && !text.starts_with([' ', '-', '#'])
+        && !text.starts_with("//")
+        && !text.ends_with(' ')
+        && (!text.contains(' ') || (is_anchored() && !text.contains("  ")))
 }

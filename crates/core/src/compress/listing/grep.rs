@@ -1,0 +1,99 @@
+//! `path:12:text` and its kin, with each file named once above its lines, as ripgrep prints them on a terminal.
+
+use super::{ROOT_HEADING, Regrouped, is_listing, is_path, shared_root};
+use crate::compress::{Level, log};
+
+const GROUP_SEPARATOR: &str = "--";
+
+pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
+    let files = files(lines);
+    let matches = files.iter().flatten().count();
+    let count = |counts: fn(&str) -> bool| lines.iter().filter(|line| counts(line)).count();
+    // A compiler's messages look like matches, and the log rules do more for them.
+    let is_log = level > Level::Lossless && count(log::is_diagnostic) * 2 > matches;
+    if !is_listing(lines, matches + count(|line| line == GROUP_SEPARATOR)) || is_log {
+        return None;
+    }
+    let mut headings: Vec<_> = files.iter().flatten().copied().collect();
+    headings.dedup();
+    let root = Some(shared_root(&headings)).filter(|root| headings.iter().all(|file| is_path(&file[root.len()..])));
+    let root = root.unwrap_or_default();
+
+    let (mut text, mut current, mut root_is_due) = (String::new(), None, !root.is_empty());
+    for (at, (line, file)) in lines.iter().zip(files).enumerate() {
+        let Some(file) = file else {
+            if *line != GROUP_SEPARATOR {
+                // It must not pass for a match of the file above, or for our own heading.
+                let after_number = line.trim_start_matches(|sign: char| sign.is_ascii_digit());
+                if after_number.starts_with([':', '-']) || line.starts_with(ROOT_HEADING) {
+                    return None;
+                }
+                current = None;
+            }
+            text.extend([line, "\n"]);
+            continue;
+        };
+        if std::mem::take(&mut root_is_due) {
+            text.extend([ROOT_HEADING, root, "\n"]);
+        }
+        if current != Some(file) {
+            text.extend([if at > 0 { "\n" } else { "" }, &file[root.len()..], "\n"]);
+            current = Some(file);
+        }
+        let rest = &line[file.len()..];
+        let shown = if is_numbered(rest) { &rest[1..] } else { rest };
+        if shown == GROUP_SEPARATOR {
+            return None;
+        }
+        text.extend([shown, "\n"]);
+    }
+    Some((text, "each file is named once, above its lines"))
+}
+
+/// Whether `rest` starts with `:12:` or `-12-`.
+fn is_numbered(rest: &str) -> bool {
+    let digits = rest.bytes().skip(1).take_while(u8::is_ascii_digit).count();
+    digits > 0 && rest.as_bytes().get(digits + 1) == rest.as_bytes().first()
+}
+
+/// The file of each line. A context line's path ends at a hyphen, as parts of names do, so a match nearby must name it.
+fn files<'a>(lines: &[&'a str]) -> Vec<Option<&'a str>> {
+    let own: Vec<_> = lines.iter().map(|line| matched_file(line)).collect();
+    let mut files = vec![None; lines.len()];
+    let in_context = |line: &str, file: &str| line.strip_prefix(file).is_some_and(|rest| rest.starts_with('-'));
+    // A context line may hold a colon, and so look like a match in a file named `a.css-12-color`.
+    let mut spread = |order: &mut dyn Iterator<Item = usize>| {
+        let mut nearby: Option<&str> = None;
+        for at in order {
+            let is_context =
+                |file: &&str| in_context(lines[at], file) && own[at].is_none_or(|own| is_cut_short(own, file));
+            nearby = nearby.filter(is_context).or(files[at]).or(own[at]);
+            files[at] = nearby;
+        }
+    };
+    spread(&mut (0..lines.len()));
+    spread(&mut (0..lines.len()).rev());
+    files
+}
+
+/// Whether `name` is `file` and the start of a context line, rather than a neighbour such as `bin/run-tests`.
+fn is_cut_short(name: &str, file: &str) -> bool {
+    let rest = &name[file.len().min(name.len())..];
+    is_numbered(rest) || (has_extension(file) && !rest.is_empty())
+}
+
+fn has_extension(path: &str) -> bool {
+    let is_extension = |end: &str| end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric);
+    path.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
+}
+
+fn matched_file(line: &str) -> Option<&str> {
+    let drive = if matches!(line.as_bytes(), [_, b':', b'\\', ..]) { 2 } else { 0 };
+    let (file, rest) = line.split_at(drive + line.get(drive..)?.find(':')?);
+    let is_time =
+        rest.as_bytes().get(1).is_some_and(u8::is_ascii_digit) && file.ends_with(|end: char| end.is_ascii_digit());
+    let is_bare_name = is_numbered(rest) && file.chars().all(char::is_alphabetic);
+    let is_file = has_extension(file) || (file.contains(['/', '\\']) && !is_time) || is_bare_name;
+    let is_test_id = rest.starts_with("::") && file.ends_with(".py");
+    (is_file && !is_test_id && is_path(file)).then_some(file)
+}

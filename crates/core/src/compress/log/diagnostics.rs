@@ -1,0 +1,122 @@
+//! The one-line messages of compilers and linters, regrouped so that a file and a message are each stated once.
+
+use super::group::grouped;
+use super::line::{Fate, Line, Role, after_number, starts_with_any};
+
+const FEWEST: usize = 4;
+
+struct Diagnostic<'a> {
+    /// Empty under a heading that names the file, as ESLint prints them.
+    file: &'a str,
+    place: &'a str,
+    message: &'a str,
+}
+
+pub fn is_diagnostic(text: &str) -> bool {
+    parse(text).is_some()
+}
+
+/// `a.c:3:7: error: …`, `a.py:3:7: E501 …`, `a.ts(3,7): error …` and `  3:7  error  …`.
+fn parse(text: &str) -> Option<Diagnostic<'_>> {
+    const SEVERITIES: [&str; 8] =
+        ["error:", "error ", "error[", "warning:", "warning ", "warning[", "note:", "fatal error:"];
+    if text.starts_with(' ') {
+        let (place, message) = text.trim_start().split_once("  ")?;
+        let is_place = after_number(after_number(place)?.strip_prefix(':')?)?.is_empty();
+        let message = message.trim_start();
+        return (is_place && starts_with_any(message, &SEVERITIES)).then_some(Diagnostic { file: "", place, message });
+    }
+    let (location, message) = text.split_once(' ')?;
+    let location = location.strip_suffix(':')?;
+    let (file, place) = match location.strip_suffix(')') {
+        Some(location) => location.rsplit_once('(')?,
+        None => {
+            let file = location.trim_end_matches(|sign: char| sign.is_ascii_digit() || sign == ':');
+            (file, location[file.len()..].strip_prefix(':')?)
+        }
+    };
+    after_number(place).filter(|_| file.contains('.'))?;
+    let rule = message.trim_start_matches(|sign: char| sign.is_ascii_uppercase());
+    let has_rule = rule.len() < message.len() && after_number(rule).is_some_and(|rest| rest.starts_with([' ', ':']));
+    (has_rule || starts_with_any(message, &SEVERITIES)).then_some(Diagnostic { file, place, message })
+}
+
+/// A diagnostic with the notes and indented lines that explain it.
+struct Entry<'a> {
+    diagnostic: Diagnostic<'a>,
+    explanation: Vec<&'a str>,
+}
+
+pub fn group(lines: &mut [Line]) {
+    let mut at = 0;
+    while at < lines.len() {
+        let (entries, length) = read_entries(&lines[at..]);
+        let run = &mut lines[at..at + length];
+        at += length.max(1);
+        if entries.len() < FEWEST {
+            continue;
+        }
+        let mut grouped = by_file(&entries);
+        if entries.iter().all(|entry| !entry.diagnostic.file.is_empty()) {
+            grouped = std::cmp::min_by_key(grouped, by_message(&entries), String::len);
+        }
+        // The familiar form is worth a fifth.
+        if grouped.len() * 5 < run.iter().map(|line| line.text.len() + 1).sum::<usize>() * 4 {
+            run.iter_mut().for_each(|line| line.fate = Fate::Merged);
+            run[0].fate = Fate::Replace(grouped.trim_end_matches('\n').into());
+        }
+    }
+}
+
+pub fn note(lines: &[Line]) -> Option<String> {
+    let grouped = lines.iter().any(|line| line.role == Role::Diagnostic && line.fate == Fate::Merged);
+    grouped.then(|| "diagnostics grouped, with every line:column".into())
+}
+
+/// The diagnostics in a row at the start of `lines`, and how many lines they take.
+fn read_entries<'a>(lines: &[Line<'a>]) -> (Vec<Entry<'a>>, usize) {
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut length = 0;
+    for line in lines.iter().take_while(|line| line.is_kept()) {
+        let diagnostic = if line.role == Role::Diagnostic { parse(line.text) } else { None };
+        let is_indented = line.indent() > 0 && matches!(line.role, Role::Unknown | Role::Detail);
+        match (diagnostic, entries.last_mut()) {
+            (Some(note), Some(entry)) if note.message.starts_with("note:") => entry.explanation.push(line.text),
+            (Some(diagnostic), _) if line.stamp.is_empty() => entries.push(Entry { diagnostic, explanation: vec![] }),
+            (None, Some(entry)) if is_indented => entry.explanation.push(line.text),
+            _ => break,
+        }
+        length += 1;
+    }
+    (entries, length)
+}
+
+fn by_file(entries: &[Entry]) -> String {
+    let mut text = String::new();
+    for in_file in entries.chunk_by(|a, b| a.diagnostic.file == b.diagnostic.file) {
+        if !in_file[0].diagnostic.file.is_empty() {
+            text.extend([in_file[0].diagnostic.file, "\n"]);
+        }
+        for same in grouped(in_file, |entry| (entry.diagnostic.message, &entry.explanation)) {
+            text.extend(["  ", &places(&same), "  ", same[0].diagnostic.message, "\n"]);
+            text.extend(same[0].explanation.iter().flat_map(|line| [line, "\n"]));
+        }
+    }
+    text
+}
+
+fn by_message(entries: &[Entry]) -> String {
+    let mut text = String::new();
+    for same in grouped(entries, |entry| (entry.diagnostic.message, &entry.explanation)) {
+        text.extend([same[0].diagnostic.message, "\n"]);
+        text.extend(same[0].explanation.iter().flat_map(|line| [line, "\n"]));
+        for in_file in same.chunk_by(|a, b| a.diagnostic.file == b.diagnostic.file) {
+            text.extend(["  at ", in_file[0].diagnostic.file, ":", &places(in_file), "\n"]);
+        }
+    }
+    text
+}
+
+fn places(entries: &[&Entry]) -> String {
+    entries.iter().map(|entry| entry.diagnostic.place.replace(',', ":")).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,119 @@
+//! A line of a log: what it is, and what becomes of it.
+
+use super::tone::Tone;
+
+#[derive(Debug)]
+pub struct Line<'a> {
+    pub number: usize,
+    /// The job or container that a multiplexer named before the line, with its padding.
+    pub label: &'a str,
+    /// The time that a CI runner or container engine put before the line, with its trailing space.
+    pub stamp: &'a str,
+    pub text: &'a str,
+    pub role: Role,
+    pub tone: Tone,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Blank,
+    Unknown,
+    /// Part of a diff, table or fenced block.
+    Exact,
+    /// Part of a failure's report, or the continuation of an alert.
+    Detail,
+    /// Opens with an error or a warning.
+    Alert,
+    /// A message that opens with its place in a source file.
+    Diagnostic,
+    /// A test runner's or build tool's summary.
+    Verdict,
+    Passed,
+    PassedFile,
+    Skipped,
+    /// Announces a test, and matters only if output follows.
+    Start,
+    /// Belongs to the line before it, and goes if that does.
+    Scaffold,
+    Progress,
+    /// A nested command echoed by `set -x`.
+    Trace,
+    /// The first line of a stack frame.
+    Frame,
+    /// A further line of a stack frame.
+    FrameRest,
+    /// An entry of a service's log.
+    Record,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Keep,
+    /// Left out and counted.
+    Omit(Noise),
+    /// Left out along with a counted line.
+    Follow,
+    /// Stated by another line's replacement.
+    Merged,
+    /// Shown as these lines.
+    Replace(Box<str>),
+}
+
+/// The kinds of line that are counted instead of shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Noise {
+    Passed,
+    PassedFile,
+    Skipped,
+    Progress,
+    Trace,
+    Similar,
+    LibraryFrame,
+    SeenFrame,
+    SeenSource,
+    Repeat,
+}
+
+impl Line<'_> {
+    pub fn is_kept(&self) -> bool {
+        self.fate == Fate::Keep
+    }
+
+    pub fn is_left_out(&self) -> bool {
+        matches!(self.fate, Fate::Omit(_) | Fate::Follow)
+    }
+
+    pub fn indent(&self) -> usize {
+        indent(self.text)
+    }
+}
+
+pub fn indent(text: &str) -> usize {
+    text.len() - text.trim_ascii_start().len()
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// What follows the digits that `text` starts with, if there are any.
+pub fn after_number(text: &str) -> Option<&str> {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    (digits > 0).then(|| &text[digits..])
+}
+
+pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    let first = text.as_bytes().first();
+    prefixes.iter().any(|prefix| prefix.as_bytes().first() == first && text.starts_with(prefix))
+}
+
+pub fn contains_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
+}
+
+/// Whether `text` starts like `shape`, in which `9` stands for any digit.
+pub fn starts_like(text: &str, shape: &str) -> bool {
+    text.len() >= shape.len()
+        && text.bytes().zip(shape.bytes()).all(|(byte, want)| byte == want || (want == b'9' && byte.is_ascii_digit()))
+}

@@ -1,0 +1,102 @@
+//! Recognises the entries of a service's log. A time alone is not enough: rows of data start with one too.
+
+use super::line::{contains_any, is_number, starts_like};
+use super::tone::Tone;
+
+/// An entry's time and level are within this many bytes of its start.
+const HEADER_BYTES: usize = 120;
+const HEADER_WORDS: usize = 8;
+
+/// The tone that the entry's level or status gives it, if `text` is an entry.
+pub fn tone(text: &str) -> Option<Tone> {
+    if text.starts_with([' ', '\t', '{', '"', '|', '#', '/', '*', '-', '+', '>']) {
+        return None;
+    }
+    let header = header(text);
+    let timed = has_time(header);
+    let stated = stated_level(header, timed);
+    let status = if timed || stated.is_some() { http_status(text) } else { None };
+    let by_status = status.map(|status| if status >= 400 { Tone::Worried } else { Tone::Calm });
+    stated.max(by_status).or_else(|| (timed && is_plain_entry(header)).then_some(Tone::Calm))
+}
+
+fn header(text: &str) -> &str {
+    &text[..text.floor_char_boundary(HEADER_BYTES)]
+}
+
+/// PostgreSQL gives each further line of an error a header of its own.
+pub fn continues_error(text: &str) -> bool {
+    contains_any(header(text), &[" DETAIL:  ", " HINT:  ", " STATEMENT:  ", " CONTEXT:  "])
+}
+
+pub fn has_time(text: &str) -> bool {
+    let is_time = |at: usize| at >= 2 && text.get(at - 2..).is_some_and(|rest| starts_like(rest, "99:99:99"));
+    memchr::memchr_iter(b':', header(text).as_bytes()).any(is_time)
+}
+
+pub fn level(word: &str) -> Option<Tone> {
+    match word {
+        "INFO" | "info" | "INF" | "Info" | "DEBUG" | "debug" | "DBG" | "Debug" | "TRACE" | "trace" | "NOTICE"
+        | "notice" | "Note" | "LOG" | "FINE" | "VERBOSE" => Some(Tone::Calm),
+        "WARN" | "warn" | "WRN" | "WARNING" | "warning" | "Warning" | "ERROR" | "error" | "ERR" | "Error" | "FATAL"
+        | "fatal" | "CRITICAL" | "crit" | "alert" | "emerg" | "SEVERE" | "PANIC" => Some(Tone::Alarmed),
+        _ => None,
+    }
+}
+
+/// A level in capitals, in brackets or after `level=`; without a time, only as the first word.
+fn stated_level(header: &str, timed: bool) -> Option<Tone> {
+    if starts_like(header.get(1..).unwrap_or_default(), "9999 99:99:99.") {
+        // glog: I0102 15:04:05.000000
+        return Some(if header.starts_with('I') { Tone::Calm } else { Tone::Alarmed });
+    }
+    let mut words = header.split_ascii_whitespace().take(if timed { HEADER_WORDS } else { 1 });
+    let tone = words.find_map(|word| {
+        if let Some(value) = word.strip_prefix("level=") {
+            return level(value.trim_matches('"'));
+        }
+        let name = word.trim_start_matches('[').split([']', ':']).next()?;
+        let stands_out = word.starts_with('[') || (timed && word.ends_with(':')) || name.ends_with(char::is_uppercase);
+        level(name).filter(|_| stands_out)
+    })?;
+    // `DEBUG = True` is code.
+    (timed || !header.split_ascii_whitespace().nth(1).is_some_and(|word| word.starts_with('='))).then_some(tone)
+}
+
+/// The status of the request that `text` logs.
+pub fn http_status(text: &str) -> Option<u16> {
+    let words = || text.split_ascii_whitespace().map(|word| word.trim_start_matches('"'));
+    let is_method = |word: &str| {
+        let word = word.strip_prefix("method=").unwrap_or(word);
+        matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "HEAD" | "OPTIONS")
+    };
+    let status = |word: &str| {
+        let word = word.strip_prefix("status=").unwrap_or(word);
+        word.parse().ok().filter(|status| word.len() == 3 && (100..600).contains(status))
+    };
+    let method = words().position(is_method).filter(|_| text.contains('/'))?;
+    words().skip(method).find_map(status).or_else(|| words().find_map(status))
+}
+
+/// Entries without a level: syslog, Redis, Go's logger, or a time with a fraction or in brackets.
+fn is_plain_entry(header: &str) -> bool {
+    let mut words = header.split(' ').filter(|word| !word.is_empty());
+    let first = words.next().unwrap_or_default();
+    let from_syslog = words.take(4).any(|word| {
+        let process = word.strip_suffix("]:").and_then(|word| word.rsplit_once('['));
+        process.is_some_and(|(_, id)| is_number(id))
+    });
+    let from_redis = first.split_once(':').is_some_and(|(id, role)| is_number(id) && matches!(role, "M" | "C" | "S"));
+    const SHAPES: [&str; 7] = [
+        "9999/99/99 99:99:99",
+        "9999-99-99 99:99:99.999 ",
+        "9999-99-99 99:99:99,999 ",
+        "9999-99-99T99:99:99.999Z ",
+        "99:99:99.999 ",
+        "[9999-99-99 99:99:99",
+        "[99:99:99",
+    ];
+    let is_word = |word: &str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let has_message = header.split(' ').any(is_word) && !header.contains(['\t', '|']);
+    from_syslog || from_redis || (has_message && SHAPES.iter().any(|shape| starts_like(header, shape)))
+}

@@ -1,0 +1,184 @@
+//! Writes the lines that stay, counts the others where they stood, and states shared prefixes once.
+
+use std::borrow::Cow;
+
+use super::line::{Fate, Line, Noise, Role, starts_like};
+use super::tone::Tone;
+use crate::compress::Level;
+
+/// A line of the result.
+struct Row<'a> {
+    /// `None` for a count of lines from several streams.
+    label: Option<&'a str>,
+    stamp: &'a str,
+    text: Cow<'a, str>,
+    /// Starts with a time that belongs to the log, not to data within it.
+    is_entry: bool,
+}
+
+#[derive(Default)]
+struct Page<'a> {
+    rows: Vec<Row<'a>>,
+    /// What is missing, in the words of the marker.
+    left_out: Vec<&'static str>,
+}
+
+pub fn render(lines: &[Line], level: Level, had_redraws: bool) -> (String, Vec<String>) {
+    let mut page = Page::default();
+    if had_redraws {
+        page.note("progress");
+    }
+    let mut rest = lines;
+    while let Some(line) = rest.first() {
+        let gap = gap_length(rest);
+        if gap == 0 || !page.count(&rest[..gap]) {
+            for line in rest[..gap.max(1)].iter().filter(|line| line.fate != Fate::Merged) {
+                let is_edge = line.number == 0 || line.number + 1 == lines.len();
+                page.show(line, level == Level::Lossless || is_edge);
+            }
+        }
+        if line.fate == Fate::Merged && line.role == Role::Record {
+            page.note("the shared words of repeated alerts");
+        }
+        rest = &rest[gap.max(1)..];
+    }
+    page.write()
+}
+
+/// How many lines in a row are left out, with the blank ones between them.
+fn gap_length(lines: &[Line]) -> usize {
+    if !lines[0].is_left_out() {
+        return 0;
+    }
+    let is_unseen = |line: &&Line| line.is_left_out() || line.role == Role::Blank || line.fate == Fate::Merged;
+    let unseen = &lines[..lines.iter().take_while(is_unseen).count()];
+    unseen.iter().rposition(Line::is_left_out).map_or(0, |last| last + 1)
+}
+
+impl Noise {
+    /// What a count of one and of several says, and what the marker says.
+    fn words(self) -> [&'static str; 3] {
+        match self {
+            Self::Passed => ["passed", "passed", "passing tests"],
+            Self::PassedFile => ["test file passed", "test files passed", "passing tests"],
+            Self::Skipped => ["skipped", "skipped", "skipped tests"],
+            Self::Progress => ["progress line", "progress lines", "progress"],
+            Self::Trace => ["shell trace line", "shell trace lines", "nested shell traces"],
+            Self::Similar => ["similar entry", "similar entries", "entries like those shown"],
+            Self::LibraryFrame => ["library frame", "library frames", "library frames"],
+            Self::SeenFrame => ["frame as before", "frames as before", "repeats"],
+            Self::SeenSource => ["source line as before", "source lines as before", "repeats"],
+            Self::Repeat => ["more of the same line", "more of the same line", "repeats"],
+        }
+    }
+}
+
+impl<'a> Page<'a> {
+    fn note(&mut self, what: &'static str) {
+        if !self.left_out.contains(&what) {
+            self.left_out.push(what);
+        }
+    }
+
+    fn show(&mut self, line: &'a Line, needs_stamp: bool) {
+        let is_event = line.tone != Tone::Calm
+            || matches!(line.role, Role::Alert | Role::Diagnostic | Role::Verdict | Role::Record)
+            || line.text.starts_with("##[group]")
+            || line.text.starts_with("E  ");
+        let mut stamp = if needs_stamp || is_event { line.stamp } else { "" };
+        if stamp != line.stamp {
+            self.note("the times of ordinary lines");
+        }
+        let text = if let Fate::Replace(text) = &line.fate { text } else { line.text };
+        for text in text.split('\n') {
+            let is_entry =
+                line.role == Role::Record || (line.role == Role::Detail && super::record::continues_error(text));
+            let is_entry = is_entry || !stamp.is_empty();
+            self.rows.push(Row { label: Some(line.label), stamp, text: text.into(), is_entry });
+            stamp = "";
+        }
+    }
+
+    /// Puts a count in the place of `gap`, unless the lines themselves are shorter.
+    fn count(&mut self, gap: &[Line<'a>]) -> bool {
+        let mut counts: Vec<(Noise, usize)> = Vec::new();
+        for line in gap {
+            let Fate::Omit(noise) = line.fate else { continue };
+            match counts.iter_mut().find(|(counted, _)| *counted == noise) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((noise, 1)),
+            }
+        }
+        let Some(&(first, _)) = counts.first() else {
+            self.note("passing tests");
+            return true;
+        };
+        let label = gap.iter().all(|line| line.label == gap[0].label).then_some(gap[0].label);
+        let parts: Vec<_> =
+            counts.iter().map(|&(noise, n)| format!("{n} {}", noise.words()[usize::from(n > 1)])).collect();
+        let is_nested = matches!(first, Noise::LibraryFrame | Noise::SeenFrame | Noise::SeenSource);
+        let indent = if is_nested { &gap[0].text[..gap[0].indent()] } else { "" };
+        let sources = if label.is_none() { ", from several sources" } else { "" };
+        let text = format!("{indent}[… {}{sources}]", parts.join(", "));
+        if text.len() >= gap.iter().map(|line| line.stamp.len() + line.text.len() + 1).sum() {
+            return false;
+        }
+        counts.iter().for_each(|(noise, _)| self.note(noise.words()[2]));
+        self.rows.push(Row { label, stamp: "", text: text.into(), is_entry: false });
+        true
+    }
+
+    /// Whether a heading at each change of label is shorter than a label on each line.
+    fn headings_pay(&self) -> bool {
+        const FRAME: usize = "==>  <==\n".len();
+        let labels: Vec<_> = self.rows.iter().filter_map(|row| row.label).collect();
+        let headings: usize = labels.chunk_by(|a, b| a == b).map(|run| run[0].len() + FRAME).sum();
+        headings * 5 < labels.iter().map(|label| label.len()).sum::<usize>() * 4
+    }
+
+    fn write(self) -> (String, Vec<String>) {
+        let with_headings = self.headings_pay();
+        let (mut text, mut heading, mut dates) = (String::new(), "", Dates::default());
+        for row in &self.rows {
+            match row.label {
+                Some(label) if !with_headings => text.push_str(label),
+                Some(label) if label != heading => {
+                    heading = label;
+                    text.extend(["==> ", if label.is_empty() { "no prefix" } else { label.trim_end() }, " <==\n"]);
+                }
+                _ => {}
+            }
+            let (opening, rest) = if row.stamp.is_empty() { (&*row.text, "") } else { (row.stamp, &*row.text) };
+            text.extend([if row.is_entry { dates.shorten(opening) } else { opening }, rest, "\n"]);
+        }
+        text.truncate(text.trim_end_matches('\n').len());
+        let notes = [
+            (!self.left_out.is_empty()).then(|| format!("left out {}", self.left_out.join(", "))),
+            with_headings.then(|| "==> x <== is the prefix of the lines below it".into()),
+            dates.any_dropped.then(|| "a time without a date has the date before it".into()),
+        ];
+        (text, notes.into_iter().flatten().collect())
+    }
+}
+
+/// Shows the date once an hour, so that it is never far away.
+#[derive(Default)]
+struct Dates<'a> {
+    hour: &'a str,
+    any_dropped: bool,
+}
+
+impl<'a> Dates<'a> {
+    fn shorten(&mut self, text: &'a str) -> &'a str {
+        const DATE: usize = "9999-99-99 ".len();
+        if !["9999-99-99 99:", "9999-99-99T99:", "9999/99/99 99:"].iter().any(|shape| starts_like(text, shape)) {
+            return text;
+        }
+        let hour = &text[..DATE + 2];
+        if std::mem::replace(&mut self.hour, hour) != hour {
+            return text;
+        }
+        self.any_dropped = true;
+        &text[DATE..]
+    }
+}

@@ -1,0 +1,115 @@
+//! Leaves out what only says that all is well: passing tests, progress, shell traces and repeats.
+
+use super::line::{Fate, Line, Noise, Role};
+use super::tone::Tone;
+use crate::compress::Level;
+
+const FEWEST_REPEATS: usize = 3;
+
+/// Counts identical lines in a row.
+pub fn count_repeats(lines: &mut [Line], level: Level) {
+    let same = |a: &Line, b: &Line| a.text == b.text && a.stamp == b.stamp && a.number + 1 == b.number;
+    for run in lines.chunk_by_mut(same).filter(|run| run.len() >= FEWEST_REPEATS) {
+        let countable = match run[0].role {
+            Role::Blank | Role::Exact | Role::Detail | Role::FrameRest => false,
+            // Indented, it may be source code.
+            Role::Unknown => run[0].indent() == 0,
+            role => level == Level::Lossless || noise(role, level).is_none(),
+        };
+        if countable {
+            run[1..].iter_mut().for_each(|line| line.fate = Fate::Omit(Noise::Repeat));
+        }
+    }
+}
+
+pub fn omit(lines: &mut [Line], level: Level) {
+    for at in 0..lines.len() {
+        let follows_omitted = at > 0 && lines[at - 1].is_left_out();
+        let line = &mut lines[at];
+        if line.tone == Tone::Alarmed || !line.is_kept() {
+            continue;
+        }
+        if let Some(noise) = noise(line.role, level) {
+            line.fate = Fate::Omit(noise);
+        } else if line.role == Role::Start || (line.role == Role::Scaffold && follows_omitted) {
+            line.fate = Fate::Follow;
+        }
+    }
+    omit_suite_headings(lines);
+    uncount_suite_results(lines);
+    keep_context(lines, level);
+}
+
+fn noise(role: Role, level: Level) -> Option<Noise> {
+    match role {
+        Role::Passed => Some(Noise::Passed),
+        Role::PassedFile => Some(Noise::PassedFile),
+        Role::Skipped if level == Level::Aggressive => Some(Noise::Skipped),
+        Role::Progress => Some(Noise::Progress),
+        Role::Trace => Some(Noise::Trace),
+        _ => None,
+    }
+}
+
+/// A heading goes when everything under it passed. Runners indent by two, which tells it from a test's own output.
+fn omit_suite_headings(lines: &mut [Line]) {
+    // The indentation of the lines below that have no heading yet, and whether all of each passed.
+    let mut below: Vec<(usize, bool)> = Vec::new();
+    for line in lines.iter_mut().rev().filter(|line| line.role != Role::Blank) {
+        let indent = line.indent();
+        let children = below.iter().rev().take_while(|(child, _)| *child > indent).count();
+        let mut children = below.drain(below.len() - children..).peekable();
+        let all_passed = children.peek().is_some() && children.all(|child| child == (indent + 2, true));
+        drop(children);
+        let may_be_heading = line.role == Role::Unknown && (indent >= 2 || line.text.starts_with("▶ "));
+        if all_passed && may_be_heading && line.tone != Tone::Alarmed {
+            line.fate = Fate::Follow;
+        }
+        below.push((indent, line.is_left_out() && matches!(line.role, Role::Passed | Role::Skipped | Role::Unknown)));
+    }
+}
+
+/// `node:test` and TAP report a suite after its tests, in the same form. Counting it would contradict the verdict.
+fn uncount_suite_results(lines: &mut [Line]) {
+    let mut open_suites: Vec<&str> = Vec::new();
+    for at in 0..lines.len() {
+        let text = lines[at].text.trim();
+        if let Some(name) = text.strip_prefix("▶ ") {
+            open_suites.push(name);
+        }
+        let closes = |name: &mut &str| text.split_once(' ').is_some_and(|(_, rest)| rest.starts_with(*name));
+        let ends_spec_suite = text.starts_with(['✔', '✖']) && open_suites.pop_if(closes).is_some();
+        let ends_tap_suite = text.starts_with("ok ") && at > 0 && lines[at - 1].text.trim_start().starts_with("1..");
+        if lines[at].fate == Fate::Omit(Noise::Passed) && (ends_spec_suite || ends_tap_suite) {
+            lines[at].fate = Fate::Follow;
+            if ends_tap_suite && lines[at - 1].indent() > 0 {
+                lines[at - 1].fate = Fate::Follow;
+            }
+        }
+    }
+}
+
+/// Keeps the line that says whose output follows or which step went wrong, and the first step as an example.
+fn keep_context(lines: &mut [Line], level: Level) {
+    let mut next: Option<(Role, Tone, bool)> = None;
+    for line in lines.iter_mut().rev().filter(|line| line.role != Role::Blank) {
+        let explains_next = match (line.role, next) {
+            // The step at which the log ends may be the one that hangs.
+            (Role::Progress | Role::Start, None) => true,
+            (Role::Progress | Role::Trace, Some((role, tone, _))) => tone != Tone::Calm || role == Role::Diagnostic,
+            (Role::Start | Role::PassedFile, Some((role, _, shown))) => {
+                shown && matches!(role, Role::Unknown | Role::Record | Role::Detail | Role::Diagnostic)
+            }
+            _ => false,
+        };
+        let tone = if line.is_left_out() { Tone::Calm } else { line.tone };
+        next = Some((line.role, tone, !line.is_left_out()));
+        if explains_next {
+            line.fate = Fate::Keep;
+        }
+    }
+    if let Some(first) = lines.iter_mut().find(|line| line.role == Role::Progress).filter(|_| level < Level::Aggressive)
+    {
+        first.fate = Fate::Keep;
+    }
+}
