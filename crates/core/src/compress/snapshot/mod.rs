@@ -33,19 +33,19 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
     Some(Rewrite { kind: Kind::Snapshot, text, notes, only_minified: false })
 }
 
+/// A tool that runs several steps answers with a tree for each.
 fn from_playwright(text: &str, level: Level) -> Option<(String, Vec<String>)> {
-    let Parts { before, tree, after } = playwright::locate(text)?;
-    let nodes = playwright::parse(tree)?;
-    let (tree, notes) = match level {
-        Level::Lossless => (lossless::write(tree)?, vec![lossless::NOTE.to_owned()]),
-        _ => (outline::write(&nodes, level), notes("ref", level)),
-    };
-    // The fence stays, to set the page's headings apart from the server's, but it no longer holds YAML.
-    let text = match before.strip_suffix("yaml\n") {
-        Some(before) => format!("{before}\n{tree}{after}"),
-        None => format!("{before}{tree}{after}"),
-    };
-    Some((text, notes))
+    let (mut out, mut rest) = (String::new(), text);
+    let mut next = Some(playwright::locate(text).or_else(|| playwright::whole(text))?);
+    while let Some(Parts { before, tree, after }) = next {
+        let nodes = playwright::parse(tree)?;
+        // The fence stays, to set the page's headings apart from the server's, but it no longer holds YAML.
+        out.extend(before.strip_suffix("yaml\n").map(|before| format!("{before}\n")));
+        out += &if level == Level::Lossless { lossless::write(tree)? } else { outline::write(&nodes, level) };
+        (rest, next) = (after, playwright::locate(after));
+    }
+    let notes = if level == Level::Lossless { vec![lossless::NOTE.to_owned()] } else { notes("ref", level) };
+    Some((out + rest, notes))
 }
 
 fn from_devtools(text: &str, level: Level) -> Option<(String, Vec<String>)> {

@@ -6,22 +6,22 @@ use super::Parts;
 use super::node::{Builder, Node, TEXT, split_indent};
 use crate::json::{self, Value};
 
-/// Finds the tree: the whole text, or a YAML block under a title that ends in "snapshot".
+/// Finds the first tree: a YAML block under a title that ends in "snapshot".
 pub fn locate(text: &str) -> Option<Parts<'_>> {
     const FENCE: &str = "\n```yaml\n";
     let titled = |at: &usize| {
         let title = text[..*at].trim_end().trim_end_matches(':');
         title.ends_with("Snapshot") || title.ends_with("Page snapshot")
     };
-    let parts = match text.match_indices(FENCE).map(|(at, _)| at).find(titled) {
-        Some(at) => {
-            let (before, rest) = text.split_at(at + FENCE.len());
-            let (tree, after) = rest.split_at(rest.find("\n```")?);
-            Parts { before, tree, after }
-        }
-        None => Parts { before: "", tree: text.trim_end_matches('\n'), after: "" },
-    };
-    parts.tree.contains(" [ref=").then_some(parts)
+    let start = text.match_indices(FENCE).map(|(at, _)| at).find(titled)? + FENCE.len();
+    let (before, rest) = text.split_at(start);
+    let (tree, after) = rest.split_at(rest.find("\n```")?);
+    tree.contains(" [ref=").then_some(Parts { before, tree, after })
+}
+
+/// Takes the whole text for a tree, as Playwright saves it to a file.
+pub fn whole(text: &str) -> Option<Parts<'_>> {
+    text.contains(" [ref=").then_some(Parts { before: "", tree: text.trim_end_matches('\n'), after: "" })
 }
 
 pub fn parse(tree: &str) -> Option<Vec<Node<'_>>> {

@@ -72,6 +72,7 @@ fn what_surrounds_the_tree_stays() {
     let after = "\n```\n### Events\n- [ERROR] Failed to load [ref=x]";
     let result = format!("{before}```yaml\n- button \"Go\" [ref=e1]{after}");
     assert_eq!(shown(&result), format!("{before}```\nbutton \"Go\" [e1]{after}"));
+    assert_eq!(shown(&format!("{result}\n{result}")), format!("{0}\n{0}", shown(&result)));
 
     let result = "Clicked.\n## Latest page snapshot\nuid=1_0 RootWebArea\n  uid=1_1 \"a\nb\"\n## Console messages\nmsgid=1 \"x\"";
     let expected = "Clicked.\n## Latest page snapshot\n```\nRootWebArea [1_0]:\n a\n b [1_1]\n```\n## Console messages\nmsgid=1 \"x\"";
