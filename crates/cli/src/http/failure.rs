@@ -1,0 +1,116 @@
+//! What went wrong on the wire, in words for the model and the user.
+
+use std::io::{ErrorKind, Read};
+
+use ureq::Body;
+use ureq::http::{Response, StatusCode};
+
+use super::endpoint::{Endpoint, header};
+use crate::raw::{self, Object};
+
+const MAX_ERROR_PAGE: u64 = 64 * 1024;
+const QUOTED_CHARS: usize = 300;
+
+pub const MAY_HAVE_RUN: &str = "The request may or may not have run, and was not sent again";
+
+#[derive(Debug)]
+pub struct Failure {
+    pub text: String,
+    /// Set when the server answered with an HTTP error.
+    pub status: Option<u16>,
+    /// The JSON-RPC error in that answer.
+    stated: Option<Object>,
+    page_disowns_session: bool,
+}
+
+impl Failure {
+    pub fn new(text: String) -> Self {
+        Self { text, status: None, stated: None, page_disowns_session: false }
+    }
+
+    pub fn code(&self) -> Option<i64> {
+        self.stated.as_ref()?.get("code")
+    }
+
+    /// The specification says 404, but servers built on the SDKs' examples say 400 and give the reason in words.
+    pub fn is_expired_session(&self) -> bool {
+        let is_about_the_call = matches!(self.code(), Some(-32002 | -32601 | -32602));
+        !is_about_the_call && (self.status == Some(404) || (self.status == Some(400) && self.page_disowns_session))
+    }
+
+    /// Whether asking again would get the same. A 409 means that the server has yet to notice a broken stream.
+    pub fn is_lasting(&self) -> bool {
+        self.status.is_some_and(|status| (status < 500 && !matches!(status, 408 | 409 | 429)) || status == 501)
+    }
+
+    /// The JSON-RPC error for the waiting call. The protocol's own errors come with 400 or 404, and pass as they are.
+    pub fn error(&self) -> Object {
+        let stated = self.stated.clone().filter(|_| matches!(self.status, Some(400 | 404)));
+        stated.unwrap_or_else(|| raw::error(raw::INTERNAL_ERROR, &format!("shadowshield: {}", self.text)))
+    }
+
+    /// The error for `server/discover`. An older server turns it away in many ways, and clients fall back on -32601.
+    pub fn probe_error(&self) -> Object {
+        let turned_away = self.status.is_some_and(|status| status < 500 && !matches!(status, 401 | 403 | 429));
+        if turned_away && !matches!(self.code(), Some(-32022..=-32020)) {
+            return raw::error(raw::METHOD_NOT_FOUND, "Method not found");
+        }
+        self.error()
+    }
+}
+
+impl Endpoint {
+    pub fn unreachable(&self, error: &ureq::Error) -> Failure {
+        use ureq::Error::{BadUri, ConnectionFailed, HostNotFound, Http, Io, Rustls, Timeout, Tls};
+        let never_sent = match error {
+            BadUri(_) | Http(_) => return self.failure("has a URL that HTTP cannot carry"),
+            Io(error) => error.kind() == ErrorKind::ConnectionRefused,
+            HostNotFound | ConnectionFailed | Timeout(_) | Tls(_) | Rustls(_) => true,
+            _ => false,
+        };
+        self.failure(&if never_sent {
+            format!("could not be reached ({error})")
+        } else {
+            format!("did not answer: the connection failed ({error}). {MAY_HAVE_RUN}")
+        })
+    }
+
+    /// Lets a successful response through, and reads any other as a failure.
+    pub fn accept(&self, response: Response<Body>) -> Result<Response<Body>, Failure> {
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let advice = advice(status, header(&response, "retry-after"));
+        let is_html = response.body().mime_type() == Some("text/html");
+        let mut page = Vec::new();
+        _ = response.into_body().into_reader().take(MAX_ERROR_PAGE).read_to_end(&mut page);
+        let page = self.redact(&String::from_utf8_lossy(&page));
+        let stated = Object::parse(&page).map(|answer| answer.object("error")).filter(|error| error.has("code"));
+        let reason = stated.as_ref().and_then(|error| error.text("message")).unwrap_or(page);
+        let words = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+        let quote = match words.chars().take(QUOTED_CHARS).collect::<String>() {
+            quote if quote.is_empty() || is_html => String::new(),
+            quote => format!(" It said: {quote}"),
+        };
+        let words = words.to_lowercase().replace(['-', '_'], " ");
+        let disowning = ["session id", "session not found", "invalid session", "session expired", "not initialized"];
+        Err(Failure {
+            status: Some(status.as_u16()),
+            stated,
+            page_disowns_session: disowning.iter().any(|phrase| words.contains(phrase)),
+            ..self.failure(&format!("answered HTTP {status}.{advice}{quote}"))
+        })
+    }
+}
+
+fn advice(status: StatusCode, retry_after: Option<&str>) -> String {
+    let wait = retry_after.map_or_else(String::new, |wait| format!(" (Retry-After: {wait})"));
+    match status.as_u16() {
+        401 | 403 => " Check the credentials in its headers; ShadowShield does not sign in with OAuth.".into(),
+        404 | 405 => " Check that the URL is a Streamable HTTP endpoint, not one of the older HTTP+SSE kind.".into(),
+        429 => format!(" It limits the rate of requests: try again later{wait}."),
+        500.. => format!(" {MAY_HAVE_RUN}{wait}."),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,138 @@
+//! JSON objects read one level deep, so that whatever is only passed on keeps its bytes.
+
+use std::fmt;
+
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+
+/// An object whose members stay in order and unparsed.
+#[derive(Clone, Debug, Default)]
+pub struct Object(Vec<(String, Box<RawValue>)>);
+
+impl Object {
+    pub fn parse(json: &str) -> Option<Self> {
+        serde_json::from_str(json).ok()
+    }
+
+    /// The messages on a line: one, or those of a batch.
+    pub fn messages(line: &[u8]) -> Vec<Self> {
+        let line = String::from_utf8_lossy(line);
+        Self::parse(&line).map_or_else(|| serde_json::from_str(&line).unwrap_or_default(), |message| vec![message])
+    }
+
+    /// The JSON text under `key`. A null counts as missing.
+    pub fn raw(&self, key: &str) -> Option<&RawValue> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| &**value).filter(|value| value.get() != "null")
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.raw(key).is_some()
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_str(self.raw(key)?.get()).ok()
+    }
+
+    pub fn text(&self, key: &str) -> Option<String> {
+        self.get(key)
+    }
+
+    /// The object under `key`, or an empty one.
+    pub fn object(&self, key: &str) -> Self {
+        self.get(key).unwrap_or_default()
+    }
+
+    /// The request id or progress token under `key`.
+    pub fn id(&self, key: &str) -> Option<Id> {
+        // A peer may echo a string with other escapes than it was sent with.
+        let canonical = self.text(key).map(|text| serde_json::Value::from(text).to_string());
+        canonical.or_else(|| Some(self.raw(key)?.get().to_owned())).map(Id)
+    }
+
+    /// Replaces a member in place, or adds it at the end.
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        let value = to_raw_value(&value).expect("only JSON values are stored");
+        match self.0.iter_mut().rfind(|(name, _)| name == key) {
+            Some(member) => member.1 = value,
+            None => self.0.push((key.to_owned(), value)),
+        }
+        self
+    }
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl Serialize for Object {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Object {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Members;
+        impl<'de> Visitor<'de> for Members {
+            type Value = Object;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Object)
+            }
+        }
+        deserializer.deserialize_map(Members)
+    }
+}
+
+/// A JSON-RPC id, as JSON text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Id(String);
+
+impl Serialize for Id {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RawValue::from_string(self.0.clone()).map_err(serde::ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+pub const METHOD_NOT_FOUND: i64 = -32601;
+pub const INTERNAL_ERROR: i64 = -32603;
+
+/// The `_meta` key that marks a request of the stateless protocol.
+pub const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+
+/// An empty JSON-RPC message.
+pub fn message() -> Object {
+    Object::default().with("jsonrpc", "2.0")
+}
+
+/// The `error` member of an answer.
+pub fn error(code: i64, text: &str) -> Object {
+    Object::default().with("code", code).with("message", text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn members_that_are_not_touched_keep_their_bytes() {
+        let object = Object::parse(r#"{"id":1,"result":{"n": 12345678901234567890123,"cut":"\ud83d"}}"#).unwrap();
+        let expected = r#"{"id":"a","result":{"n": 12345678901234567890123,"cut":"\ud83d"}}"#;
+        assert_eq!(object.with("id", "a").to_string(), expected);
+    }
+
+    #[test]
+    fn ids_match_whatever_their_escapes_but_not_across_types() {
+        let id = |json| Object::parse(json).unwrap().id("id");
+        assert_eq!(id(r#"{"id":"\u00e9"}"#), id(r#"{"id":"é"}"#));
+        assert_ne!(id(r#"{"id":"1"}"#), id(r#"{"id":1}"#));
+        assert_eq!(id(r#"{"id":null}"#), None);
+    }
+}
