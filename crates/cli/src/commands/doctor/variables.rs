@@ -1,0 +1,36 @@
+//! Fills in the `${…}` variables that clients expand before they start a server.
+
+use std::env;
+
+use shadowshield_install::Start;
+
+/// Fails with the first variable that has no value here.
+pub fn expand(start: &Start) -> Result<Start, String> {
+    let fill = |text: &String| fill(text, start.project.as_deref());
+    Ok(Start {
+        words: start.words.iter().map(fill).collect::<Result<_, _>>()?,
+        env: start.env.iter().map(|(name, value)| Ok((name.clone(), fill(value)?))).collect::<Result<_, String>>()?,
+        cwd: start.cwd.as_ref().map(fill).transpose()?,
+        ..start.clone()
+    })
+}
+
+fn fill(text: &str, project: Option<&str>) -> Result<String, String> {
+    let (mut filled, mut rest) = (String::new(), text);
+    while let Some((before, (variable, after))) =
+        rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+    {
+        let (name, default) =
+            variable.split_once(":-").map_or((variable, None), |(name, default)| (name, Some(default)));
+        let value = match name {
+            "workspaceFolder" | "CLAUDE_PROJECT_DIR" => project.map(str::to_owned),
+            "userHome" => env::home_dir().map(|home| home.display().to_string()),
+            "/" | "pathSeparator" => Some(std::path::MAIN_SEPARATOR.to_string()),
+            _ => env::var(name.strip_prefix("env:").unwrap_or(name)).ok(),
+        };
+        filled += before;
+        filled += value.as_deref().or(default).ok_or_else(|| format!("${{{name}}}"))?;
+        rest = after;
+    }
+    Ok(filled + rest)
+}

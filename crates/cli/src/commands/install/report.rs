@@ -1,0 +1,118 @@
+//! Tells the user what became of each file.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use shadowshield_install::{Error, Machine, Note, Outcome, Role, Target, Verdict};
+use shadowshield_shield::Home;
+
+/// Prints a line. A reader that has gone away must not stop the work halfway.
+macro_rules! print_line {
+    ($($format:tt)*) => {{
+        use std::io::Write;
+        let _ = writeln!(std::io::stdout(), $($format)*);
+    }};
+}
+pub(crate) use print_line as say;
+
+pub struct Report {
+    user_home: PathBuf,
+    dry_run: bool,
+    changed_clients: Vec<&'static str>,
+    copy_changed: bool,
+    backed_up: bool,
+    failures: usize,
+}
+
+impl Report {
+    pub fn new(machine: &Machine, dry_run: bool) -> Self {
+        let user_home = machine.home.clone();
+        Self { user_home, dry_run, changed_clients: Vec::new(), copy_changed: false, backed_up: false, failures: 0 }
+    }
+
+    /// The path with `~` for the home folder.
+    pub fn short(&self, path: &Path) -> String {
+        path.strip_prefix(&self.user_home)
+            .map_or(path.to_owned(), |rest| Path::new("~").join(rest))
+            .display()
+            .to_string()
+    }
+
+    pub fn heading(&self, target: &Target) {
+        say!("{}: {}", target.client.name, self.short(&target.path));
+    }
+
+    pub fn copy_changed(&mut self) {
+        self.copy_changed = true;
+    }
+
+    pub fn skipped(&self, target: &Target, reason: &str) {
+        self.heading(target);
+        say!("  left       {reason}\n");
+    }
+
+    pub fn file(&mut self, target: &Target, result: Result<Outcome, Error>) {
+        let outcome = match result {
+            Ok(outcome) if outcome.notes.is_empty() && !outcome.changed => return,
+            Ok(outcome) => outcome,
+            Err(error) => {
+                self.failures += 1;
+                return eprintln!("shadowshield: {} was left untouched: {error}\n", target.path.display());
+            }
+        };
+        self.heading(target);
+        for note in &outcome.notes {
+            say!("  {}", describe(note));
+        }
+        if target.role == Role::Project && outcome.notes.iter().any(|note| note.verdict == Verdict::Wrapped) {
+            say!("  These start through npx, so each teammate's npm must be able to find shadowshield-mcp.");
+        }
+        say!("{}", outcome.diff.map(|diff| format!("\n{diff}")).unwrap_or_default());
+        self.backed_up |= outcome.backup.is_some();
+        if outcome.changed && !self.changed_clients.contains(&target.client.name) {
+            self.changed_clients.push(target.client.name);
+        }
+    }
+
+    /// Prints the last word. True if a client's file was changed.
+    pub fn conclude(&self, home: &Home) -> bool {
+        if self.backed_up {
+            say!("Backups are in {}", self.short(&home.path().join("backups")));
+        }
+        if !self.is_clean() {
+            say!("{} of the files could not be changed. Fix what is named above, and run this again.", self.failures);
+        }
+        if self.dry_run {
+            say!("This was a dry run: nothing was written.");
+        } else if !self.changed_clients.is_empty() {
+            say!("Next, restart {}.", self.changed_clients.join(", "));
+            return true;
+        } else if self.copy_changed {
+            say!("Clients use the new copy from their next start.");
+        } else if self.is_clean() {
+            say!("Nothing to change.");
+        }
+        false
+    }
+
+    fn is_clean(&self) -> bool {
+        self.failures == 0
+    }
+
+    pub fn exit_code(&self) -> ExitCode {
+        if self.is_clean() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    }
+}
+
+fn describe(Note { subject, verdict }: &Note) -> String {
+    let word = match verdict {
+        Verdict::Added => "added",
+        Verdict::Wrapped => "wrapped",
+        Verdict::Updated => "updated",
+        Verdict::Unchanged => "unchanged",
+        Verdict::Unwrapped => "unwrapped",
+        Verdict::Removed => "removed",
+        Verdict::Left(reason) => return format!("left       {subject}: {reason}"),
+    };
+    format!("{word:<10} {subject}")
+}

@@ -1,0 +1,141 @@
+//! A config file's text with its tree. Each edit splices the text and parses it again, so every other byte stays.
+
+mod insert;
+mod remove;
+mod syntax;
+mod tree;
+
+use serde_json::Value;
+pub use syntax::Format;
+pub use tree::{Kind, Node, Span};
+
+use crate::Error;
+
+const BOM: &str = "\u{feff}";
+
+/// The keys and indexes that lead to a node.
+#[derive(Clone, Debug, Default)]
+pub struct Place(Vec<String>);
+
+impl Place {
+    pub fn top(key: &str) -> Self {
+        Self::default().join(key)
+    }
+
+    pub fn join(&self, key: impl ToString) -> Self {
+        Self([self.0.as_slice(), &[key.to_string()]].concat())
+    }
+
+    fn split(&self) -> Result<(Self, &str), Error> {
+        let (key, parent) = self.0.split_last().ok_or(Error::Layout)?;
+        Ok((Self(parent.to_vec()), key))
+    }
+}
+
+#[derive(Clone)]
+pub struct Document {
+    pub format: Format,
+    bom: bool,
+    text: String,
+    root: Node,
+}
+
+impl Document {
+    pub fn parse(content: &str, format: Format) -> Result<Self, Error> {
+        let text = content.strip_prefix(BOM).unwrap_or(content);
+        let root = match format {
+            Format::Json => tree::parse_json(text)?,
+            Format::Toml => tree::parse_toml(text)?,
+        };
+        Ok(Self { format, bom: content.starts_with(BOM), text: text.to_owned(), root })
+    }
+
+    /// What goes in the file.
+    pub fn content(&self) -> String {
+        [if self.bom { BOM } else { "" }, &self.text].concat()
+    }
+
+    /// What the spans refer to.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.root
+    }
+
+    pub fn get(&self, place: &Place) -> Option<&Node> {
+        place.0.iter().try_fold(&self.root, |node, key| node.get(key))
+    }
+
+    pub fn node(&self, place: &Place) -> Result<&Node, Error> {
+        self.get(place).ok_or(Error::Layout)
+    }
+
+    pub fn items(&self, place: &Place) -> &[Node] {
+        self.get(place).map_or(&[], |node| &node.children)
+    }
+
+    /// The value as the file spells it.
+    pub fn spelling(&self, place: &Place) -> Result<String, Error> {
+        Ok(self.text[self.node(place)?.span.clone()].to_owned())
+    }
+
+    pub fn respell(&mut self, place: &Place, spelling: String) -> Result<(), Error> {
+        self.splice(vec![(self.node(place)?.span.clone(), spelling)])
+    }
+
+    /// Replaces a string, unless it is right already.
+    pub fn set(&mut self, place: &Place, text: &str) -> Result<(), Error> {
+        if self.node(place)?.text == text { Ok(()) } else { self.respell(place, Value::from(text).to_string()) }
+    }
+
+    pub fn rename(&mut self, place: &Place, key: &str) -> Result<(), Error> {
+        let span = self.node(place)?.key_span.clone().ok_or(Error::Layout)?;
+        // Quotes that TOML does not need stay, so that renaming back gives the same bytes.
+        let style = if self.text[span.clone()].starts_with('"') { Format::Json } else { self.format };
+        self.splice(vec![(span, style.key(key))])
+    }
+
+    /// Fails with the line if the place holds something other than a list, or other than a map.
+    pub fn require(&self, place: &Place, list: bool) -> Result<(), Error> {
+        match self.get(place) {
+            Some(node) if !(if list { node.kind == Kind::List } else { node.is_map() }) => {
+                let cause = format!("\"{}\" is not {}", node.key, if list { "a list" } else { "an object" });
+                Err(Error::at(&self.text, node.start(), cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Applies edits that are in the order of the text and do not overlap.
+    fn splice(&mut self, edits: Vec<(Span, String)>) -> Result<(), Error> {
+        let mut text = self.text.clone();
+        for (span, replacement) in edits.into_iter().rev() {
+            text.replace_range(span, &replacement);
+        }
+        *self = Self { bom: self.bom, ..Self::parse(&text, self.format).map_err(|_| Error::Layout)? };
+        Ok(())
+    }
+
+    fn newline(&self) -> &'static str {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    fn line_start(&self, offset: usize) -> usize {
+        self.text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
+    }
+
+    fn line_end(&self, offset: usize) -> usize {
+        self.text[offset..].find(['\r', '\n']).map_or(self.text.len(), |length| offset + length)
+    }
+
+    /// The whitespace that ends at `offset`.
+    fn space_before(&self, offset: usize) -> Span {
+        self.text[..offset].trim_end().len()..offset
+    }
+
+    fn starts_line(&self, offset: usize) -> bool {
+        self.text[self.space_before(offset)].contains('\n')
+    }
+}

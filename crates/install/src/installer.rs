@@ -1,0 +1,154 @@
+//! Changes one file at a time: read, edit, check, back up, write.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::document::{Document, Format};
+use crate::edit::{self, Note, Options, Verdict};
+use crate::launcher::Launcher;
+use crate::receipts::{Receipt, Receipts};
+use crate::{Error, Machine, Role, Target, copy_path, diff, file, policy};
+
+/// How often to start again when a client writes its file in the middle of a change.
+const ATTEMPTS: usize = 4;
+
+pub struct Installer<'a> {
+    machine: &'a Machine,
+    data: PathBuf,
+    dry_run: bool,
+    receipts: Receipts,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub notes: Vec<Note>,
+    pub changed: bool,
+    /// A policy forbids changes; the notes say which.
+    pub restricted: bool,
+    /// The change with its secrets masked, in a dry run.
+    pub diff: Option<String>,
+    pub backup: Option<PathBuf>,
+}
+
+impl<'a> Installer<'a> {
+    /// In a dry run nothing is written.
+    pub fn new(machine: &'a Machine, data: &Path, dry_run: bool) -> Self {
+        Self { machine, data: data.to_owned(), dry_run, receipts: Receipts::load(data) }
+    }
+
+    pub fn install(&mut self, target: &Target, options: Options) -> Result<Outcome, Error> {
+        if target.role != Role::Hooks
+            && let Some(reason) = policy::restriction(self.machine, target.client)
+        {
+            let notes = vec![Note::new("all servers", Verdict::Left(reason))];
+            return Ok(Outcome { notes, restricted: true, ..Outcome::default() });
+        }
+        retry(|| self.install_once(target, options))
+    }
+
+    pub fn uninstall(&mut self, target: &Target) -> Result<Outcome, Error> {
+        retry(|| self.uninstall_once(target))
+    }
+
+    fn install_once(&mut self, target: &Target, options: Options) -> Result<Outcome, Error> {
+        let launcher = launcher(&self.data, target)?;
+        let old = file::read(&target.path)?;
+        let before = parse(target, old.as_deref())?;
+        let mut after = before.clone();
+        let notes = edit::install(&mut after, target, &launcher, options)?;
+        if after.text() == before.text() {
+            return Ok(Outcome { notes, ..Outcome::default() });
+        }
+
+        // A change that could not be undone is not made.
+        let (original, _) = self.without_shield(target, old.as_deref())?;
+        let mut undone = after.clone();
+        edit::uninstall(&mut undone, target, &launcher, None)?;
+        if undone.root().meaning() != parse(target, original.as_deref())?.root().meaning() {
+            return Err(Error::Layout);
+        }
+
+        let missing = target.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned);
+        let earlier = self.receipts.get(&target.path).into_iter().flat_map(|receipt| receipt.folders.clone());
+        let written = after.content();
+        let receipt = Receipt {
+            client: target.client.id.into(),
+            path: target.path.clone(),
+            role: target.role,
+            key: target.key.clone(),
+            written: written.clone(),
+            original,
+            folders: missing.chain(earlier).collect(),
+        };
+        Ok(Outcome { notes, ..self.commit(target, old.as_deref(), Some(&written), Some(receipt))? })
+    }
+
+    fn uninstall_once(&mut self, target: &Target) -> Result<Outcome, Error> {
+        let old = file::read(&target.path)?;
+        let (new, notes) = self.without_shield(target, old.as_deref())?;
+        if new == old {
+            return Ok(Outcome { notes, ..Outcome::default() });
+        }
+        let folders = self.receipts.get(&target.path).map(|receipt| receipt.folders.clone()).unwrap_or_default();
+        let outcome = self.commit(target, old.as_deref(), new.as_deref(), None)?;
+        for folder in folders.iter().filter(|_| !self.dry_run) {
+            // Fails, as it should, if the client has put something there since.
+            let _ = fs::remove_dir(folder);
+        }
+        Ok(Outcome { notes, ..outcome })
+    }
+
+    /// The content with ShadowShield taken out; nothing if the file should then not exist.
+    fn without_shield(&self, target: &Target, content: Option<&str>) -> Result<(Option<String>, Vec<Note>), Error> {
+        let Some(content) = content else { return Ok((None, Vec::new())) };
+        let receipt = self.receipts.get(&target.path);
+        let original = receipt.and_then(|receipt| parse(target, receipt.original.as_deref()).ok());
+        let mut document = parse(target, Some(content))?;
+        let notes = edit::uninstall(&mut document, target, &launcher(&self.data, target)?, original.as_ref())?;
+        let is_blank = matches!(document.text().trim(), "" | "{}") && !notes.is_empty();
+        let restored = match receipt {
+            Some(receipt) if receipt.written == content || (is_blank && receipt.original.is_none()) => {
+                receipt.original.clone()
+            }
+            _ => Some(document.content()),
+        };
+        Ok((restored, notes))
+    }
+
+    fn commit(
+        &mut self,
+        target: &Target,
+        old: Option<&str>,
+        new: Option<&str>,
+        receipt: Option<Receipt>,
+    ) -> Result<Outcome, Error> {
+        if self.dry_run {
+            let diff = diff::masked(&parse(target, old)?, &parse(target, new)?);
+            return Ok(Outcome { changed: true, diff: Some(diff), ..Outcome::default() });
+        }
+        let backups = self.data.join("backups");
+        fs::create_dir_all(&backups)?;
+        let backup = old.map(|old| file::back_up(&backups, target.client.id, &target.path, old)).transpose()?;
+        file::replace(&target.path, old, new).inspect_err(|_| drop(backup.as_ref().map(fs::remove_file)))?;
+        // The file is changed by now, and can be changed back without a receipt.
+        let _ = self.receipts.set(&target.path, receipt);
+        Ok(Outcome { changed: true, backup, ..Outcome::default() })
+    }
+}
+
+fn retry(mut attempt: impl FnMut() -> Result<Outcome, Error>) -> Result<Outcome, Error> {
+    (0..ATTEMPTS).map(|_| attempt()).find(|result| !matches!(result, Err(Error::Busy))).unwrap_or(Err(Error::Busy))
+}
+
+pub(crate) fn parse(target: &Target, content: Option<&str>) -> Result<Document, Error> {
+    Document::parse(content.unwrap_or_default(), Format::of(&target.path))
+}
+
+pub(crate) fn launcher(data: &Path, target: &Target) -> io::Result<Launcher> {
+    if target.role == Role::Project {
+        return Ok(Launcher::Portable);
+    }
+    let copy = copy_path(data).into_os_string().into_string();
+    copy.map(Launcher::Copy)
+        .map_err(|_| io::Error::other("the data folder's path is not Unicode; set SHADOWSHIELD_HOME"))
+}

@@ -1,0 +1,68 @@
+//! Each platform's paths, tested by passing the platform in.
+
+use std::fs;
+use std::path::PathBuf;
+
+use shadowshield_install::{CLIENTS, Os};
+
+use crate::{Scene, client, save};
+
+fn found(scene: &Scene, id: &str) -> Vec<PathBuf> {
+    scene.machine.targets(client(id), false).into_iter().map(|target| target.path).collect()
+}
+
+#[test]
+fn a_client_is_found_by_its_folder() {
+    let cases = [
+        (Os::MacOs, "claude-desktop", "Library/Application Support/Claude/claude_desktop_config.json"),
+        (Os::Linux, "claude-desktop", ".config/Claude/claude_desktop_config.json"),
+        (Os::Windows, "claude-desktop", "AppData/Roaming/Claude/claude_desktop_config.json"),
+        (
+            Os::Windows,
+            "claude-desktop",
+            "AppData/Local/Packages/Claude_p/LocalCache/Roaming/Claude/claude_desktop_config.json",
+        ),
+        (Os::Windows, "cursor", ".cursor/mcp.json"),
+        (Os::Linux, "vscode", ".copilot/mcp-config.json"),
+        (Os::MacOs, "vscode", "Library/Application Support/Code/User/mcp.json"),
+        (Os::Windows, "vscode", "AppData/Roaming/Code/User/mcp.json"),
+        (Os::MacOs, "windsurf", ".config/devin/mcp_config.json"),
+        (Os::Windows, "windsurf", "AppData/Roaming/devin/mcp_config.json"),
+        (Os::Linux, "windsurf", ".codeium/windsurf/mcp_config.json"),
+        (Os::MacOs, "codex", ".codex/config.toml"),
+        (Os::Windows, "gemini", ".gemini/settings.json"),
+        (Os::MacOs, "zed", ".config/zed/settings.json"),
+        (Os::Windows, "zed", "AppData/Roaming/zed/settings.json"),
+        (Os::Linux, "cline", ".cline/data/settings/cline_mcp_settings.json"),
+    ];
+    for (os, id, path) in cases {
+        let scene = Scene::on(os, id);
+        assert!(CLIENTS.iter().all(|client| found(&scene, client.id).is_empty()));
+        let path = scene.machine.home.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        assert_eq!(found(&scene, id), [path]);
+    }
+}
+
+#[test]
+fn both_windows_files_of_claude_desktop_are_done_and_none_is_shadowed() {
+    let scene = Scene::on(Os::Windows, "claude-desktop");
+    let [packaged, plain] = ["AppData/Local/Packages/Claude_p/LocalCache/Roaming", "AppData/Roaming"]
+        .map(|folder| scene.machine.home.join(folder).join("Claude/claude_desktop_config.json"));
+    fs::create_dir_all(packaged.parent().unwrap()).unwrap();
+    save(&plain, "{}");
+    assert_eq!(found(&scene, "claude-desktop"), std::slice::from_ref(&plain));
+    save(&packaged, "{}");
+    assert_eq!(found(&scene, "claude-desktop"), [packaged, plain]);
+}
+
+#[test]
+fn claude_code_follows_its_variable() {
+    let mut scene = Scene::on(Os::MacOs, "claude-code");
+    let (home, chosen) = (scene.machine.home.clone(), scene.machine.root.clone());
+    fs::create_dir(home.join(".claude")).unwrap();
+    assert_eq!(found(&scene, "claude-code"), [home.join(".claude.json"), home.join(".claude/settings.json")]);
+    fs::create_dir(&chosen).unwrap();
+    scene.machine.variables.insert("CLAUDE_CONFIG_DIR".into(), chosen.clone());
+    assert_eq!(found(&scene, "claude-code"), [chosen.join(".claude.json"), chosen.join("settings.json")]);
+}

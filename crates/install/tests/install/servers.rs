@@ -1,0 +1,159 @@
+//! What is wrapped, how, and what is left.
+
+use serde_json::json;
+use shadowshield_install::{Installer, Verdict};
+
+use crate::{EVERYTHING, Scene, client, json, reason, save};
+
+#[test]
+fn nested_and_per_project_entries_are_wrapped() {
+    let config = json!({
+        "mcpServers": {
+            "cline": { "transport": { "type": "stdio", "command": "x", "args": ["1"] }, "timeout": 5 },
+            "zed": { "command": { "path": "x", "args": [] } },
+            "-dash": { "command": "x" },
+        },
+        "projects": { "/a": { "mcpServers": { "local": { "command": "x" } } }, "/b": {} },
+    });
+    let scene = Scene::new("claude-code", &config.to_string());
+    scene.install();
+    let (now, copy) = (json(&scene.read()), scene.copy());
+    let wrapped = json!({ "type": "stdio", "command": copy, "args": ["proxy", "--name", "cline", "--", "x", "1"] });
+    assert_eq!(now["mcpServers"]["cline"], json!({ "transport": wrapped, "timeout": 5 }));
+    assert_eq!(now["mcpServers"]["zed"]["command"]["path"], copy);
+    assert_eq!(now["mcpServers"]["-dash"]["args"], json!(["proxy", "--name=-dash", "--", "x"]));
+    assert_eq!(now["projects"]["/a"]["mcpServers"]["local"]["command"], copy);
+    assert_eq!(now["mcpServers"]["shadowshield"], json!({ "type": "stdio", "command": copy, "args": ["serve"] }));
+}
+
+#[test]
+fn what_a_wrapper_would_break_is_left_with_the_reason() {
+    let (url, headers) = ("https://example.com/mcp", json!({ "Authorization": "Bearer abc" }));
+    let cases = [
+        (json!({ "command": "npx -y server" }), "has spaces"),
+        (json!({ "command": "x", "args": "y" }), "not a list"),
+        (json!({ "command": "x", "sandboxEnabled": true }), "sandbox"),
+        (json!({ "command": "npx", "args": ["-y", "shadowshield-mcp", "proxy", "--", "x"] }), "by hand"),
+        (json!({ "settings": {} }), "no command"),
+        (json!(null), "no command"),
+        (json!({ "url": url }), "OAuth"),
+        (json!({ "url": url, "headers": { "X-Toolsets": "all" } }), "OAuth"),
+        (json!({ "url": url, "headers": headers, "oauth": { "clientId": "a" } }), "OAuth"),
+        (json!({ "url": url, "headers": headers, "type": "sse" }), "SSE"),
+        (json!({ "url": "https://example.com/sse", "headers": headers }), "SSE"),
+        (json!({ "url": url, "headers": headers, "headersHelper": "x" }), "works out"),
+        (json!({ "url": "https://example.com/?api_key=abc", "headers": headers }), "secret in its URL"),
+    ];
+    for (entry, why) in cases {
+        let scene = Scene::new("cursor", &json!({ "mcpServers": { "it": entry } }).to_string());
+        assert!(reason(&scene.install(), "it").contains(why), "{entry}");
+        assert_eq!(json(&scene.read())["mcpServers"]["it"], entry);
+        scene.forget();
+        scene.uninstall();
+        assert_eq!(json(&scene.read()), json!({ "mcpServers": { "it": entry } }));
+    }
+}
+
+#[test]
+fn remote_headers_move_to_the_environment_and_back() {
+    let headers = json!({ "Authorization": "Bearer ${TOKEN}", "X-Team": "a" });
+    let url = "https://example.com/mcp?team=a";
+    for entry in [
+        json!({ "httpUrl": url, "headers": headers }),
+        json!({ "type": "streamable-http", "serverUrl": url, "headers": headers, "env": {} }),
+    ] {
+        let scene = Scene::new("gemini", &json!({ "mcpServers": { "api": entry } }).to_string());
+        scene.install();
+        let mut config = json(&scene.read());
+        let wrapped = &mut config["mcpServers"]["api"];
+        let (first, second) = ("Authorization=SHADOWSHIELD_HEADER_1", "X-Team=SHADOWSHIELD_HEADER_2");
+        let args = json!(["proxy", "--name", "api", "--url", url, "--header-env", first, "--header-env", second]);
+        assert_eq!(wrapped["args"], args);
+        assert_eq!(wrapped["env"]["SHADOWSHIELD_HEADER_1"], "Bearer ${TOKEN}");
+
+        wrapped["env"]["HTTPS_PROXY"] = "theirs".into();
+        scene.write(&config.to_string());
+        scene.forget();
+        scene.uninstall();
+        let mut expected = entry.clone();
+        expected["env"] = json!({ "HTTPS_PROXY": "theirs" });
+        assert_eq!(json(&scene.read())["mcpServers"]["api"], expected);
+    }
+}
+
+#[test]
+fn a_policy_keeps_the_servers_as_they_are() {
+    let cases = [
+        ("claude-code", "etc/claude-code/managed-settings.d/10.json", r#"{"allowedMcpServers": []}"#),
+        ("claude-code", "etc/claude-code/managed-settings.json", r#"{"deniedMcpServers": [{"serverCommand": ["x"]}]}"#),
+        ("claude-code", "etc/claude-code/managed-settings.json", "{ broken"),
+        ("claude-code", "etc/claude-code/managed-mcp.json", "{}"),
+        ("codex", "etc/codex/requirements.toml", "[mcp_servers.a]\nidentity = { command = \"x\" }\n"),
+        ("gemini", "etc/gemini-cli/settings.json", r#"{"mcp": {"allowed": ["a"]}}"#),
+    ];
+    for (id, path, policy) in cases {
+        let scene = Scene::new(id, "");
+        save(&scene.machine.root.join(path), policy);
+        assert!(reason(&scene.install(), "all servers").contains(path.rsplit('/').next().unwrap()));
+        assert_eq!(scene.read(), "");
+    }
+}
+
+#[test]
+fn a_moved_data_folder_is_followed_without_a_second_wrapper() {
+    for mut scene in [Scene::new("cursor", r#"{"mcpServers": {"a": {"command": "x"}}}"#), Scene::hooks("{}")] {
+        scene.install();
+        let before = scene.read();
+        scene.data.set_file_name(".elsewhere");
+        assert!(scene.install().notes.iter().all(|note| note.verdict == Verdict::Updated));
+        assert_eq!(scene.read(), before.replace(".shadowshield", ".elsewhere"));
+    }
+}
+
+#[test]
+fn a_project_file_gets_no_home_path() {
+    let mut scene = Scene::new("cursor", "{}");
+    let (project, original) = (scene.machine.root.clone(), r#"{"mcpServers": {"a": {"command": "x", "args": []}}}"#);
+    save(&project.join(".cursor/mcp.json"), original);
+    assert!(scene.machine.project_targets(client("cursor"), &scene.machine.home).is_empty());
+    scene.target = scene.machine.project_targets(client("cursor"), &project).remove(0);
+    scene.install();
+    let args =
+        json!(["-y", concat!("shadowshield-mcp@", env!("CARGO_PKG_VERSION")), "proxy", "--name", "a", "--", "x"]);
+    assert_eq!(json(&scene.read()), json!({ "mcpServers": { "a": { "command": "npx", "args": args } } }));
+    scene.forget();
+    scene.uninstall();
+    assert_eq!(scene.read(), original);
+}
+
+#[test]
+fn a_hook_that_the_user_put_beside_ours_stays() {
+    let scene = Scene::hooks("{}");
+    scene.install();
+    let (mut settings, theirs) = (json(&scene.read()), json!({ "type": "command", "command": "audit" }));
+    assert_eq!(settings["hooks"].as_object().unwrap().len(), 6);
+    settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    scene.write(&settings.to_string());
+    scene.uninstall();
+    assert_eq!(
+        json(&scene.read()),
+        json!({ "hooks": { "PreToolUse": [{ "matcher": "mcp__.*", "hooks": [theirs] }] } })
+    );
+}
+
+#[test]
+fn a_dry_run_writes_nothing_and_shows_no_secret() {
+    let in_json = r#"{"apiKey": "S3CRET", /* S3CRET */ "mcpServers": {"a": {"command": "x", "env": {"PIN": 73737},
+        "args": ["-pS3CRET", "--key=S3CRET", "-p", "S3CRET", "db://me:S3CRET@host"]}, "b": {"command": "x S3CRET"},
+        "c": {"url": "https://example.com/S3CRET", "headers": {"Authorization": "S3CRET"}}}} // S3CRET"#;
+    let in_toml = "[mcp_servers.a]\ncommand = 'x' # S3CRET\nargs = ['S3CRET']\nenv = { KEY = \"\"\"\nS3CRET\"\"\" }\n";
+    for (id, original) in [("cursor", in_json), ("codex", in_toml)] {
+        let scene = Scene::new(id, original);
+        let diff =
+            Installer::new(&scene.machine, &scene.data, true).install(&scene.target, EVERYTHING).unwrap().diff.unwrap();
+        assert!(diff.contains(r#"["proxy", "--name", "a", "--", "#) && diff.contains("Zoë"), "{diff}");
+        assert!(!diff.contains("S3CRET") && !diff.contains("73737"), "{diff}");
+        assert_eq!(scene.read(), original);
+        assert!(!scene.data.exists());
+    }
+}

@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { entry, homeFile, setup } from './support/clients.mjs';
+import { realServer } from './support/mcp.mjs';
+import { sandbox } from './support/sandbox.mjs';
+
+const script = (source, rest) => entry([process.execPath, '-e', source], rest);
+
+async function installed(t, mcpServers) {
+  const box = sandbox(t);
+  const commands = setup(box);
+  const config = homeFile(box, '.claude.json', { mcpServers });
+  await commands.install();
+  return { box, config, ...commands };
+}
+
+test('a healthy setup passes, with each server started', async (t) => {
+  const { doctor } = await installed(t, {
+    files: entry(realServer('filesystem', '${NOT_SET:-.}', '${env:HOME}')),
+    asks: entry(['server', '${input:token}']),
+    off: entry(['missing'], { disabled: true }),
+    remote: { type: 'http', url: 'https://example.com/mcp' },
+  });
+  const { code, stdout } = await doctor();
+  assert.equal(code, 0, stdout);
+  assert.match(stdout, /ok +files: answers, with \d\d tools/);
+  assert.match(stdout, /ok +shadowshield: answers/);
+  assert.match(stdout, /note +asks: .*\$\{input:token\}\n +note +off: disabled\n +note +remote: .*OAuth/);
+  assert.match(stdout, /ok +hooks\n\nNo problems/);
+});
+
+test('each broken server gets its cause and a fix', async (t) => {
+  const { doctor } = await installed(t, {
+    missing: entry(['no-such-program']),
+    lost: script('', { cwd: 'nowhere' }),
+    crashes: script('console.error("bad key", process.env.KEY); process.exit(3)', { env: { KEY: 'hunter2-secret' } }),
+  });
+  const { code, stdout } = await doctor();
+  assert.equal(code, 1);
+  assert.match(stdout, /missing: no-such-program was not found.*\n +Fix: install it/);
+  assert.match(stdout, /lost: its working folder .*nowhere does not exist\n +Fix: /);
+  assert.match(stdout, /crashes: [^]*bad key \*\*\*/);
+  assert.match(stdout, /3 problems/);
+});
+
+test('a silent server times out and is stopped', async (t) => {
+  const { doctor } = await installed(t, {
+    silent: script('console.error("pid", process.pid); setInterval(() => {}, 1000)'),
+  });
+  const { stdout } = await doctor('--timeout', '3');
+  const pid = Number(/silent: no answer in 3 s[^]*?pid (\d+)/.exec(stdout)[1]);
+  assert.throws(() => process.kill(pid, 0), { code: 'ESRCH' });
+});
+
+test('a lost copy and a lost hook are found, and the fix works', async (t) => {
+  const { box, install, doctor } = await installed(t, {});
+  rmSync(join(box.data, 'bin'), { recursive: true });
+  assert.match(
+    (await doctor()).stdout,
+    /not in the data folder\n +Fix: run "shadowshield-mcp install"[^]*hooks: .* does not exist/,
+  );
+  await install();
+  const { hooks } = JSON.parse(readFileSync(join(box.home, '.claude/settings.json'), 'utf8'));
+  homeFile(box, '.claude/settings.json', { hooks: { ...hooks, PostCompact: undefined } });
+  assert.match((await doctor()).stdout, /PROBLEM +hooks: none for PostCompact/);
+  await install();
+  assert.equal((await doctor()).code, 0);
+});
+
+test('bad settings, a pause and a broken client file are reported', async (t) => {
+  const { box, doctor } = await installed(t, {});
+  await box.run(['pause']);
+  assert.match((await doctor()).stdout, /paused.*shadowshield-mcp resume/);
+  box.configure({ level: 'loud' });
+  homeFile(box, '.cursor/mcp.json', '{\n\n  oops');
+  const { code, stdout } = await doctor();
+  assert.equal(code, 1);
+  assert.match(stdout, /PROBLEM .*config\.json.*loud/);
+  assert.match(stdout, /Cursor: .*\n +PROBLEM +line 3: /);
+});

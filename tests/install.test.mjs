@@ -1,0 +1,137 @@
+// `install` and `uninstall` as a user runs them. File layouts and platforms are covered in crates/install.
+import assert from 'node:assert/strict';
+import { appendFileSync, copyFileSync, existsSync, readFileSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { test } from 'node:test';
+import { entry, homeFile, setup } from './support/clients.mjs';
+import { connect, realServer, textOf } from './support/mcp.mjs';
+import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
+
+const everything = { mcpServers: { all: entry(realServer('everything'), { env: { TOKEN: 'hunter2-secret' } }) } };
+
+test('a wrapped server and the own server answer, and uninstall leaves no trace', async (t) => {
+  const box = sandbox(t);
+  const { install, uninstall } = setup(box);
+  const cursor = homeFile(box, '.cursor/mcp.json', everything);
+  const claude = homeFile(box, '.claude.json', { numStartups: 3 });
+  const codex = homeFile(box, '.codex/config.toml', '[mcp_servers.a]\r\ncommand = "a"');
+  const before = readdirSync(box.home, { recursive: true }).sort();
+
+  const first = await install();
+  assert.equal(first.code, 0, first.stderr);
+  assert.match(first.stdout, /wrapped +all\n[^]*restart Claude Code, Cursor, Codex[^]*optimize/);
+  const wrapped = await connect(box, cursor.commandOf('all'));
+  assert.equal(textOf(await wrapped.call('echo', { message: 'hi' })), 'Echo: hi');
+  const own = await connect(box, claude.commandOf('shadowshield'));
+  assert.ok((await own.listTools()).tools.some((tool) => tool.name === 'shadowshield_expand'));
+  await Promise.all([wrapped.close(), own.close()]);
+
+  const backups = readdirSync(join(box.data, 'backups'));
+  assert.match((await install()).stdout, /Nothing to change/);
+  assert.deepEqual(readdirSync(join(box.data, 'backups')), backups);
+
+  assert.match((await uninstall()).stdout, /unwrapped +all[^]*The data stays/);
+  for (const file of [cursor, claude, codex]) assert.equal(file.text(), file.original);
+  assert.equal((await uninstall('--purge')).code, 0);
+  assert.deepEqual(readdirSync(box.home, { recursive: true }).sort(), before);
+});
+
+test('the copy is upgraded while an older one serves', async (t) => {
+  const box = sandbox(t);
+  const cursor = homeFile(box, '.cursor/mcp.json', everything);
+  const older = join(box.work, basename(EXECUTABLE));
+  copyFileSync(EXECUTABLE, older);
+  appendFileSync(older, 'older');
+  await setup(box, { program: [older] }).install();
+  const client = await connect(box, cursor.commandOf('all'));
+  assert.match((await setup(box).install()).stdout, /Copied version[^]*new copy/);
+  assert.ok(readFileSync(cursor.commandOf('all')[0]).equals(readFileSync(EXECUTABLE)));
+  assert.equal(textOf(await client.call('echo', { message: 'still' })), 'Echo: still');
+});
+
+test(
+  'the hook runs in a shell from a folder with awkward characters',
+  { skip: process.platform === 'win32' },
+  async (t) => {
+    const box = sandbox(t);
+    box.env.SHADOWSHIELD_HOME = join(box.home, 'Zoë\'s $(touch oops) "data"');
+    const settings = homeFile(box, '.claude/settings.json', { model: 'x' });
+    await setup(box).install();
+    const { hooks } = settings.json();
+    assert.equal(hooks.PreToolUse[0].matcher, 'mcp__.*');
+    const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 's', source: 'startup' });
+    const ran = await box.run([hooks.SessionStart[0].hooks[0].command], { program: ['sh', '-c'], input });
+    assert.deepEqual(ran, { code: 0, stdout: '', stderr: '' });
+    assert.deepEqual(readdirSync(box.work), []);
+  },
+);
+
+test('a file that does not parse stays, and the other clients are still done', async (t) => {
+  const box = sandbox(t);
+  const { install, uninstall } = setup(box);
+  const claude = homeFile(box, '.claude.json', '{\n  "mcpServers": {,\n}');
+  const cursor = homeFile(box, '.cursor/mcp.json', everything);
+  const { code, stderr } = await install();
+  assert.equal(code, 1);
+  assert.ok(stderr.includes(`${claude.path} was left untouched: line 2: `), stderr);
+  assert.equal(claude.text(), claude.original);
+  assert.ok(!existsSync(join(box.home, '.claude')), 'hooks need the own server');
+  assert.equal(cursor.commandOf('all')[1], 'proxy');
+  assert.match((await uninstall('--purge')).stderr, /was not deleted/);
+  assert.equal(cursor.text(), cursor.original);
+});
+
+test('--dry-run shows a masked diff and writes nothing', async (t) => {
+  const box = sandbox(t);
+  const cursor = homeFile(box, '.cursor/mcp.json', everything);
+  const { stdout } = await setup(box).install('--dry-run');
+  assert.match(stdout, /^\+ +"proxy", "--name", "all", "--"/m);
+  assert.doesNotMatch(stdout, /hunter2/);
+  assert.equal(cursor.text(), cursor.original);
+  assert.ok(!existsSync(box.data));
+});
+
+test('flags narrow what is done, also through bin/install.js', async (t) => {
+  const box = sandbox(t);
+  const { install } = setup(box);
+  const [claude, cursor] = ['.claude.json', '.cursor/mcp.json'].map((name) => homeFile(box, name, everything));
+  const flags = ['--client', 'claude-code', '--no-wrap', '--no-hooks', '--no-model'];
+  await box.run(flags, { program: [process.execPath, join(ROOT, 'bin/install.js')] });
+  assert.deepEqual(claude.json().mcpServers.all, everything.mcpServers.all);
+  assert.equal(claude.commandOf('shadowshield')[1], 'serve');
+  assert.ok(!existsSync(join(box.home, '.claude')));
+  assert.equal(cursor.text(), cursor.original);
+  assert.match((await install('--client', 'nope')).stderr, /possible values: claude-desktop/);
+});
+
+test('a project file changes only when named, and uninstall remembers it', async (t) => {
+  const box = sandbox(t);
+  const { install, uninstall } = setup(box);
+  const original = '{"mcpServers": {"a": {"command": "a"}}}';
+  const shared = box.write('.mcp.json', original);
+  assert.match((await install()).stdout, /a team may share this file/);
+  assert.equal(readFileSync(shared, 'utf8'), original);
+  await install('--project', '.');
+  assert.equal(JSON.parse(readFileSync(shared, 'utf8')).mcpServers.a.command, 'npx');
+  await uninstall();
+  assert.equal(readFileSync(shared, 'utf8'), original);
+  assert.match((await install('--project', 'nowhere')).stderr, /nowhere is not a folder/);
+});
+
+test('with no client it says where it looked, and its entry works', async (t) => {
+  const box = sandbox(t);
+  const { stdout } = await setup(box).install();
+  assert.match(stdout, /No client found[^]*\.cursor.mcp\.json/);
+  const { command, args } = JSON.parse(/^\{[^]*^\}/m.exec(stdout)[0]).mcpServers.shadowshield;
+  assert.ok((await (await connect(box, [command, ...args])).listTools()).tools.length > 0);
+});
+
+test('a model that cannot be fetched is a notice', async (t) => {
+  const box = sandbox(t);
+  box.configure({ optimize: { modelFolder: join(box.work, 'none') } });
+  setup(box);
+  homeFile(box, '.cursor/mcp.json', {});
+  const { code, stdout } = await box.run(['install']);
+  assert.equal(code, 0);
+  assert.match(stdout, /model is not ready/);
+});
