@@ -24,7 +24,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            threshold: 0.8,
+            threshold: 0.6,
             model_folder: None,
             model_url: crate::model::DEFAULT_URL.into(),
             prompt_tokens: 1000,

@@ -112,7 +112,8 @@ fn comment_changes(a: &Source, b: &Source) -> Vec<Change> {
         }
         let token = excerpt(&a.text[leaf.clone()], CHUNK_BYTES);
         for (wording, remarks) in [(&mut chunk.before, old), (&mut chunk.after, new)] {
-            remarks.iter().chain([&token]).for_each(|part| wording.extend([part, " "]));
+            remarks.iter().for_each(|remark| wording.extend([" ", remark, " "]));
+            wording.extend([if leaf.start > chunk.range.end { " " } else { "" }, &token]);
         }
         code_bytes += token.len() + 1;
         chunk.range.end = leaf.end;

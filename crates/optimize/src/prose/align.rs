@@ -5,13 +5,16 @@ use std::ops::Range;
 
 use super::blocks::Kind;
 use super::document::{Document, Unit};
-use super::equivalence::{equivalent, explain};
+use super::equivalence::equivalent;
+use super::reasons::explain;
 use super::terms::{self, Term};
 use super::tokens::is_banner;
 use crate::edit::{Change, Comparison, Edit, excerpt};
 
 /// The most sentences that may be joined into one or made of one.
 const GROUP: usize = 12;
+/// The most sentences that may be folded into one with fewer terms.
+const FOLDED: usize = 4;
 /// After a fault, how far ahead the two texts are searched for sentences that agree again.
 const NEARBY: usize = 4;
 /// Changed sentences of one block go to the model together up to this size, which is well inside its window.
@@ -64,9 +67,19 @@ pub fn compare(original: &str, candidate: &str) -> Comparison {
 
 /// How many units from the start of each side say the same.
 fn agree(a: &[&Unit], b: &[&Unit]) -> Option<(usize, usize)> {
-    let place = &a.first()?.place;
+    let (place, _) = (&a.first()?.place, b.first()?);
+    let folded = (1..=a.len().min(FOLDED)).map(|m| (m, 1));
+    balanced(a, b).into_iter().chain(folded).find(|&(m, n)| {
+        let (a, b) = (&a[..m], &b[..n]);
+        let in_place = a.iter().chain(b).all(|unit| unit.place == *place);
+        in_place && (m + n == 2 || place.kind == Kind::Paragraph) && equivalent(&joined(a), &joined(b))
+    })
+}
+
+/// The fewest units of each side that have the same number of terms.
+fn balanced(a: &[&Unit], b: &[&Unit]) -> Option<(usize, usize)> {
     let (mut m, mut n) = (1, 1);
-    let (mut left, mut right) = (a[0].terms.len(), b.first()?.terms.len());
+    let (mut left, mut right) = (a[0].terms.len(), b[0].terms.len());
     while left != right && m.max(n) < GROUP {
         if left < right {
             left += a.get(m)?.terms.len();
@@ -76,9 +89,7 @@ fn agree(a: &[&Unit], b: &[&Unit]) -> Option<(usize, usize)> {
             n += 1;
         }
     }
-    let (a, b) = (&a[..m], &b[..n]);
-    let in_place = a.iter().chain(b).all(|unit| unit.place == *place) && (m + n == 2 || place.kind == Kind::Paragraph);
-    (left == right && in_place && equivalent(&joined(a), &joined(b))).then_some((m, n))
+    (left == right).then_some((m, n))
 }
 
 /// How many units of each side belong to the fault at `i` and `j`. This shapes the report, not the verdict.

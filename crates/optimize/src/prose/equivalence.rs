@@ -1,35 +1,71 @@
-//! Decides whether two runs of terms say the same, and words the reason when they do not.
+//! Decides whether two runs of terms say the same.
 
-use std::collections::HashMap;
-
-use super::terms::{Gap, Term};
+use super::shapes::{active, covers, factored, limits, reordered, timeless};
+use super::terms::{Gap, Term, is_small};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
-use crate::edit::excerpt;
 
 pub fn equivalent(original: &[Term], candidate: &[Term]) -> bool {
-    in_step(original, candidate)
-        || reordered(original).is_some_and(|original| in_step(&original, candidate))
-        || reordered(candidate).is_some_and(|candidate| in_step(original, &candidate))
+    let turned = |original: &[Term], candidate: &[Term]| {
+        in_step(original, candidate)
+            || reordered(original).is_some_and(|original| in_step(&original, candidate))
+            || reordered(candidate).is_some_and(|candidate| in_step(original, &candidate))
+    };
+    turned(original, candidate)
+        || active(original).is_some_and(|original| turned(&original, candidate))
+        || factored(original).iter().any(|original| in_step(original, candidate))
+        || timeless(original).zip(timeless(candidate)).is_some_and(|(a, b)| turned(&a, &b))
 }
 
 fn in_step(original: &[Term], candidate: &[Term]) -> bool {
-    if original.len() != candidate.len() || !original.iter().zip(candidate).all(|(a, b)| same_term(a, b)) {
+    if original.len() != candidate.len() {
         return false;
     }
-    // Joining or splitting clauses changes what a "not", "if" or "or" covers.
-    let loose = !has_reach(original) && !has_reach(candidate);
-    original.iter().zip(candidate).all(|(a, b)| same_gap(a, b, loose))
+    // Joining or splitting clauses changes what a "not" before the joint covers, and an "if" on either side of it.
+    let both = || original.iter().chain(candidate);
+    let is_limited = both().any(limits);
+    let is_causative =
+        both().any(|term| matches!(&*term.text, "keep" | "make" | "leave" | "get" | "mark" | "consider"));
+    let (mut at, mut is_covered) = (0, false);
+    while let (Some(a), Some(b)) = (original.get(at), candidate.get(at)) {
+        let stands_alone = matches!(&*a.text, "never" | "always") || (a.text == "do" && a.article.is_none());
+        let loose = !is_limited && (!is_covered || stands_alone);
+        let length = if same_term(a, b) { Some(1) } else { compound(&original[at..], &candidate[at..]) };
+        let Some(length) = length.filter(|_| same_gap(a, b, loose, is_causative)) else { return false };
+        is_covered |= original[at..at + length].iter().any(covers);
+        at += length;
+    }
+    true
 }
 
-fn same_term(a: &Term, b: &Term) -> bool {
+/// The length of "size of the bundle" or "code that is clean", if the candidate has "bundle size" or "clean code".
+fn compound(original: &[Term], candidate: &[Term]) -> Option<usize> {
+    let [head, rest @ ..] = original else { return None };
+    if !matches!(rest.first()?.gap, Gap::Of | Gap::Relative) || candidate[0].force.is_some() {
+        return None;
+    }
+    let is_modifier = |a: &Term, b: &Term| {
+        let stem = |term: &Term| term.text.trim_end_matches("'s").to_owned();
+        !is_small(&a.text) && (stem(a) == stem(b) || (a.is_word && a.text.strip_suffix('s') == Some(&b.text)))
+    };
+    (1..=rest.len().min(3)).find_map(|width| {
+        let unbroken = rest[1..width].iter().chain(&candidate[1..=width]).all(|term| term.gap == Gap::Space);
+        // The whole of the modifier must have moved.
+        let ends = rest.get(width).is_none_or(|next| next.gap != Gap::Space || !next.is_word || is_small(&next.text));
+        let moved = rest.iter().zip(&candidate[..width]).all(|(a, b)| is_modifier(a, b));
+        (unbroken && ends && moved && candidate[width].text == head.text).then_some(width + 1)
+    })
+}
+
+pub fn same_term(a: &Term, b: &Term) -> bool {
     let same_word = a.text == b.text
+        || (a.text == "using" && !a.is_gerund && b.text == "with")
         || (a.is_gerund && b.article.is_none() && is_gerund_of(&a.text, &b.text))
         || (b.is_gerund && a.article.is_none() && is_gerund_of(&b.text, &a.text));
     let same_case = a.has_capital == b.has_capital || !(a.is_name || b.is_name) || a.gap != b.gap;
     let same_article = match (a.article, b.article) {
-        (Some(a), Some(b)) => a == b || (a, b) == ("your", "the"),
-        (_, added) => added != Some("your"),
+        (Some(a), Some(b)) => a == b || (a != "a" && b == "the"),
+        (_, added) => matches!(added, None | Some("the" | "a")),
     };
     same_word && same_case && same_article && (b.force.is_none() || a.force == b.force)
 }
@@ -40,19 +76,11 @@ fn is_gerund_of(gerund: &str, verb: &str) -> bool {
     stem == verb || verb.strip_suffix('e') == Some(stem) || doubled
 }
 
-fn has_reach(terms: &[Term]) -> bool {
-    terms.iter().enumerate().any(|(at, term)| {
-        is(&term.text, &[Negation, Modal, Condition])
-            || matches!(term.text.as_str(), "or" | "only" | "either" | "that" | "which" | "who")
-            || term.force == Some("should")
-            || (term.gap == Gap::Stop && is(&term.text, &[Preposition]))
-            || (term.gap == Gap::Colon && at > 0)
-    })
-}
-
-fn same_gap(a: &Term, b: &Term, loose: bool) -> bool {
+fn same_gap(a: &Term, b: &Term, loose: bool, is_causative: bool) -> bool {
     use Gap::*;
     match (a.gap, b.gap) {
+        // "Keep files that are open" is not "keep files open".
+        (Relative, Space) => !is_causative && (is(&a.text, &[Preposition]) || a.text.ends_with("ed")),
         (a, b) if a == b => true,
         (Line, Space | Stop) | (Space | Stop, Line) | (Comma, Colon) | (Colon, Comma) => true,
         (Space, Comma) | (Comma, Space) => is(&a.text, &[Conjunction, Condition]) || a.text == "e.g.",
@@ -60,74 +88,4 @@ fn same_gap(a: &Term, b: &Term, loose: bool) -> bool {
         (Comma | And | Stop, Comma | And | Stop) => loose,
         _ => false,
     }
-}
-
-/// "Before X, do Y" as "do Y before X", and "do Y always" as "always do Y", where that cannot change what covers what.
-fn reordered(terms: &[Term]) -> Option<Vec<Term>> {
-    let (first, last) = (terms.first()?, terms.last()?);
-    let mut pauses = (1..terms.len()).filter(|&at| matches!(terms[at].gap, Gap::Comma | Gap::Colon | Gap::Stop));
-    let cut = match (pauses.next(), pauses.next()) {
-        (None, _) if last.text == "always" && !has_reach(terms) => terms.len() - 1,
-        (Some(cut), None) if terms[cut].gap == Gap::Comma && is(&first.text, &[Condition, Preposition]) => {
-            let main = &terms[cut..];
-            let compound = main
-                .iter()
-                .any(|term| term.gap == Gap::And || is(&term.text, &[Condition, Conjunction]) || term.text == "only");
-            // "To save time, do not test" is not "do not test to save time".
-            let gives_reason = matches!(first.text.as_str(), "to" | "because" | "since" | "for" | "without");
-            if compound || (gives_reason && main.iter().any(|term| is(&term.text, &[Negation]))) {
-                return None;
-            }
-            cut
-        }
-        _ => return None,
-    };
-    let mut turned = [&terms[cut..], &terms[..cut]].concat();
-    turned[0].gap = Gap::Stop;
-    turned[terms.len() - cut].gap = Gap::Space;
-    Some(turned)
-}
-
-/// What a reader would say has changed.
-pub fn explain(original: &[Term], candidate: &[Term]) -> String {
-    match (surplus(original, candidate), surplus(candidate, original)) {
-        (Some(lost), Some(gained)) => format!("{lost} was replaced by {gained}"),
-        (Some(lost), None) => format!("{lost} was removed"),
-        (None, Some(gained)) => format!("{gained} was added"),
-        (None, None) => match original.iter().zip(candidate).find(|(a, b)| !same_term(a, b)) {
-            Some((a, b)) if a.text != b.text => format!("{} and {} changed places", describe(a, 1), describe(b, 1)),
-            Some((a, b)) if b.force.is_some() && a.force != b.force => {
-                format!("the modal verb before \"{}\" changed", a.text)
-            }
-            Some((a, _)) => format!("the article or capital of \"{}\" changed", a.text),
-            None => "clauses were joined, split or nested differently, which can change what applies to what".into(),
-        },
-    }
-}
-
-/// The most telling of the terms that `terms` has and `others` lacks.
-fn surplus<'a>(terms: &'a [Term], others: &'a [Term]) -> Option<String> {
-    let mut stock = HashMap::<&str, isize>::new();
-    others.iter().for_each(|term| *stock.entry(&term.text).or_default() += 1);
-    let is_extra = |term: &&'a Term| {
-        let left = stock.entry(&term.text).or_default();
-        *left -= 1;
-        *left < 0
-    };
-    let extra: Vec<_> = terms.iter().filter(is_extra).collect();
-    let telling = extra.iter().find(|term| !term.is_word || is(&term.text, &[Negation, Modal, Quantifier, Condition]));
-    telling.or(extra.first()).map(|term| describe(term, extra.len()))
-}
-
-fn describe(term: &Term, among: usize) -> String {
-    let classes = [(Negation, "negation"), (Modal, "modal verb"), (Quantifier, "quantifier"), (Condition, "condition")];
-    let kind = match classes.iter().find(|(class, _)| is(&term.text, &[*class])) {
-        Some((_, name)) => name,
-        None if term.text.starts_with(|c: char| c.is_ascii_digit()) => "number",
-        None if term.is_name => "name",
-        None if term.is_word => "word",
-        None => "exact text",
-    };
-    let more = if among > 1 { format!(" (with {} more)", among - 1) } else { String::new() };
-    format!("the {kind} \"{}\"{more}", excerpt(&term.text, 60))
 }

@@ -1,12 +1,13 @@
 //! The rules that hold in any language: spacing, table padding and decoration.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use shadowshield_core::compress::Level;
 
 use super::blocks::{self, Block, Kind};
 use super::document::{Document, Unit};
-use super::tokens::{self, is_banner, is_ornament};
+use super::tokens::{self, Token, is_banner, is_ornament};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
 use crate::edit::{Edit, tidy_lines};
@@ -25,12 +26,12 @@ pub fn edits(text: &str, document: &Document, level: Level) -> Vec<Edit> {
             Kind::Rule if level >= Level::Balanced && index > 0 => edits.push(rule(text, block, next)),
             Kind::Heading(_) if level >= Level::Balanced => {
                 let tokens = tokens::tokenize(text, block);
-                if let [first, second, ..] = &tokens[..]
+                if let [first, _, ..] = &tokens[..]
                     && is_ornament(first)
                     && !in_use.contains(&first.text)
-                    && text[first.range.end..second.range.start].trim().is_empty()
+                    && text[first.range.end..].starts_with(' ')
                 {
-                    edits.push(Edit::new(first.range.start..second.range.start, ""));
+                    edits.push(Edit::new(first.range.start..first.range.end + 1, ""));
                 }
             }
             _ => {}
@@ -39,7 +40,7 @@ pub fn edits(text: &str, document: &Document, level: Level) -> Vec<Edit> {
     tidy_lines(text, at..text.len(), &mut edits);
     for units in document.units.chunk_by(|a, b| a.block == b.block).filter(|units| !units[0].verbatim) {
         let block = &document.blocks[units[0].block];
-        spacing(text, block, units, &mut edits);
+        spacing(text, block, units, level, &mut edits);
         if level >= Level::Balanced {
             decoration(text, block, units, level, &mut edits);
         }
@@ -73,18 +74,27 @@ fn rule(text: &str, rule: &Block, next: Option<&Block>) -> Edit {
     Edit::new(rule.range.clone(), sign.repeat(3))
 }
 
-fn spacing(text: &str, block: &Block, units: &[Unit], edits: &mut Vec<Edit>) {
+fn spacing(text: &str, block: &Block, units: &[Unit], level: Level, edits: &mut Vec<Edit>) {
     // Over several lines, runs of spaces may be columns or a drawing.
     let is_one_line = !text[block.range.clone()].contains('\n');
     let tokens: Vec<_> = units.iter().take_while(|unit| !unit.verbatim).flat_map(|unit| &unit.tokens).collect();
     for pair in tokens.windows(2) {
         let gap = pair[0].range.end..pair[1].range.start;
-        if is_one_line && gap.len() > 1 && text[gap.clone()].bytes().all(|byte| byte == b' ') {
+        let is_run = is_one_line && gap.len() > 1 && text[gap.clone()].bytes().all(|byte| byte == b' ');
+        if is_run || (level == Level::Aggressive && is_wrap(text, &gap, &pair[1])) {
             edits.push(Edit::new(gap, " "));
         } else {
             tidy_lines(text, gap, edits);
         }
     }
+}
+
+/// Whether a line ends at `gap` only because it was full.
+fn is_wrap(text: &str, gap: &Range<usize>, next: &Token) -> bool {
+    const FULL: usize = 60;
+    let is_full = || text[..gap.start].bytes().rev().take(FULL).take_while(|&byte| byte != b'\n').count() == FULL;
+    let continues = next.kind == tokens::Kind::Word && next.capitalised.is_none();
+    text[gap.clone()].trim_end_matches(' ') == "\n" && continues && is_full()
 }
 
 fn decoration(text: &str, block: &Block, units: &[Unit], level: Level, edits: &mut Vec<Edit>) {

@@ -75,17 +75,20 @@ struct Reading {
     negated: bool,
     /// Inside an "if" or "when" clause, where "you must" describes and does not command.
     subordinate: bool,
+    /// That clause came first, so its negation ends with it.
+    fronted: bool,
 }
 
 impl Reading {
     fn after(self, token: &Token) -> Self {
         if token.kind == Kind::Pause {
-            return Self { negated: self.negated, ..Self::default() };
+            return Self { negated: self.negated && !self.fronted, ..Self::default() };
         }
         let joins = !self.subordinate && !self.negated && token.is_word(&["and", "but", "then"]);
         let leads = !self.mid_clause && token.is_word(&["always", "you", "must", "should", "<must>", "<should>"]);
         Self {
             mid_clause: !joins && !leads,
+            fronted: self.fronted || (!self.mid_clause && !self.negated && is(&token.text, &[Condition])),
             negated: self.negated || is(&token.text, &[Negation]),
             subordinate: self.subordinate || is(&token.text, &[Condition]) || token.is_word(&["that", "which", "who"]),
         }
@@ -104,7 +107,9 @@ pub fn find(sentence: &[Token], for_rules: bool) -> Vec<(Range<usize>, &'static 
             continue;
         };
         let range = at..at + phrase.words.len();
-        if matches!(phrase.place, Place::Anywhere) || phrase.words.iter().any(|word| word == "ever") {
+        let negates = phrase.replacement.split(' ').any(|word| is(word, &[Negation]));
+        reading.negated |= negates;
+        if phrase.place == Place::Anywhere || negates {
             reading = sentence[range.clone()].iter().fold(reading, Reading::after);
         }
         at = range.end;

@@ -8,8 +8,9 @@ use super::blocks::{Block, Kind};
 use super::document::{Document, Unit};
 use super::layout;
 use super::phrases::{self, Place};
+use super::terms;
 use super::tokens::{self, Token};
-use crate::edit::Edit;
+use crate::edit::{self, Edit};
 
 pub fn edits(text: &str, level: Level) -> Vec<Edit> {
     let document = Document::parse(text, None);
@@ -38,6 +39,9 @@ pub fn edits(text: &str, level: Level) -> Vec<Edit> {
                 edits.extend((!after_semicolon && !cuts_markup(block, &range)).then(|| Edit::new(range, "")));
             } else if unit.english {
                 reword(text, block, unit, &mut edits);
+                if level == Level::Aggressive {
+                    drop_articles(text, unit, &mut edits);
+                }
             }
         }
     }
@@ -110,6 +114,24 @@ fn reword(text: &str, block: &Block, unit: &Unit, edits: &mut Vec<Edit>) {
             initial.make_ascii_uppercase();
         }
         edits.push(edit);
+    }
+}
+
+fn drop_articles(text: &str, unit: &Unit, edits: &mut Vec<Edit>) {
+    let phrases: Vec<_> = phrases::find(&unit.tokens, false).into_iter().map(|(words, _)| words).collect();
+    for (at, pair) in unit.tokens.windows(2).enumerate().skip(1) {
+        let range = pair[0].range.start..pair[1].range.start;
+        // "The following" and "the same" need theirs to be read at all.
+        let is_needed = !terms::takes_article(&pair[1]) || pair[1].is_word(&["following", "same", "one", "other"]);
+        let near_phrase = edit::overlaps(&(at - 1..at + 1), &phrases);
+        if pair[0].is_word(&["the"])
+            && text[range.clone()] == *"the "
+            && !pair[0].starts_line
+            && !is_needed
+            && !near_phrase
+        {
+            edits.push(Edit::new(range, ""));
+        }
     }
 }
 

@@ -15,6 +15,9 @@ pub enum Gap {
     Comma,
     Colon,
     And,
+    Of,
+    /// "that is" or "which are".
+    Relative,
     Stop,
 }
 
@@ -24,7 +27,7 @@ pub struct Term {
     pub text: String,
     pub is_word: bool,
     pub gap: Gap,
-    /// "the", "a" or "your".
+    /// An article or a possessive.
     pub article: Option<&'static str>,
     /// The "must" or "should" of "you must" or "you should".
     pub force: Option<&'static str>,
@@ -51,6 +54,9 @@ pub fn of(sentence: &[Token], english: bool, is_heading: bool) -> Vec<Term> {
         }
         let mut term = Term { text: token.text.clone(), is_word: token.kind == Kind::Word, ..pending };
         pending = Term::default();
+        if english && term.gap == Gap::Space && token.is_word(&["which", "who"]) && !lacks_noun(&terms) {
+            term.text = "that".into();
+        }
         term.has_capital = token.capitalised.is_some();
         if term.gap == Gap::Space && token.starts_line && term.has_capital {
             term.gap = Gap::Line;
@@ -65,7 +71,8 @@ pub fn of(sentence: &[Token], english: bool, is_heading: bool) -> Vec<Term> {
         terms.push(term);
     }
     // A small word with nothing after it was no small word.
-    let dangling = pending.force.or(pending.article).or((pending.gap == Gap::And).then_some("and"));
+    let joint = matches!(pending.gap, Gap::And | Gap::Of | Gap::Relative).then_some("and");
+    let dangling = pending.force.or(pending.article).or(joint);
     terms.extend(dangling.map(|word| Term { text: word.into(), ..Term::default() }));
     if let Some(first) = terms.first_mut() {
         first.gap = Gap::Stop;
@@ -95,9 +102,12 @@ fn simplify(tokens: &[Token]) -> Option<Vec<Token>> {
 /// Takes a token that is no term of its own into the next one.
 fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> bool {
     let token = &tokens[at];
+    let previous = at.checked_sub(1).map_or("", |previous| tokens[previous].text.as_str());
     if token.kind == Kind::Pause {
+        let after_adverb = is(previous, &[Link]) || matches!(previous, "first" | "now" | "generally");
         pending.gap = match token.text.as_str() {
             _ if pending.gap == Gap::And => Gap::And,
+            "," if english && at == 1 && after_adverb => Gap::Space,
             "," => Gap::Comma,
             ":" => Gap::Colon,
             _ => Gap::Stop,
@@ -106,25 +116,61 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
     }
     let next = tokens.get(at + 1).filter(|next| next.kind != Kind::Pause);
     let Some(next) = next.filter(|_| english && token.kind == Kind::Word) else { return false };
-    let previous = at.checked_sub(1).map_or("", |previous| tokens[previous].text.as_str());
-    let before_noun = !is(&next.text, &[Preposition, Conjunction, Auxiliary, Condition]) && next.text != "and";
     let is_plain = token.capitalised.is_none() || at == 0 || token.starts_line || previous == ":";
-    // "A few" is not "few", nor "the most" "most", nor "a second" "second".
-    let is_idiom = is(&next.text, &[Quantifier]) || next.is_word(&["little", "second"]);
+    let takes_article = is_plain && takes_article(next);
+    let follows_term = at > 0 && pending.gap == Gap::Space && pending.article.is_none();
+    let follows_noun = follows_term && !is_small(previous);
+    let continues = tokens.get(at + 2).is_some_and(|after| after.kind != Kind::Pause);
     match token.text.as_str() {
         "<must>" => pending.force = Some("must"),
         "<should>" => pending.force = pending.force.or(Some("should")),
         "and" => pending.gap = Gap::And,
-        "the" if is_plain && !is_idiom => pending.article = Some("the"),
-        "your" if is_plain && next.text != "own" => pending.article = Some("your"),
-        "a" | "an" if is_plain && !is_idiom && before_noun => pending.article = Some("a"),
+        word if pending.gap == Gap::And && previous == "and" && repeats_preposition(word, &tokens[..at]) => {}
+        "of" if follows_noun => pending.gap = Gap::Of,
+        "that" | "which" | "who" if follows_noun && continues && next.is_word(&["is", "are"]) => {
+            pending.gap = Gap::Relative;
+        }
+        "is" | "are" if pending.gap == Gap::Relative && matches!(previous, "that" | "which" | "who") => {}
+        "that" | "which" if follows_noun && next.is_word(&["you", "we", "i", "they"]) => {}
+        "then" if pending.gap == Gap::Comma && tokens[0].is_word(&["if", "when"]) => {
+            return is_first_pause(tokens, at - 1);
+        }
         "you" if matches!(previous, "before" | "after" | "when" | "while") && !is(&next.text, &[Auxiliary]) => {}
         "very" | "really" | "extremely" | "highly" | "truly" | "quite" if is(&next.text, &[Praise]) => {
             return is_plain && !tokens[at.saturating_sub(4)..at].iter().any(|token| is(&token.text, &[Negation]));
         }
-        _ => return false,
+        "an" if takes_article => pending.article = Some("a"),
+        word => match ["the", "a", "your", "their", "its"].into_iter().find(|article| *article == word) {
+            Some(article) if takes_article => pending.article = Some(article),
+            _ => return false,
+        },
     }
     true
+}
+
+/// The second "for" of "for variables and for functions".
+fn repeats_preposition(word: &str, before: &[Token]) -> bool {
+    let mut clause = before.iter().rev().take(12).take_while(|token| token.kind != Kind::Pause);
+    word != "to" && clause.find(|token| is(&token.text, &[Preposition])).is_some_and(|last| last.text == word)
+}
+
+fn lacks_noun(terms: &[Term]) -> bool {
+    terms.len() < 2 || terms.last().is_some_and(|last| is_small(&last.text))
+}
+
+fn is_first_pause(tokens: &[Token], at: usize) -> bool {
+    tokens.iter().position(|token| token.kind == Kind::Pause) == Some(at)
+}
+
+/// A word of grammar rather than of content.
+pub fn is_small(word: &str) -> bool {
+    let classes = [Negation, Modal, Quantifier, Condition, Preposition, Conjunction, Auxiliary, Determiner, Pronoun];
+    is(word, &classes) || matches!(word, "and" | "of" | "out" | "that" | "which" | "who" | "ahead" | "regardless")
+}
+
+/// Whether an article before `next` is only that. "A few" is not "few", nor "a second" "second".
+pub fn takes_article(next: &Token) -> bool {
+    next.kind != Kind::Pause && !is_small(&next.text) && !next.is_word(&["little", "second", "own", "number"])
 }
 
 /// The terms as one string, without the small words.

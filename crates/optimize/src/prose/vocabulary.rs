@@ -68,8 +68,7 @@ const MEMBERS: &[(Class, &str)] = &[
     (Class::Habit, "always never avoid prefer use keep be follow write respond answer include ensure stay don't you"),
     (
         Class::Mention,
-        "say says saying said word words phrase phrases phrasing wording verbatim filler fillers spell spelled utter \
-         titled called named",
+        "say says saying said word words phrase phrases phrasing wording verbatim filler fillers spell spelled utter",
     ),
     (
         Class::Material,

@@ -1,8 +1,0 @@
-use std::process::ExitCode;
-
-#[derive(clap::Args, Default)]
-pub struct Args {}
-
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this command is not built yet")
-}
