@@ -42,8 +42,13 @@ pub fn fit(original: &str, rewrite: Option<&Rewrite>, options: &Options, budget:
         });
     }
     // JSON is cut as data and written again, so that it stays well-formed and its counts stay true.
+    let has_selection = !options.keep.is_empty() || !options.drop.is_empty();
     let as_it_came = Options { level: Level::Lossless, format: Format::Minified, explicit: false, ..*options };
     let json = Trimmable::read(original.trim_start_matches('\u{feff}'), if has_marker { options } else { &as_it_came });
+    if options.format == Format::Compact && !has_selection && json.as_ref().is_some_and(Trimmable::is_log) {
+        let source = Some((Kind::Log, original));
+        return search(budget, &[], options, |allowance| lines::cut(original, source, allowance, options.handle));
+    }
     let fitted = json.and_then(|mut json| search(budget, notes, options, |allowance| json.cut(allowance)));
     let must_stay_json = || options.format != Format::Compact && serde_json::from_str::<IgnoredAny>(original).is_ok();
     if fitted.is_some() || must_stay_json() {

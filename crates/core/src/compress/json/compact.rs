@@ -10,6 +10,9 @@ use super::tree::{Id, Node, Tree, separated};
 /// Lists and maps up to these sizes stay on their key's line.
 const SHORT_LIST: usize = 100;
 const SHORT_MAP: usize = 240;
+/// Deeper values go on one line, so that indentation cannot outgrow the input.
+const DEEPEST_INDENT: usize = 16;
+
 /// A field's path, and its value where it has one.
 type Assignment<'t, 'a> = (&'t Field<'a>, Option<Id>);
 
@@ -65,7 +68,7 @@ impl<'a> Writer<'a> {
     /// Writes a value from the current place on; further lines get `depth` spaces.
     fn block(&mut self, id: Id, key: &'a str, depth: usize) {
         let tree = self.tree;
-        if depth > 0 && names::is_worth_a_name(tree, id, tree.occurrences(id)) {
+        if depth > DEEPEST_INDENT || depth > 0 && names::is_worth_a_name(tree, id, tree.occurrences(id)) {
             return self.inline(id, key);
         }
         match tree.node(id) {

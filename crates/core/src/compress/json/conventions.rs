@@ -49,6 +49,9 @@ pub const IDS: &[&str] = &["id", "uid", "uuid", "gid", "sha", "number", "iid", "
 /// Keys without which a name would not identify its record.
 pub const QUALIFIERS: &[&str] = &["namespace", "kind", "path", "ref", "email"];
 
+/// Keys under which a record holds its own fields, rather than another record.
+pub const SECTIONS: &[&str] = &["metadata", "spec", "fields", "attributes", "properties"];
+
 /// Keys under which an envelope holds its payload.
 #[rustfmt::skip]
 pub const PAYLOADS: &[&str] = &[
@@ -67,6 +70,9 @@ const PAGING_ENDINGS: &[&str] = &[
 ];
 /// Keys of an envelope around query rows.
 pub const QUERY_ENVELOPES: &[&str] = &["rows", "rowcount", "columns", "recordset", "sql"];
+
+/// Keys of a structured log's events.
+pub const LOG_KEYS: &[&str] = &["level", "levelname", "loglevel", "severity", "action", "event"];
 
 pub const THREADS: &[&str] =
     &["comments", "messages", "replies", "notes", "reviews", "thread", "discussions", "answers"];
@@ -119,9 +125,18 @@ impl ServiceField {
 pub const API_LINKS: &str = "API links";
 pub const AVATAR_LINKS: &str = "avatars";
 
-/// Left out only at `aggressive`, because someone may want to verify them.
-pub const SIGNATURES: ServiceField =
-    ServiceField { keys: &["signature", "payload"], beside: &["verified", "reason"], called: "commit signatures" };
+/// Left out only at `aggressive`, because a few readers do want them.
+pub const MINOR_SERVICE_FIELDS: &[ServiceField] = &[
+    // GitHub
+    ServiceField { keys: &["signature", "payload"], beside: &["verified", "reason"], called: "commit signatures" },
+    // Jira
+    ServiceField { keys: &["expand"], beside: &["self"], called: "expand hints" },
+    // Kubernetes
+    ServiceField { keys: &["selfLink"], beside: &["resourceVersion"], called: API_LINKS },
+    // Notion
+    ServiceField { keys: &["annotations"], beside: &["plain_text"], called: "text styles" },
+    ServiceField { keys: &["request_id"], beside: &["object"], called: "request ids" },
+];
 
 pub const SERVICE_FIELDS: &[ServiceField] = &[
     // GitHub

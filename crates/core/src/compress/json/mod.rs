@@ -47,6 +47,9 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
 
 /// Whether `short` is worth its marker, given that `minified` needs none and is familiar to every reader.
 fn beats(short: &str, notes: &[String], minified: &str, options: &Options) -> bool {
+    if short.len() > minified.len() {
+        return false;
+    }
     if options.explicit && !notes.is_empty() || short.len() + 2000 < minified.len() * 3 / 4 {
         return true;
     }

@@ -176,7 +176,7 @@ impl<'a> Pruner<'a> {
         }
         let is_reply = outer.outermost || outer.is_row && is_text_block(&members);
         let stays: Vec<bool> =
-            members.iter().map(|(key, value)| self.stays(key, value, &members, outer, place)).collect();
+            members.iter().map(|(key, value)| self.stays(key, value, &members, envelope, place)).collect();
         let mut kept = Vec::with_capacity(stays.iter().filter(|&&stays| stays).count());
         for ((key, value), _) in members.into_iter().zip(stays).filter(|(_, stays)| *stays) {
             let had_members = !value.members().is_empty();
@@ -209,15 +209,21 @@ impl<'a> Pruner<'a> {
         if !is_text {
             let is_label_map = word.is(LABEL_MAPS) && !value.members().is_empty();
             place.drops_empties &= !is_label_map;
+            place.in_record &= !word.is(SECTIONS);
+            place.in_thread |= word.is(THREADS);
             place.is_wanted |= is_label_map || word.is_paging() || self.keep.contains(&key);
-        }
-        if word.is(THREADS) && !is_text {
-            place.in_thread = true;
         }
         place
     }
 
-    fn stays(&mut self, key: &str, value: &Value, record: &[(String, Value)], outer: Place, place: Place) -> bool {
+    fn stays(
+        &mut self,
+        key: &str,
+        value: &Value,
+        record: &[(String, Value)],
+        envelope: Option<Envelope>,
+        place: Place,
+    ) -> bool {
         if self.drop.iter().any(|dropped| dropped == key) {
             self.omissions.add_dropped();
             return false;
@@ -227,25 +233,26 @@ impl<'a> Pruner<'a> {
         }
         let is_null = *value == Value::Null;
         if is_blank(key, value) && (is_null || place.drops_empties) {
-            // A null cursor says that this is the last page, and an empty payload that nothing was found.
-            let word = Word::of(key);
-            let is_answer = outer.outermost && (word.is_paging() || !is_null && word.is(PAYLOADS));
+            let is_answer = envelope.is_some_and(|envelope| envelope.answers_with(key, value));
             if !is_answer {
                 *(if is_null { &mut self.omissions.nulls } else { &mut self.omissions.empties }) = true;
             }
             return is_answer;
         }
         let is_wanted = place.is_wanted || self.keep.iter().any(|name| name.rsplit('.').next() == Some(key));
-        let plumbing = (!is_wanted).then(|| plumbing::classify(key, value, record, place.api)).flatten();
-        let is_signature = self.is_aggressive() && !is_wanted && SIGNATURES.matches(key, record);
-        plumbing.or(is_signature.then_some(SIGNATURES.called)).inspect(|kind| self.omissions.add(kind)).is_none()
+        if is_wanted {
+            return true;
+        }
+        let minor_fields = if self.is_aggressive() { MINOR_SERVICE_FIELDS } else { &[] };
+        let minor = || minor_fields.iter().find(|field| field.matches(key, record)).map(|field| field.called);
+        let plumbing = plumbing::classify(key, value, record, place.api).or_else(minor);
+        plumbing.inspect(|kind| self.omissions.add(kind)).is_none()
     }
 
     /// Applies `keep` to a record. An envelope is left alone, so that its totals and cursors stay.
     fn select(&mut self, members: &mut Vec<(String, Value)>, envelope: Option<Envelope>) {
         let wraps = |(key, value): &(String, Value)| {
-            let is_payload = Word::of(key).is(PAYLOADS) && value.as_str().is_none() || shape::leads_to_records(value);
-            envelope.is_some_and(|envelope| envelope.may_wrap(key)) && is_payload && !self.keep.contains(&key.as_str())
+            envelope.is_some_and(|envelope| envelope.is_payload(key, value)) && !self.keep.contains(&key.as_str())
         };
         if !members.iter().any(wraps) && select::keep_only(members, &self.keep) {
             self.omissions.add_unselected();

@@ -44,15 +44,25 @@ impl Envelope {
     pub fn may_wrap(self, key: &str) -> bool {
         self.wraps_anything || Word::of(key).is(PAYLOADS)
     }
-}
 
-/// Whether a list of records is reached from `value` through envelopes alone.
-pub fn leads_to_records(value: &Value) -> bool {
-    let members = value.members();
-    are_records(value.items())
-        || Envelope::of(members).is_some_and(|envelope| {
-            members.iter().any(|(key, value)| envelope.may_wrap(key) && leads_to_records(value))
-        })
+    /// Whether a blank member is news: a null cursor marks the last page, and an empty list says that nothing was found.
+    pub fn answers_with(self, key: &str, blank: &Value) -> bool {
+        Word::of(key).is_paging() || self.may_wrap(key) && matches!(blank, Value::Array(_))
+    }
+
+    /// Whether the member is what was asked for, or leads to it.
+    pub fn is_payload(self, key: &str, value: &Value) -> bool {
+        let inner = || {
+            Self::of(value.members())
+                .is_some_and(|inner| value.members().iter().any(|(key, value)| inner.is_payload(key, value)))
+        };
+        self.may_wrap(key)
+            && match value {
+                Value::Array(items) => items.is_empty() || are_records(items),
+                Value::Object(_) => Word::of(key).is(PAYLOADS) || inner(),
+                _ => false,
+            }
+    }
 }
 
 /// Whether records look like a query's rows: flat, all with the same columns, and without an API's own links.

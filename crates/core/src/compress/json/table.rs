@@ -160,7 +160,7 @@ impl<'a> Planner<'a> {
             |id| matches!(tree.items(id), &[item] if tree.is_record(item)) && tree.full_length(id).is_none();
         let groups = if cells.iter().all(|&(_, id)| tree.is_record(id)) {
             self.split(cells)?
-        } else if cells.iter().all(|&(_, id)| only_record(id)) {
+        } else if cells.len() == self.rows && cells.iter().all(|&(_, id)| only_record(id)) {
             vec![(Step::OnlyItem, cells.iter().map(|&(row, id)| (row, tree.items(id)[0])).collect())]
         } else {
             return None;
@@ -198,7 +198,8 @@ impl<'a> Planner<'a> {
             (Role::Below, named)
         } else if exceptions * 6 <= self.rows && as_usual * 3 < as_column * 2 {
             (Role::Usual(common), as_usual)
-        } else if cells.len() * 4 < self.rows || cells.len() == 1 {
+        } else if cells.len() * 5 < self.rows * 2 || cells.len() == 1 {
+            // Runs of empty cells are hard to count, so this is worth some bytes.
             (Role::Rare, named)
         } else {
             (Role::Column, as_column)

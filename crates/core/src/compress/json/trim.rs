@@ -1,6 +1,6 @@
 //! Shortens JSON to a size by leaving out the ends of its largest lists, maps and texts.
 
-use super::conventions::Word;
+use super::conventions::{LOG_KEYS, Word};
 use super::source::{self, Notation, Part};
 use super::tree::{Id, Node, Tree};
 use super::{Document, prose};
@@ -37,6 +37,13 @@ impl<'a> Trimmable<'a> {
             part.notation == Notation::Sequence && lines().count() == values && lines().all(is_whole)
         });
         Some(Self { document, format: options.format, handle: options.handle, has_pointers, has_lines })
+    }
+
+    /// Whether the lines are a structured log, whose failures and end matter more than its first records.
+    pub fn is_log(&self) -> bool {
+        let Document { tree, parts, .. } = &self.document;
+        let is_event = |&id: &Id| tree.members(id).iter().any(|(key, _)| Word::of(key).is(LOG_KEYS));
+        self.has_lines && tree.items(parts[0].value).iter().all(is_event)
     }
 
     /// The text with about `allowance` bytes of its values, and notes on the rest.
