@@ -3,7 +3,7 @@
 use super::{ROOT_HEADING, Regrouped, is_listing, is_path, shared_root};
 use crate::compress::{Level, log};
 
-const GROUP_SEPARATOR: &str = "--";
+pub const GROUP_SEPARATOR: &str = "--";
 
 pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
     let files = files(lines);
@@ -19,13 +19,14 @@ pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
     let root = Some(shared_root(&headings)).filter(|root| headings.iter().all(|file| is_path(&file[root.len()..])));
     let root = root.unwrap_or_default();
 
+    let mut has_bare_context = false;
     let (mut text, mut current, mut root_is_due) = (String::new(), None, !root.is_empty());
     for (at, (line, file)) in lines.iter().zip(files).enumerate() {
         let Some(file) = file else {
             if *line != GROUP_SEPARATOR {
                 // It must not pass for a match of the file above, or for our own heading.
                 let after_number = line.trim_start_matches(|sign: char| sign.is_ascii_digit());
-                if after_number.starts_with([':', '-']) || line.starts_with(ROOT_HEADING) {
+                if after_number.starts_with([':', '-', '|']) || line.starts_with(ROOT_HEADING) {
                     return None;
                 }
                 current = None;
@@ -41,13 +42,21 @@ pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
             current = Some(file);
         }
         let rest = &line[file.len()..];
-        let shown = if is_numbered(rest) { &rest[1..] } else { rest };
-        if shown == GROUP_SEPARATOR {
-            return None;
-        }
-        text.extend([shown, "\n"]);
+        let (mark, shown) = match rest.strip_prefix('-') {
+            _ if is_numbered(rest) => ("", &rest[1..]),
+            // A bare hyphen would read as a line that a diff removes.
+            Some(context) => ("|", context),
+            None => ("", rest),
+        };
+        has_bare_context |= !mark.is_empty();
+        text.extend([mark, shown, "\n"]);
     }
-    Some((text, "each file is named once, above its lines"))
+    let how_to_read = if has_bare_context {
+        "under each file, : starts a match and | a context line"
+    } else {
+        "each file is named once, above its lines"
+    };
+    Some((text, how_to_read))
 }
 
 /// Whether `rest` starts with `:12:` or `-12-`.

@@ -18,7 +18,11 @@ const SAMPLED_LINES: usize = 60;
 type Regrouped = (String, &'static str);
 
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
-    let sample: Vec<_> = text.lines().take(SAMPLED_LINES).collect();
+    let mut sample: Vec<_> = text.lines().take(SAMPLED_LINES).collect();
+    if sample.len() == SAMPLED_LINES {
+        // Context lines cannot be read without the match that they lead up to.
+        sample.truncate(sample.iter().rposition(|line| *line == grep::GROUP_SEPARATOR).unwrap_or(SAMPLED_LINES));
+    }
     let is_search = |lines: &[&str]| grep::regroup(lines, options.level);
     let forms: [&dyn Fn(&[&str]) -> Option<Regrouped>; 4] =
         [&tree::regroup, &paths::regroup, &paths::regroup_folders, &is_search];
@@ -54,7 +58,7 @@ fn shared_root<'a>(paths: &[&'a str]) -> &'a str {
     // Something must remain of each path.
     let shared = |path: &&str| first.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count().min(path.len() - 1);
     let root = folder(&first[..first.floor_char_boundary(paths.iter().map(shared).min().unwrap_or(0))]);
-    if root.len() >= 12 && paths.len() >= 4 { root } else { "" }
+    if root.len() >= 12 && root.len() * (paths.len() - 1) >= 60 { root } else { "" }
 }
 
 /// `path` up to and with its last separator.

@@ -1,11 +1,13 @@
 //! Gives each line of one stream its role, from its own shape and from the block it stands in.
 
+use super::group::grouped;
 use super::line::{Line, Role, starts_with_any};
 use super::tone::{self, Tone};
 use super::{diagnostics, frames, progress, record, runners, shell_trace};
 
 /// Fewer steps than this are no flood, and may be sentences that happen to start with "Loading".
 const FEWEST_STEPS: usize = 5;
+const FEWEST_OF_A_KIND: usize = 3;
 
 pub fn assign_roles(lines: &mut [Line]) {
     mark_exact(lines);
@@ -41,8 +43,16 @@ pub fn assign_roles(lines: &mut [Line]) {
         }
         at += length;
     }
-    if lines.iter().filter(|line| line.role == Role::Progress).count() < FEWEST_STEPS {
-        lines.iter_mut().filter(|line| line.role == Role::Progress).for_each(|line| line.role = Role::Unknown);
+    keep_rare_steps(lines);
+}
+
+/// The one "Waiting" among a hundred "Compiling" is news.
+fn keep_rare_steps(lines: &mut [Line]) {
+    let steps: Vec<_> = (0..lines.len()).filter(|&at| lines[at].role == Role::Progress).collect();
+    for kind in grouped(steps.iter().copied(), |at| progress::verb(lines[at].text.trim())) {
+        if steps.len() < FEWEST_STEPS || kind.len() < FEWEST_OF_A_KIND {
+            kind.into_iter().for_each(|at| lines[at].role = Role::Unknown);
+        }
     }
 }
 
@@ -51,7 +61,7 @@ fn own_role(line: &mut Line, has_verdict: bool) -> Role {
     if runners::is_verdict(text) {
         return Role::Verdict;
     }
-    if let Some(role) = runners::role(text).filter(|_| has_verdict || !runners::is_ticked(text)) {
+    if let Some(role) = runners::role(text).filter(|_| !runners::is_other_tick(line.text, has_verdict)) {
         return role;
     }
     if diagnostics::is_diagnostic(line.text) {

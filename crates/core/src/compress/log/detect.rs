@@ -1,6 +1,6 @@
 //! Decides whether a text is a log at all.
 
-use super::line::{Line, Role, after_number, starts_with_any};
+use super::line::{Line, Role, after_number, starts_like, starts_with_any};
 use super::terminal;
 use crate::compress::Level;
 
@@ -81,9 +81,9 @@ fn opens_file(line: &str) -> bool {
 
 /// A line of `cat -n` or `grep -n`.
 fn is_numbered(line: &str) -> bool {
-    let is_time =
-        |rest: &str| super::line::starts_like(rest, ":99:99") || starts_with_any(rest, &[":M ", ":C ", ":S "]);
+    let is_time = |rest: &str| starts_like(rest, ":99:99") || starts_with_any(rest, &[":M ", ":C ", ":S "]);
     after_number(line.trim_start()).is_some_and(|rest| rest.starts_with(['\t', '→', ':']) && !is_time(rest))
+        && !super::is_diagnostic(line)
 }
 
 /// Rows under a heading of column names.

@@ -98,7 +98,7 @@ fn by_file(entries: &[Entry]) -> String {
             text.extend([in_file[0].diagnostic.file, "\n"]);
         }
         for same in grouped(in_file, |entry| (entry.diagnostic.message, &entry.explanation)) {
-            text.extend(["  ", &places(&same), "  ", same[0].diagnostic.message, "\n"]);
+            text.extend([&places(&same), " ", same[0].diagnostic.message, "\n"]);
             text.extend(same[0].explanation.iter().flat_map(|line| [line, "\n"]));
         }
     }

@@ -23,8 +23,9 @@ pub fn length(lines: &[Line]) -> Option<usize> {
     if after_number(text).and_then(|rest| rest.strip_prefix(": ")).is_some_and(|name| name.contains("::")) {
         return Some(if next.trim_start().starts_with("at ") { 2 } else { 1 });
     }
-    // JavaScript, the JVM and .NET. Node puts an error's properties after its last frame.
-    let place = text.strip_prefix("at ").or(text.strip_prefix("❯ "))?;
+    // JavaScript, the JVM and .NET.
+    let from_tap = Some(text).filter(|text| text.ends_with(')') && text.contains(" (node:"));
+    let place = text.strip_prefix("at ").or(text.strip_prefix("❯ ")).or(from_tap)?;
     let ends_in_line = place.rsplit_once(':').and_then(|(_, line)| after_number(line)) == Some("");
     (ends_in_line || (place.ends_with([')', ']']) && place.contains('('))).then_some(1)
 }

@@ -44,12 +44,8 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
 
     let (shown, mut notes) = render::render(&lines, options.level, screen.redraws > 0);
     notes.extend(diagnostics::note(&lines));
-    (shown.len() < screen.text.len() || screen.had_codes || screen.redraws > 0).then_some(Rewrite {
-        kind: Kind::Log,
-        text: shown,
-        notes,
-        only_minified: false,
-    })
+    let is_shorter = shown.len() < screen.text.trim_end_matches('\n').len() || screen.had_codes || screen.redraws > 0;
+    is_shorter.then_some(Rewrite { kind: Kind::Log, text: shown, notes, only_minified: false })
 }
 
 /// The lines with their roles, ordered by stream: parallel jobs interleave, and each makes sense only by itself.

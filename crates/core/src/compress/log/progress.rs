@@ -1,12 +1,18 @@
 //! The lines with which builds and package managers say that they are busy.
 
-use super::line::{after_number, contains_any, is_number, starts_like, starts_with_any};
+use super::line::{after_number, contains_any, is_number, starts_with_any};
 use super::record;
 
 /// Whether `text`, taken without its indentation, only reports that a step has begun or has gone well.
 pub fn matches(text: &str) -> bool {
     let text = text.strip_prefix("[INFO] ").unwrap_or(text);
     is_known(text) || is_transfer(text) || is_compiler_call(text) || is_step(without_counter(text))
+}
+
+/// What kind of step a line that [`matches`] reports. The fixed messages of known tools are all of one kind.
+pub fn verb(text: &str) -> &str {
+    let text = text.strip_prefix("[INFO] ").unwrap_or(text);
+    if is_known(text) || is_transfer(text) { "" } else { without_counter(text).split(' ').next().unwrap_or_default() }
 }
 
 fn is_known(text: &str) -> bool {
@@ -36,7 +42,8 @@ fn is_known(text: &str) -> bool {
     const LAYER_STATES: [&str; 7] =
         ["Pulling fs", "Waiting", "Downloading", "Verifying", "Download complete", "Extracting", "Pull complete"];
     let from_apt = || after_number(text.strip_prefix("Get:").or(text.strip_prefix("Hit:"))?)?.strip_prefix(' ');
-    let layer_state = || text.get(12..)?.strip_prefix(": ").filter(|_| text.bytes().take(12).all(is_hex));
+    let layer_state =
+        || text.get(12..)?.strip_prefix(": ").filter(|_| text.bytes().take(12).all(|byte| byte.is_ascii_hexdigit()));
     starts_with_any(text, OPENINGS)
         || from_apt().is_some()
         || layer_state().is_some_and(|state| starts_with_any(state, &LAYER_STATES))
@@ -45,10 +52,6 @@ fn is_known(text: &str) -> bool {
         || (text.starts_with("Requirement already satisfied: ") && text.contains(" (from "))
         || text.strip_prefix("> Task :").is_some_and(|task| task.split_once(' ').is_none_or(|(_, how)| is_idle(how)))
         || text.split_once(": Still ").is_some_and(|(_, rest)| rest.ends_with(" elapsed]"))
-}
-
-fn is_hex(byte: u8) -> bool {
-    byte.is_ascii_hexdigit()
 }
 
 fn is_idle(outcome: &str) -> bool {
@@ -85,7 +88,7 @@ fn is_step(text: &str) -> bool {
     let is_verb = (verb.ends_with("ing") || verb.ends_with(['t', 'd']) || verb.ends_with("ing:"))
         && VERBS.split(' ').any(|known| known.eq_ignore_ascii_case(verb.trim_end_matches(':')));
     let is_tool = matches!(verb, "CC" | "CXX" | "AR" | "LD" | "CCLD") && rest.starts_with(' ');
-    let is_fresh = verb == "Fresh" && rest.split_once(" v").is_some_and(|(_, version)| starts_like(version, "9"));
+    let is_fresh = verb == "Fresh" && rest.split_once(" v").and_then(|(_, version)| after_number(version)).is_some();
     if !(is_verb || is_tool || is_fresh) || rest.ends_with([';', ',', '{', ':']) || rest.trim_start().starts_with('=') {
         return false;
     }

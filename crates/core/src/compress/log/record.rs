@@ -50,6 +50,13 @@ fn stated_level(header: &str, timed: bool) -> Option<Tone> {
         // glog: I0102 15:04:05.000000
         return Some(if header.starts_with('I') { Tone::Calm } else { Tone::Alarmed });
     }
+    if starts_like(header, "99-99 99:99:99.999 ") {
+        // logcat: 03-17 16:13:38.811  1702  2395 D Tag: message
+        let priority = header.split_ascii_whitespace().nth(4)?;
+        return Some(if matches!(priority, "V" | "D" | "I") { Tone::Calm } else { Tone::Alarmed });
+    }
+    let is_clock = |word: &&str| word.len() > 5 && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let timed = timed || header.split(' ').next().filter(is_clock).is_some();
     let mut words = header.split_ascii_whitespace().take(if timed { HEADER_WORDS } else { 1 });
     let tone = words.find_map(|word| {
         if let Some(value) = word.strip_prefix("level=") {
@@ -74,7 +81,8 @@ pub fn http_status(text: &str) -> Option<u16> {
         let word = word.strip_prefix("status=").unwrap_or(word);
         word.parse().ok().filter(|status| word.len() == 3 && (100..600).contains(status))
     };
-    let method = words().position(is_method).filter(|_| text.contains('/'))?;
+    text.find('/')?;
+    let method = words().position(is_method)?;
     words().skip(method).find_map(status).or_else(|| words().find_map(status))
 }
 
@@ -86,6 +94,9 @@ fn is_plain_entry(header: &str) -> bool {
         let process = word.strip_suffix("]:").and_then(|word| word.rsplit_once('['));
         process.is_some_and(|(_, id)| is_number(id))
     });
+    let has_month = first.len() == 3 && "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".contains(first);
+    let from_syslog = from_syslog
+        || (has_month && header.get(6..).is_some_and(|rest| starts_like(rest, " 99:99:99 ")) && header.contains(": "));
     let from_redis = first.split_once(':').is_some_and(|(id, role)| is_number(id) && matches!(role, "M" | "C" | "S"));
     const SHAPES: [&str; 7] = [
         "9999/99/99 99:99:99",

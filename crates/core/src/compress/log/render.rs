@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 
 use super::line::{Fate, Line, Noise, Role, starts_like};
+use super::record;
 use super::tone::Tone;
 use crate::compress::Level;
+
+const HEADINGS: &str = "test headings";
 
 /// A line of the result.
 struct Row<'a> {
@@ -50,9 +53,16 @@ fn gap_length(lines: &[Line]) -> usize {
     if !lines[0].is_left_out() {
         return 0;
     }
-    let is_unseen = |line: &&Line| line.is_left_out() || line.role == Role::Blank || line.fate == Fate::Merged;
+    let joins = |line: &Line| line.fate == Fate::Follow || is_nested(line) == is_nested(&lines[0]);
+    let is_unseen =
+        |line: &&Line| (line.is_left_out() && joins(line)) || line.role == Role::Blank || line.fate == Fate::Merged;
     let unseen = &lines[..lines.iter().take_while(is_unseen).count()];
     unseen.iter().rposition(Line::is_left_out).map_or(0, |last| last + 1)
+}
+
+/// Whether the line is counted within its trace or excerpt, rather than with its neighbours.
+fn is_nested(line: &Line) -> bool {
+    matches!(line.fate, Fate::Omit(Noise::LibraryFrame | Noise::SeenFrame | Noise::SeenSource))
 }
 
 impl Noise {
@@ -91,15 +101,14 @@ impl<'a> Page<'a> {
         }
         let text = if let Fate::Replace(text) = &line.fate { text } else { line.text };
         for text in text.split('\n') {
-            let is_entry =
-                line.role == Role::Record || (line.role == Role::Detail && super::record::continues_error(text));
+            let is_entry = line.role == Role::Record || (line.role == Role::Detail && record::continues_error(text));
             let is_entry = is_entry || !stamp.is_empty();
             self.rows.push(Row { label: Some(line.label), stamp, text: text.into(), is_entry });
             stamp = "";
         }
     }
 
-    /// Puts a count in the place of `gap`, unless the lines themselves are shorter.
+    /// Puts a count in the place of `gap`, unless that saves too little.
     fn count(&mut self, gap: &[Line<'a>]) -> bool {
         let mut counts: Vec<(Noise, usize)> = Vec::new();
         for line in gap {
@@ -109,18 +118,18 @@ impl<'a> Page<'a> {
                 None => counts.push((noise, 1)),
             }
         }
-        let Some(&(first, _)) = counts.first() else {
-            self.note("passing tests");
+        if counts.is_empty() {
+            self.note(HEADINGS);
             return true;
-        };
+        }
         let label = gap.iter().all(|line| line.label == gap[0].label).then_some(gap[0].label);
         let parts: Vec<_> =
             counts.iter().map(|&(noise, n)| format!("{n} {}", noise.words()[usize::from(n > 1)])).collect();
-        let is_nested = matches!(first, Noise::LibraryFrame | Noise::SeenFrame | Noise::SeenSource);
-        let indent = if is_nested { &gap[0].text[..gap[0].indent()] } else { "" };
+
+        let indent = if is_nested(&gap[0]) { &gap[0].text[..gap[0].indent()] } else { "" };
         let sources = if label.is_none() { ", from several sources" } else { "" };
         let text = format!("{indent}[… {}{sources}]", parts.join(", "));
-        if text.len() >= gap.iter().map(|line| line.stamp.len() + line.text.len() + 1).sum() {
+        if text.len() * 2 >= gap.iter().map(|line| line.stamp.len() + line.text.len() + 1).sum() {
             return false;
         }
         counts.iter().for_each(|(noise, _)| self.note(noise.words()[2]));
@@ -136,7 +145,10 @@ impl<'a> Page<'a> {
         headings * 5 < labels.iter().map(|label| label.len()).sum::<usize>() * 4
     }
 
-    fn write(self) -> (String, Vec<String>) {
+    fn write(mut self) -> (String, Vec<String>) {
+        if self.left_out.contains(&Noise::Passed.words()[2]) {
+            self.left_out.retain(|what| *what != HEADINGS);
+        }
         let with_headings = self.headings_pay();
         let (mut text, mut heading, mut dates) = (String::new(), "", Dates::default());
         for row in &self.rows {

@@ -1,5 +1,7 @@
 //! Leaves out what only says that all is well: passing tests, progress, shell traces and repeats.
 
+use std::collections::HashSet;
+
 use super::line::{Fate, Line, Noise, Role};
 use super::tone::Tone;
 use crate::compress::Level;
@@ -31,10 +33,11 @@ pub fn omit(lines: &mut [Line], level: Level) {
         }
         if let Some(noise) = noise(line.role, level) {
             line.fate = Fate::Omit(noise);
-        } else if line.role == Role::Start || (line.role == Role::Scaffold && follows_omitted) {
+        } else if line.role == Role::Scaffold && follows_omitted {
             line.fate = Fate::Follow;
         }
     }
+    omit_announcements(lines);
     omit_suite_headings(lines);
     uncount_suite_results(lines);
     keep_context(lines, level);
@@ -48,6 +51,24 @@ fn noise(role: Role, level: Level) -> Option<Noise> {
         Role::Progress => Some(Noise::Progress),
         Role::Trace => Some(Noise::Trace),
         _ => None,
+    }
+}
+
+/// An announcement goes only if a result names the test: without one, it hangs, crashed or was merely listed.
+fn omit_announcements(lines: &mut [Line]) {
+    let Some(first) = lines.iter().position(|line| line.role == Role::Start) else { return };
+    let mut reported = HashSet::new();
+    for line in lines[first..].iter_mut().rev() {
+        let mut words = line.text.split_ascii_whitespace();
+        match line.role {
+            Role::Passed | Role::PassedFile | Role::Skipped | Role::Alert => reported.extend(words),
+            Role::Start
+                if line.tone != Tone::Alarmed && words.next_back().is_some_and(|name| reported.contains(name)) =>
+            {
+                line.fate = Fate::Follow;
+            }
+            _ => {}
+        }
     }
 }
 
@@ -95,7 +116,7 @@ fn keep_context(lines: &mut [Line], level: Level) {
     for line in lines.iter_mut().rev().filter(|line| line.role != Role::Blank) {
         let explains_next = match (line.role, next) {
             // The step at which the log ends may be the one that hangs.
-            (Role::Progress | Role::Start, None) => true,
+            (Role::Progress, None) => true,
             (Role::Progress | Role::Trace, Some((role, tone, _))) => tone != Tone::Calm || role == Role::Diagnostic,
             (Role::Start | Role::PassedFile, Some((role, _, shown))) => {
                 shown && matches!(role, Role::Unknown | Role::Record | Role::Detail | Role::Diagnostic)

@@ -4,19 +4,24 @@ use super::line::{Role, after_number, contains_any, is_number, starts_with_any};
 
 const TICKS: [&str; 3] = ["✓ ", "✔ ", "√ "];
 
+const MAVEN_CLASS_PASSED: &str = "Failures: 0, Errors: 0, Skipped: 0, Time elapsed";
+
 /// The role of a line that announces a test or reports one that did not fail.
 pub fn role(text: &str) -> Option<Role> {
     by_opening(text).or_else(|| pytest(text)).or_else(|| by_ending(text))
 }
 
-/// A tick also marks the items of a checklist, so it means a passing test only beside a runner's verdict.
-pub fn is_ticked(text: &str) -> bool {
-    starts_with_any(text, &TICKS)
+/// A tick also marks the items of a checklist and the steps of a build. It means a passing test only beside a
+/// runner's verdict, and only if the line, taken with its indentation, is laid out as runners do.
+pub fn is_other_tick(line: &str, has_verdict: bool) -> bool {
+    let is_test = line.starts_with("  ") || line.ends_with("ms)") || contains_any(line, &[" > ", " › ", " test"]);
+    starts_with_any(line.trim_start(), &TICKS) && !(has_verdict && is_test)
 }
 
 fn by_opening(text: &str) -> Option<Role> {
-    if is_ticked(text) {
-        let whole_file = contains_any(text, &[" tests)", " test)"]);
+    if starts_with_any(text, &TICKS) {
+        let counts = text.rsplit_once('(').and_then(|(_, counts)| after_number(counts));
+        let whole_file = counts.is_some_and(|counts| counts.starts_with(" test"));
         let has_skips = text.contains(" skipped)");
         return Some(match (has_skips, whole_file) {
             (true, _) => Role::Skipped,
@@ -33,6 +38,14 @@ fn by_opening(text: &str) -> Option<Role> {
     }
     if starts_with_any(text, &["--- SKIP: ", "○ skipped ", "↓ ", "[  SKIPPED ] "]) {
         return Some(Role::Skipped);
+    }
+    if let Some(text) = text.strip_prefix("[INFO] ") {
+        let starts_class = text.strip_prefix("Running ").is_some_and(|class| !class.contains(' '));
+        return if starts_class {
+            Some(Role::Start)
+        } else {
+            text.contains(MAVEN_CLASS_PASSED).then_some(Role::PassedFile)
+        };
     }
     let starts_ctest = || after_number(text.strip_prefix("Start ")?.trim_start())?.strip_prefix(": ");
     const STARTS: [&str; 6] = ["=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME ", "# Subtest: ", "[ RUN      ] "];
@@ -79,7 +92,9 @@ pub fn is_verdict(text: &str) -> bool {
     const OPENINGS: [&str; 7] =
         ["test result: ", "Tests run: ", "[  PASSED  ] ", "ok  \t", "FAIL\t", "BUILD SUCCESS", "BUILD FAIL"];
     const BEFORE_COUNTS: [&str; 5] = ["=", "Tests:", "Test Suites:", "Tests  ", "Test Files "];
-    let text = if text.starts_with('[') && text.contains("] Tests run: ") { "Tests run: " } else { text };
+    if text.starts_with('[') && contains_any(text, &["] Tests run: ", "] BUILD "]) {
+        return !text.contains(MAVEN_CLASS_PASSED);
+    }
     let counted = |rest: &str| COUNTS.iter().any(|count| rest.strip_prefix(count).is_some_and(ends_count));
     let follows_number = |prefix: &&str| text.strip_prefix(*prefix).is_some_and(is_number);
     starts_with_any(text, &OPENINGS)

@@ -3,10 +3,11 @@
 //! Of routine entries the first, the last and the unusual stay. Warnings and errors all stay, but those that repeat
 //! are listed by what differs.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::group::grouped;
-use super::line::{Fate, Line, Noise, Role, after_number};
+use super::line::{Fate, Line, Noise, Role, after_number, contains_any};
 use super::record;
 use super::tone::Tone;
 use crate::compress::Level;
@@ -15,6 +16,7 @@ const FEWEST_ALIKE: usize = 5;
 /// A field with no more values than this is a state, such as a status or a host, and each value is shown once.
 const MOST_STATES: usize = 8;
 const MOST_OUTLIERS: usize = 3;
+const LISTED_PER_LINE: usize = 20;
 /// Only so many fields of an entry are searched for unusual values; further ones count as part of its template.
 const MOST_FIELDS: usize = 32;
 const UNITS: [&str; 12] = ["ns", "us", "µs", "ms", "s", "m", "h", "B", "kB", "KB", "MB", "GB"];
@@ -23,7 +25,7 @@ pub fn fold(lines: &mut [Line], level: Level) {
     let entries = (0..lines.len()).filter(|&at| lines[at].role == Role::Record && lines[at].is_kept());
     let groups = grouped(entries, |at| {
         let details: Vec<_> = details(&lines[at + 1..]).iter().map(|line| line.text).collect();
-        (template(lines[at].text), lines[at].tone, details)
+        (template(&essence(lines[at].text)), lines[at].tone, details)
     });
     let mut leads_to_trouble = vec![false; lines.len()];
     for group in groups.iter().filter(|group| lines[group[0]].tone != Tone::Calm) {
@@ -54,14 +56,14 @@ fn set_entry_fate(lines: &mut [Line], at: usize, first: Fate, rest: &Fate) {
 fn count(lines: &mut [Line], group: &[usize], leads_to_trouble: &[bool], level: Level) {
     let first = &lines[group[0]];
     let is_alarming = details(&lines[group[0] + 1..]).iter().any(|line| line.tone == Tone::Alarmed);
-    if level < Level::Aggressive && (is_alarming || is_measurement(first.text)) {
+    if is_layout(first.text) || (level < Level::Aggressive && (is_alarming || is_measurement(first.text))) {
         return;
     }
-    let mut stays = unusual(&group.iter().map(|&at| lines[at].text).collect::<Vec<_>>());
+    let mut stays = unusual(&group.iter().map(|&at| essence(lines[at].text)).collect::<Vec<_>>());
     (stays[0], stays[group.len() - 1]) = (true, true);
     let omitted: Vec<_> = group.iter().zip(stays).filter(|&(&at, stays)| !stays && !leads_to_trouble[at]).collect();
     if omitted.len() > 1 {
-        lines[group[0]].fate = Fate::Replace(format!("{} [{} like this]", first.text, group.len()).into());
+        lines[group[0]].fate = Fate::Replace(format!("{} [{} like this in all]", first.text, group.len()).into());
         for (&at, _) in omitted {
             set_entry_fate(lines, at, Fate::Omit(Noise::Similar), &Fate::Follow);
         }
@@ -88,7 +90,8 @@ fn list(lines: &mut [Line], group: &[usize]) {
     if own.len() * 2 > size || !(record::has_time(line.stamp) || record::has_time(line.text)) {
         return;
     }
-    let others = group[1..].iter().map(|&at| differing(at)).collect::<Vec<_>>().join("; ");
+    let row = |row: &[usize]| row.iter().map(|&at| differing(at)).collect::<Vec<_>>().join("; ");
+    let others = group[1..].chunks(LISTED_PER_LINE).map(row).collect::<Vec<_>>().join(";\n");
     let instead = if own.is_empty() { String::new() } else { format!(", with \"{own}\" as: {others}") };
     let text = format!("{} [{} more times{instead}]", line.text, group.len() - 1);
     lines[group[0]].fate = Fate::Replace(text.into());
@@ -103,6 +106,27 @@ fn pieces(text: &str) -> impl Iterator<Item = &str> {
 
 fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// What is compared of an entry. Requests that succeeded are alike whatever their query, referrer and browser.
+fn essence(text: &str) -> Cow<'_, str> {
+    if record::http_status(text).is_none_or(|status| status >= 400) {
+        return text.into();
+    }
+    let in_combined_format = text.contains(" HTTP/") && text.contains("\" \"");
+    let end = text.match_indices('"').nth(2).filter(|_| in_combined_format).map_or(text.len(), |(at, _)| at);
+    let words = text[..end].split(' ').map(|word| {
+        let mut ends = word.match_indices(['/', '?']).enumerate().filter(|(nth, (_, sign))| *nth > 1 || *sign == "?");
+        let is_target = word.trim_start_matches('"').starts_with('/');
+        ends.next().filter(|_| is_target).map_or(word, |(_, (end, _))| &word[..end])
+    });
+    words.collect::<Vec<_>>().join(" ").into()
+}
+
+/// A rule or a tree that is printed through the logger, as Maven does.
+fn is_layout(text: &str) -> bool {
+    !text.contains(char::is_lowercase) && record::http_status(text).is_none()
+        || contains_any(text, &["+- ", "\\- ", "── "])
 }
 
 /// The text without its numbers and ids. Units and the status of a request stay.
@@ -135,7 +159,7 @@ fn is_measurement(text: &str) -> bool {
 }
 
 /// For each of the entries of one template, whether one of its fields has a value worth seeing.
-fn unusual(entries: &[&str]) -> Vec<bool> {
+fn unusual(entries: &[Cow<str>]) -> Vec<bool> {
     let mut columns: Vec<Vec<&str>> = Vec::new();
     for entry in entries {
         for (at, field) in pieces(entry).filter(|piece| has_digit(piece)).take(MOST_FIELDS).enumerate() {
