@@ -1,6 +1,6 @@
 //! `path:12:text` and its kin, with each file named once above its lines, as ripgrep prints them on a terminal.
 
-use super::{ROOT_HEADING, Regrouped, is_listing, is_path, shared_root};
+use super::{ROOT_HEADING, Regrouped, drive_length, is_listing, is_path, shared_root};
 use crate::compress::{Level, log};
 
 pub const GROUP_SEPARATOR: &str = "--";
@@ -34,11 +34,12 @@ pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
             text.extend([line, "\n"]);
             continue;
         };
-        if std::mem::take(&mut root_is_due) {
-            text.extend([ROOT_HEADING, root, "\n"]);
-        }
         if current != Some(file) {
-            text.extend([if at > 0 { "\n" } else { "" }, &file[root.len()..], "\n"]);
+            text.push_str(if at > 0 { "\n" } else { "" });
+            if std::mem::take(&mut root_is_due) {
+                text.extend([ROOT_HEADING, root, "\n"]);
+            }
+            text.extend([&file[root.len()..], "\n"]);
             current = Some(file);
         }
         let rest = &line[file.len()..];
@@ -97,8 +98,8 @@ fn has_extension(path: &str) -> bool {
 }
 
 fn matched_file(line: &str) -> Option<&str> {
-    let drive = if matches!(line.as_bytes(), [_, b':', b'\\', ..]) { 2 } else { 0 };
-    let (file, rest) = line.split_at(drive + line.get(drive..)?.find(':')?);
+    let drive = drive_length(line);
+    let (file, rest) = line.split_at(drive + line[drive..].find(':')?);
     let is_time =
         rest.as_bytes().get(1).is_some_and(u8::is_ascii_digit) && file.ends_with(|end: char| end.is_ascii_digit());
     let is_bare_name = is_numbered(rest) && file.chars().all(char::is_alphabetic);

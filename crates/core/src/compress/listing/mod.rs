@@ -7,6 +7,7 @@ mod tests;
 mod tree;
 
 use super::{Kind, Options, Rewrite};
+use crate::tokens;
 
 /// A listing may have this many other lines, such as a heading and a total, and one more for every twenty entries.
 const OTHER_LINES: usize = 4;
@@ -16,16 +17,17 @@ const SAMPLED_LINES: usize = 60;
 
 /// A regrouped text, and the clause that says how to read it.
 type Regrouped = (String, &'static str);
+type Form = dyn Fn(&[&str]) -> Option<Regrouped>;
 
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
+    let level = options.level;
     let mut sample: Vec<_> = text.lines().take(SAMPLED_LINES).collect();
     if sample.len() == SAMPLED_LINES {
         // Context lines cannot be read without the match that they lead up to.
         sample.truncate(sample.iter().rposition(|line| *line == grep::GROUP_SEPARATOR).unwrap_or(SAMPLED_LINES));
     }
-    let is_search = |lines: &[&str]| grep::regroup(lines, options.level);
-    let forms: [&dyn Fn(&[&str]) -> Option<Regrouped>; 4] =
-        [&tree::regroup, &paths::regroup, &paths::regroup_folders, &is_search];
+    let forms: [&Form; 4] =
+        [&tree::regroup, &paths::regroup, &paths::regroup_folders, &move |lines| grep::regroup(lines, level)];
     let form = forms.into_iter().find(|form| form(&sample).is_some())?;
 
     // Where only some lines end in a carriage return, it belongs to the matched text.
@@ -33,7 +35,7 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
     let lines: Vec<_> = if is_crlf { text.lines().collect() } else { text.split_terminator('\n').collect() };
     let (mut regrouped, how_to_read) = form(&lines)?;
     regrouped.pop();
-    (regrouped.len() < lines.iter().map(|line| line.len() + 1).sum::<usize>() - 1).then(|| Rewrite {
+    (tokens::estimate(&regrouped) < tokens::estimate(&lines.join("\n"))).then(|| Rewrite {
         kind: Kind::Listing,
         text: regrouped,
         notes: vec![format!("nothing left out; {how_to_read}")],
@@ -41,12 +43,12 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
     })
 }
 
-/// Whether `entries` of the `lines` are enough to call them a listing, rather than a document that quotes one.
+/// Whether `entries` of the `lines` are enough to call them a listing, rather than a document or diff that quotes one.
 fn is_listing(lines: &[&str], entries: usize) -> bool {
     let others = lines.iter().filter(|line| !line.trim().is_empty()).count().saturating_sub(entries);
     entries >= FEWEST_ENTRIES.max(others)
         && others <= OTHER_LINES + entries / 20
-        && !lines.iter().any(|line| line.starts_with("```"))
+        && !lines.iter().any(|line| line.starts_with("```") || line.starts_with("@@"))
 }
 
 /// Introduces the folder that all paths share.
@@ -66,13 +68,15 @@ fn folder(path: &str) -> &str {
     &path[..path.rfind(['/', '\\']).map_or(0, |last| last + 1)]
 }
 
+/// The length of a leading `C:`.
+fn drive_length(path: &str) -> usize {
+    if matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..]) { 2 } else { 0 }
+}
+
 /// Whether `text` could be a file's path. With spaces it must be unmistakable, or any sentence would be one.
 fn is_path(text: &str) -> bool {
     const LONGEST: usize = 1024;
-    let after_drive = match text.as_bytes() {
-        [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic() => &text[2..],
-        _ => text,
-    };
+    let after_drive = &text[drive_length(text)..];
     let is_odd = |byte: u8| byte.is_ascii_control() || b":\"<>|*?;`".contains(&byte);
     let is_anchored =
         || after_drive.starts_with(['/', '\\', '.']) || text.split(' ').next().is_some_and(|w| w.contains('/'));

@@ -22,7 +22,7 @@ pub fn worth_reading(text: &str) -> bool {
         let screen = terminal::read(window(from), Level::Balanced);
         screen.redraws + super::classified(&screen.text).iter().filter(|line| is_sign(line)).count() >= FEWEST_SIGNS
     };
-    text.len() <= 8 * WINDOW_BYTES || (0..=4).any(|quarter| has_signs((text.len() - WINDOW_BYTES) / 4 * quarter))
+    text.len() <= 8 * WINDOW_BYTES || (0..=4).any(|quarter| has_signs((text.len() - WINDOW_BYTES) * quarter / 4))
 }
 
 /// Enough lines are recognised; fewer will do beside a verdict or a CI runner's stamps.
@@ -95,7 +95,8 @@ fn is_table(lines: &[&str]) -> bool {
     let delimited = [',', '\t', ';', '|'].into_iter().any(|delimiter| {
         let columns = |line: &str| line.matches(delimiter).count();
         let is_rule = |line: &str| line.contains("---");
-        columns(heading) > 0 && rows.iter().all(|row| columns(row) >= columns(heading) || is_rule(row))
+        let are_names = heading.split(delimiter).all(|name| name.split_whitespace().count() <= 3);
+        columns(heading) > 0 && are_names && rows.iter().all(|row| columns(row) >= columns(heading) || is_rule(row))
     });
     let is_name = |word: &str| word.chars().all(|sign| sign.is_alphabetic() || "_%-/()".contains(sign));
     let aligned = heading.trim().contains("  ") && heading.split_whitespace().all(is_name);

@@ -64,7 +64,7 @@ fn frames(trace: &[Line]) -> Vec<Range<usize>> {
 }
 
 fn omit(frame: &mut [Line], noise: Noise) {
-    if frame.iter().all(|line| line.tone != Tone::Alarmed) {
+    if frame[0].tone != Tone::Alarmed && frame[1..].iter().all(|line| line.tone == Tone::Calm) {
         frame.iter_mut().for_each(|line| line.fate = Fate::Follow);
         frame[0].fate = Fate::Omit(noise);
     }

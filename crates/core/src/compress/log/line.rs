@@ -72,6 +72,7 @@ pub enum Noise {
     LibraryFrame,
     SeenFrame,
     SeenSource,
+    SeenWarning,
     Repeat,
 }
 

@@ -22,6 +22,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod tone;
+mod warnings;
 
 pub(super) use diagnostics::is_diagnostic;
 
@@ -69,5 +70,6 @@ fn shorten(stream: &mut [Line], level: Level) {
         frames::fold(stream, level);
         excerpts::fold(stream);
         diagnostics::group(stream);
+        warnings::fold(stream);
     }
 }

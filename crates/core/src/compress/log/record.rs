@@ -13,6 +13,10 @@ pub fn tone(text: &str) -> Option<Tone> {
         return None;
     }
     let header = header(text);
+    // Three tabs or more make a row of a table.
+    if header.matches('\t').count() >= 3 && !header.contains(['{', '/']) {
+        return None;
+    }
     let timed = has_time(header);
     let stated = stated_level(header, timed);
     let status = if timed || stated.is_some() { http_status(text) } else { None };

@@ -66,7 +66,7 @@ fn is_nested(line: &Line) -> bool {
 }
 
 impl Noise {
-    /// What a count of one and of several says, and what the marker says.
+    /// What a count of one and of several says, and what the marker says. Identical lines lose nothing.
     fn words(self) -> [&'static str; 3] {
         match self {
             Self::Passed => ["passed", "passed", "passing tests"],
@@ -78,14 +78,15 @@ impl Noise {
             Self::LibraryFrame => ["library frame", "library frames", "library frames"],
             Self::SeenFrame => ["frame as before", "frames as before", "repeats"],
             Self::SeenSource => ["source line as before", "source lines as before", "repeats"],
-            Self::Repeat => ["more of the same line", "more of the same line", "repeats"],
+            Self::SeenWarning => ["warning as before", "warnings as before", "repeats"],
+            Self::Repeat => ["more of the same line", "more of the same line", ""],
         }
     }
 }
 
 impl<'a> Page<'a> {
     fn note(&mut self, what: &'static str) {
-        if !self.left_out.contains(&what) {
+        if !what.is_empty() && !self.left_out.contains(&what) {
             self.left_out.push(what);
         }
     }

@@ -33,7 +33,7 @@ pub fn omit(lines: &mut [Line], level: Level) {
         }
         if let Some(noise) = noise(line.role, level) {
             line.fate = Fate::Omit(noise);
-        } else if line.role == Role::Scaffold && follows_omitted {
+        } else if line.role == Role::Scaffold && follows_omitted && line.tone == Tone::Calm {
             line.fate = Fate::Follow;
         }
     }
@@ -83,7 +83,7 @@ fn omit_suite_headings(lines: &mut [Line]) {
         let all_passed = children.peek().is_some() && children.all(|child| child == (indent + 2, true));
         drop(children);
         let may_be_heading = line.role == Role::Unknown && (indent >= 2 || line.text.starts_with("▶ "));
-        if all_passed && may_be_heading && line.tone != Tone::Alarmed {
+        if all_passed && may_be_heading && line.tone == Tone::Calm {
             line.fate = Fate::Follow;
         }
         below.push((indent, line.is_left_out() && matches!(line.role, Role::Passed | Role::Skipped | Role::Unknown)));
@@ -118,7 +118,8 @@ fn keep_context(lines: &mut [Line], level: Level) {
             // The step at which the log ends may be the one that hangs.
             (Role::Progress, None) => true,
             (Role::Progress | Role::Trace, Some((role, tone, _))) => tone != Tone::Calm || role == Role::Diagnostic,
-            (Role::Start | Role::PassedFile, Some((role, _, shown))) => {
+            (Role::PassedFile, Some((role, _, shown))) => shown && role == Role::Unknown && line.text.contains("PASS "),
+            (Role::Start, Some((role, _, shown))) => {
                 shown && matches!(role, Role::Unknown | Role::Record | Role::Detail | Role::Diagnostic)
             }
             _ => false,

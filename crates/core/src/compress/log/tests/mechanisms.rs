@@ -1,0 +1,168 @@
+use insta::assert_snapshot;
+
+use super::{lines, passing, rewrite_at, shorten, time};
+use crate::compress::Level;
+
+#[test]
+fn redraws_leave_their_last_state_and_any_error() {
+    let states: String = (0..10).map(|tenth| format!("\x1b[2K\x1b[32mSyncing\x1b[0m {tenth}0%\r")).collect();
+    let text =
+        format!("{states}error: disk is 99% full\rSyncing 100%\n\x1b]8;;file:///a\x1b\\a\x1b]8;;\x1b\\ -\x08is done\n");
+    assert_eq!(shorten(&text), "error: disk is 99% full\nSyncing 100%\na is done");
+}
+
+#[test]
+fn a_broken_escape_takes_no_text() {
+    assert!(shorten(&format!("{}\x1b]never closed\n", passing(9))).ends_with("]never closed"));
+}
+
+#[test]
+fn identical_lines_are_counted() {
+    let text = "WARNING: the queue is full, dropping a message\n".repeat(40);
+    assert_eq!(shorten(&text), "WARNING: the queue is full, dropping a message\n[… 39 more of the same line]");
+}
+
+#[test]
+fn a_warning_from_every_test_is_shown_once() {
+    let warning = "(node:41) DeprecationWarning: use the new cart\n    at total (/srv/shop/src/cart.js:3:9)";
+    let shown = shorten(&lines(20, |at| format!("{warning}\ntest cart::case_{at} ... ok")));
+    assert_eq!(shown, warning.replacen('\n', " [20 times in all]\n", 1) + "\n[… 20 passed, 19 warnings as before]");
+}
+
+#[test]
+fn a_warning_under_a_heading_keeps_its_place() {
+    let text = lines(5, |at| format!("in part{at}.cfg\nwarning: this option will go in the next version\n"));
+    assert_eq!(shorten(&(passing(9) + &text)).matches("warning: this option").count(), 5);
+}
+
+#[test]
+fn a_rare_value_among_routine_entries_stays() {
+    let text = lines(200, |at| format!("{} INFO job {at} ended with code {}", time(at), if at == 90 { 3 } else { 0 }));
+    let shown = shorten(&text);
+    assert!(shown.contains("job 90 ended with code 3") && shown.lines().count() == 5, "{shown}");
+}
+
+#[test]
+fn requests_are_alike_whatever_their_query_and_browser() {
+    let text = lines(100, |at| {
+        let (path, status) = [("/admin/users", 200), ("/api/items", 502)].get(at % 50).unwrap_or(&("/api/items", 200));
+        let word = ["red", "green", "blue"][at % 3].repeat(1 + at % 7);
+        format!(
+            "10.0.0.{at} - - [01/Mar/2026:10:00:00 +0000] \"GET {path}?q={word} HTTP/1.1\" {status} 512 \"-\" \"{word}\""
+        )
+    });
+    let shown = shorten(&text);
+    assert_eq!((shown.matches(" 502 ").count(), shown.matches("/admin").count()), (2, 2));
+    assert!(shown.lines().count() < 12, "{shown}");
+}
+
+#[test]
+fn entries_of_common_formats_are_recognised() {
+    for header in [
+        "Mar  1 10:00:00 host sshd[41]:",
+        "Mar  1 10:00:00 host kernel:",
+        "[Sun Mar 01 10:00:00 2026] [notice]",
+        "260301 100000 148 INFO store.Node:",
+        "I0301 10:00:00.000001       1 main.go:7]",
+        "03-01 10:00:00.001  1702  2395 D Window:",
+        "1:M 01 Mar 2026 10:00:00.001 *",
+        "2026/03/01 10:00:00",
+        "time=\"2026-03-01T10:00:00Z\" level=info",
+        "INFO:root:",
+    ] {
+        let shown = shorten(&lines(50, |at| format!("{header} accepted client {}", 1000 + at)));
+        assert!(shown.contains("[… 48 similar entries]"), "{shown}");
+    }
+}
+
+#[test]
+fn repeated_errors_keep_every_time_and_id() {
+    let text = lines(6, |at| format!("{} ERROR could not reach the payment service for order {}", time(at), 70 + at));
+    assert_snapshot!(shorten(&text), @r#"2026-03-01 10:00:00.000 ERROR could not reach the payment service for order 70 [5 more times, with "10:00:00.000 70" as: 10:00:01.000 71; 10:00:02.000 72; 10:00:03.000 73; 10:00:04.000 74; 10:00:05.000 75]"#);
+}
+
+#[test]
+fn a_series_of_measurements_stays() {
+    let shown = shorten(&lines(30, |at| format!("{} INFO epoch {at} loss 0.{}", time(at), 900 - at)));
+    assert_eq!(shown.matches(" loss ").count(), 30);
+}
+
+#[test]
+fn a_repeated_trace_keeps_its_first_own_frame() {
+    let frames = lines(6, |at| format!("    at step{at} (/srv/shop/src/checkout/steps.js:{at}:9)"));
+    let shown = shorten(&format!("TypeError: no cart\n{frames}TypeError: no user\n{frames}"));
+    assert!(shown.ends_with("no user\n    at step0 (/srv/shop/src/checkout/steps.js:0:9)\n    [… 5 frames as before]"));
+    assert!(shown.contains(&frames));
+}
+
+#[test]
+fn a_test_that_never_reports_stays() {
+    let done = lines(9, |at| format!("=== RUN   TestCase{at}\n--- PASS: TestCase{at} (0.00s)"));
+    assert_eq!(shorten(&format!("=== RUN   TestHangs\n{done}")), "=== RUN   TestHangs\n[… 9 passed]");
+}
+
+#[test]
+fn the_rare_step_and_the_step_before_an_error_stay() {
+    let steps = lines(20, |at| format!("   Compiling part{at} v1.0.{at}"));
+    assert_snapshot!(shorten(&format!("{steps}     Waiting for the lock\n{steps}error: linker not found\n")), @r"
+       Compiling part0 v1.0.0
+    [… 19 progress lines]
+         Waiting for the lock
+    [… 19 progress lines]
+       Compiling part19 v1.0.19
+    error: linker not found
+    ");
+}
+
+#[test]
+fn diffs_tables_and_failure_output_inside_a_log_stay_exact() {
+    let lookalikes = lines(6, |at| format!("    Compiling part{at} v1.0.0"));
+    for block in [
+        format!("@@ -1,6 +1,6 @@\n{lookalikes}-old\n+new\n"),
+        format!("---+---\n{}", lines(6, |at| format!("{} | INFO | row {at}", time(at)))),
+        format!("=== FAILURES ===\n{lookalikes}{}", passing(3)),
+    ] {
+        assert!(shorten(&format!("{}{block}end\n", passing(30))).contains(&block), "{block}");
+    }
+}
+
+#[test]
+fn nested_shell_traces_go_with_their_quoted_lines() {
+    let nested = lines(4, |at| format!("++ eval 'A={at}\nexport B='\\''two'\\'''"));
+    assert_eq!(shorten(&format!("+ . env.sh\n{nested}+ make\n")), "+ . env.sh\n[… 8 shell trace lines]\n+ make");
+}
+
+#[test]
+fn interleaved_jobs_are_read_apart_and_shown_in_order() {
+    let text = lines(8, |at| format!("api-1  | test cart::case_{at} ... ok\nweb-1  |   ✓ renders page {at}"));
+    let shown = shorten(&format!("{text}api-1  | test result: ok. 8 passed\nweb-1  |   8 passing\n"));
+    assert_eq!(shown, "[… 16 passed, from several sources]\napi-1  | test result: ok. 8 passed\nweb-1  |   8 passing");
+}
+
+#[test]
+fn maven_keeps_its_failures_and_dependency_trees() {
+    let downloads = lines(8, |at| format!("[INFO] Downloading from central: https://registry.example/lib{at}.pom"));
+    let tree = lines(5, |at| format!("[INFO] +- junit:junit:jar:4.{at}:test"));
+    let classes = lines(8, |at| {
+        let result = "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.01 s";
+        format!("[INFO] Running shop.Case{at}Test\n[INFO] {result} -- in shop.Case{at}Test")
+    });
+    let end = "[ERROR]   CartTest.total:12 expected: <8> but was: <6>\n[INFO] BUILD FAILURE";
+    let shown = shorten(&format!("{downloads}{tree}{classes}{end}\n"));
+    assert!(shown.ends_with(&format!("[… 7 progress lines]\n{tree}[… 8 test files passed]\n{end}")), "{shown}");
+}
+
+#[test]
+fn gradle_keeps_its_failed_task() {
+    let tasks = lines(6, |at| format!("> Task :part{at}:compileJava UP-TO-DATE"));
+    let tests = lines(6, |at| format!("CartTest > case{at}() PASSED\n"));
+    let end = "CartTest > total() FAILED\n    AssertionFailedError at CartTest.java:12\n> Task :test FAILED";
+    assert!(shorten(&format!("{tasks}{tests}{end}\n")).ends_with(&format!("6 passed]\n\n{end}")));
+}
+
+#[test]
+fn aggressive_also_counts_skipped_tests() {
+    let text = passing(5) + &lines(5, |at| format!("tests/test_cart.py::test_slow_{at} SKIPPED (slow)"));
+    assert_eq!(shorten(&text).matches("SKIPPED").count(), 5);
+    assert_eq!(rewrite_at(Level::Aggressive, &text).unwrap().text, "[… 5 passed, 5 skipped]");
+}

@@ -1,0 +1,110 @@
+use fastrand::Rng;
+
+use super::{captures, lines, passing, rewrite_at, time};
+use crate::compress::Level;
+
+const LEVELS: [Level; 3] = [Level::Lossless, Level::Balanced, Level::Aggressive];
+
+#[test]
+fn an_error_planted_anywhere_survives() {
+    const ERRORS: [&str; 5] = [
+        "ERROR the ledger is locked",
+        "    TypeError: ledger is undefined",
+        "Segmentation fault (core dumped)",
+        "  could not open the ledger",
+        "   Compiling ledger failed",
+    ];
+    let mut random = Rng::with_seed(1);
+    for (name, text) in captures::all() {
+        for _ in 0..30 {
+            let (error, level) = (random.choice(ERRORS).unwrap(), random.choice(LEVELS).unwrap());
+            let mut lines: Vec<_> = text.lines().collect();
+            let at = random.usize(..=lines.len());
+            lines.insert(at, error);
+            let shown = rewrite_at(level, &lines.join("\n")).map(|rewrite| rewrite.text);
+            assert!(shown.is_none_or(|shown| shown.contains(error)), "{name}:{at} at {level:?} lost {error}");
+        }
+    }
+}
+
+#[test]
+fn spliced_and_damaged_logs_cause_no_panic() {
+    const DAMAGE: [&str; 14] =
+        ["\r", "\x1b", "\x1b[", "\x1b]", "\x08", "é", "━", "\n", ":", "[a] ", "++ '", "@@", "\u{a0}", "10:00:00 "];
+    let captures = captures::all();
+    let pool: Vec<_> = captures.iter().flat_map(|(_, text)| text.lines()).collect();
+    let mut random = Rng::with_seed(2);
+    for _ in 0..1000 {
+        let mut text = String::new();
+        for _ in 0..5 {
+            text.extend(pool[random.usize(..pool.len())..].iter().take(8).flat_map(|line| [line, "\n"]));
+        }
+        for _ in 0..random.usize(..30) {
+            text.insert_str(text.floor_char_boundary(random.usize(..text.len())), random.choice(DAMAGE).unwrap());
+        }
+        let shown = rewrite_at(random.choice(LEVELS).unwrap(), &text).map(|rewrite| rewrite.text);
+        assert!(shown.is_none_or(|shown| !shown.contains(['\x1b', '\r'])));
+    }
+}
+
+/// Undoes the lossless level: counts of repeats, dates stated once, and labels as headings.
+fn decode(shown: &str) -> String {
+    let (mut lines, mut label, mut date) = (Vec::<String>::new(), String::new(), "");
+    for line in shown.lines() {
+        if let Some(name) = line.strip_prefix("==> ").and_then(|line| line.strip_suffix(" <==")) {
+            label = if name == "no prefix" { String::new() } else { format!("{name} ") };
+        } else if let Some((count, _)) = line.split_once("[… ").and_then(|(_, count)| count.split_once(" more of")) {
+            lines.extend(vec![lines[lines.len() - 1].clone(); count.parse().unwrap()]);
+        } else {
+            let (own_label, line) = line.split_at(line.find("| ").map_or(0, |bar| bar + 2));
+            date = if line.starts_with("2026-") { &line[..11] } else { date };
+            lines.push(format!("{label}{own_label}{}{line}", if line.starts_with("10:") { date } else { "" }));
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+#[test]
+fn the_lossless_level_decodes_to_the_original() {
+    let mut random = Rng::with_seed(3);
+    for _ in 0..300 {
+        let labels = random.choice([&[""][..], &["payments-api-1  | ", "payments-db-1   | "]]).unwrap();
+        let (mut text, mut label) = (String::new(), labels[0]);
+        for at in 0..40 {
+            label = if random.u8(..6) == 0 { random.choice(labels).unwrap() } else { label };
+            let day = time(at).replace("03-01", if at < 20 { "03-01" } else { "03-02" });
+            let line = match random.u8(..4) {
+                0 => passing(1),
+                1 => format!("{day} ERROR order {at} was refused\n"),
+                _ => format!("{day} INFO stored order {at}\n"),
+            };
+            text += &format!("{label}{line}").repeat(random.choice([1, 1, 2, 5]).unwrap());
+        }
+        let rewrite = rewrite_at(Level::Lossless, &text).unwrap();
+        assert_eq!(decode(&rewrite.text), text);
+        assert!(!rewrite.notes.concat().contains("left out"));
+    }
+}
+
+/// Work that grew with the square of these sizes would not finish.
+#[test]
+fn huge_inputs_take_linear_work() {
+    const LINES: usize = 30_000;
+    let opening = passing(200);
+    for unit in ["\n", " ", "a", "\r", "\x1b]", "\x1b[1", "\x08", "1 ", ":", "'", "++ '\n", "@@\n", "  at a (b:1)\n"] {
+        let text = format!("{opening}+ run\n{}", unit.repeat(500_000 / unit.len()));
+        assert!(rewrite_at(Level::Balanced, &text).is_none_or(|rewrite| rewrite.text.len() < text.len()));
+    }
+    let shapes: [fn(usize) -> String; 5] = [
+        |at| format!("{} INFO stored order {at}", time(at % 3600)),
+        |at| format!("{} ERROR could not store the order that has the number {at}", time(at % 3600)),
+        |at| format!("src/part{}.ts({at},1): error TS7006: Parameter has no type.", at / 9),
+        |at| format!("=== RUN   Test{at}\n--- PASS: Test{at} (0.00s)"),
+        |at| format!("{}✔ case {at} (1ms)", " ".repeat(at % 40)),
+    ];
+    for shape in shapes {
+        let text = lines(LINES, shape) + "  9 passing\n";
+        let shown = rewrite_at(Level::Balanced, &text).map(|rewrite| rewrite.text.len());
+        assert!(shown.is_some_and(|length| length < text.len() / 2), "{}", shape(0));
+    }
+}
