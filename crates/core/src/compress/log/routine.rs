@@ -7,6 +7,8 @@ use super::tone::Tone;
 use crate::compress::Level;
 
 const FEWEST_REPEATS: usize = 3;
+/// A short build or install costs little, and its steps name the versions and files that it used.
+const FEWEST_STEPS_TO_COUNT: usize = 20;
 
 /// Counts identical lines in a row.
 pub fn count_repeats(lines: &mut [Line], level: Level) {
@@ -25,10 +27,12 @@ pub fn count_repeats(lines: &mut [Line], level: Level) {
 }
 
 pub fn omit(lines: &mut [Line], level: Level) {
+    let steps = lines.iter().filter(|line| line.role == Role::Progress).count();
+    let keeps_steps = level < Level::Aggressive && steps < FEWEST_STEPS_TO_COUNT;
     for at in 0..lines.len() {
         let follows_omitted = at > 0 && lines[at - 1].is_left_out();
         let line = &mut lines[at];
-        if line.tone == Tone::Alarmed || !line.is_kept() {
+        if line.tone == Tone::Alarmed || !line.is_kept() || (keeps_steps && line.role == Role::Progress) {
             continue;
         }
         if let Some(noise) = noise(line.role, level) {

@@ -115,10 +115,17 @@ fn the_rare_step_and_the_step_before_an_error_stay() {
 }
 
 #[test]
+fn a_short_build_keeps_its_steps() {
+    let steps = lines(12, |at| format!("   Compiling part{at} v1.0.{at}"));
+    assert_eq!(rewrite_at(Level::Balanced, &steps), None);
+    assert!(rewrite_at(Level::Aggressive, &steps).unwrap().text.starts_with("[… 11 progress lines]"));
+}
+
+#[test]
 fn diffs_tables_and_failure_output_inside_a_log_stay_exact() {
-    let lookalikes = lines(6, |at| format!("    Compiling part{at} v1.0.0"));
+    let lookalikes = lines(30, |at| format!("    Compiling part{at} v1.0.0"));
     for block in [
-        format!("@@ -1,6 +1,6 @@\n{lookalikes}-old\n+new\n"),
+        format!("@@ -1,31 +1,31 @@\n{lookalikes}-old\n+new\n"),
         format!("---+---\n{}", lines(6, |at| format!("{} | INFO | row {at}", time(at)))),
         format!("=== FAILURES ===\n{lookalikes}{}", passing(3)),
     ] {
@@ -141,7 +148,7 @@ fn interleaved_jobs_are_read_apart_and_shown_in_order() {
 
 #[test]
 fn maven_keeps_its_failures_and_dependency_trees() {
-    let downloads = lines(8, |at| format!("[INFO] Downloading from central: https://registry.example/lib{at}.pom"));
+    let downloads = lines(30, |at| format!("[INFO] Downloading from central: https://registry.example/lib{at}.pom"));
     let tree = lines(5, |at| format!("[INFO] +- junit:junit:jar:4.{at}:test"));
     let classes = lines(8, |at| {
         let result = "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.01 s";
@@ -149,7 +156,7 @@ fn maven_keeps_its_failures_and_dependency_trees() {
     });
     let end = "[ERROR]   CartTest.total:12 expected: <8> but was: <6>\n[INFO] BUILD FAILURE";
     let shown = shorten(&format!("{downloads}{tree}{classes}{end}\n"));
-    assert!(shown.ends_with(&format!("[… 7 progress lines]\n{tree}[… 8 test files passed]\n{end}")), "{shown}");
+    assert!(shown.ends_with(&format!("[… 29 progress lines]\n{tree}[… 8 test files passed]\n{end}")), "{shown}");
 }
 
 #[test]
