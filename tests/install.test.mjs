@@ -77,7 +77,12 @@ test('a file that does not parse stays, and the other clients are still done', a
   assert.equal(claude.text(), claude.original);
   assert.ok(!existsSync(join(box.home, '.claude')), 'hooks need the own server');
   assert.equal(cursor.commandOf('all')[1], 'proxy');
-  assert.match((await uninstall('--purge')).stderr, /was not deleted/);
+
+  const wrapped = cursor.text();
+  homeFile(box, '.cursor/mcp.json', `${wrapped}}`);
+  assert.match((await uninstall('--purge')).stderr, /mcp\.json was left untouched[^]*was not deleted/);
+  homeFile(box, '.cursor/mcp.json', wrapped);
+  assert.equal((await uninstall('--purge')).code, 0, 'a broken file without ShadowShield in it is no obstacle');
   assert.equal(cursor.text(), cursor.original);
 });
 

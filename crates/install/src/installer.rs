@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::document::{Document, Format};
-use crate::edit::{self, Note, Options, Verdict};
+use crate::edit::{self, Note, OWN_NAME, Options, Verdict};
 use crate::launcher::Launcher;
 use crate::receipts::{Receipt, Receipts};
 use crate::{Error, Machine, Role, Target, copy_path, diff, file, policy};
@@ -47,7 +47,12 @@ impl<'a> Installer<'a> {
     }
 
     pub fn uninstall(&mut self, target: &Target) -> Result<Outcome, Error> {
-        retry(|| self.uninstall_once(target))
+        // A broken file that never names ShadowShield has nothing to undo, and must not hold up the rest.
+        let is_unrelated = || file::read(&target.path).is_ok_and(|text| !text.unwrap_or_default().contains(OWN_NAME));
+        match retry(|| self.uninstall_once(target)) {
+            Err(Error::Invalid { .. }) if is_unrelated() => Ok(Outcome::default()),
+            result => result,
+        }
     }
 
     fn install_once(&mut self, target: &Target, options: Options) -> Result<Outcome, Error> {

@@ -42,13 +42,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let targets = args.scope.to_review(&machine, &home)?;
     say!("ShadowShield {}: {}", env!("CARGO_PKG_VERSION"), report.short(home.path()));
     let mut findings = check_data(&home);
-    if targets.is_empty() {
-        findings.push(problem("no client found", format!("{REINSTALL}, which says where it looks")));
+    let surveys: Vec<_> = targets.iter().map(|target| install::survey(&machine, home.path(), target)).collect();
+    if !surveys.iter().any(|survey| matches!(survey, Ok(Survey::Servers { servers, .. }) if is_set_up(servers))) {
+        findings.push(problem("no client is set up", format!("{REINSTALL}, which says where it looks")));
     }
     let mut problems = print(&findings);
-    for target in &targets {
+    for (target, survey) in targets.iter().zip(surveys) {
         report.heading(target);
-        problems += print(&match install::survey(&machine, home.path(), target) {
+        problems += print(&match survey {
             Ok(Survey::Hooks(hooks)) => vec![check_hooks(&hooks)],
             Ok(Survey::Servers { servers, restriction }) => {
                 check_servers(target, &servers, restriction, Duration::from_secs(args.timeout.into()))
@@ -112,20 +113,26 @@ fn check_hooks(hooks: &Hooks) -> Finding {
     }
 }
 
+fn is_set_up(servers: &[Server]) -> bool {
+    servers.iter().any(|server| matches!(server.state, State::Own(_) | State::Wrapped(_)))
+}
+
 fn check_servers(target: &Target, servers: &[Server], restriction: Option<String>, timeout: Duration) -> Vec<Finding> {
-    let any = |wanted: fn(&State) -> bool| servers.iter().any(|server| wanted(&server.state));
     if let Some(restriction) = restriction {
         let fix = format!("run \"shadowshield-mcp uninstall --client {}\", or have them permitted", target.client.id);
-        return vec![if any(|state| matches!(state, State::Own(_) | State::Wrapped(_))) {
+        return vec![if is_set_up(servers) {
             problem(format!("the client may refuse the wrapped servers: {restriction}"), fix)
         } else {
             Finding::Note(format!("not set up: {restriction}"))
         }];
     }
     let mut findings = Vec::new();
-    let has_own = any(|state| matches!(state, State::Own(_))) || servers.iter().any(|it| it.label == "shadowshield");
+    let has_own = servers.iter().any(|server| matches!(server.state, State::Own(_)) || server.label == "shadowshield");
     if target.role == Role::User && !has_own {
         let fix = format!("run \"shadowshield-mcp install --client {}\"", target.client.id);
+        if !is_set_up(servers) {
+            return vec![Finding::Note(format!("not set up; to do so, {fix}"))];
+        }
         findings.push(problem("the shadowshield server is not registered", fix));
     }
     for batch in servers.chunks(AT_ONCE) {
