@@ -59,6 +59,7 @@ fn compound(original: &[Term], candidate: &[Term]) -> Option<usize> {
 
 pub fn same_term(a: &Term, b: &Term) -> bool {
     let same_word = a.text == b.text
+        || (a.text == "following" && a.article.is_some() && matches!(&*b.text, "this" | "these"))
         || (a.text == "using" && !a.is_gerund && b.text == "with")
         || (a.is_gerund && b.article.is_none() && is_gerund_of(&a.text, &b.text))
         || (b.is_gerund && a.article.is_none() && is_gerund_of(&b.text, &a.text));
@@ -67,7 +68,8 @@ pub fn same_term(a: &Term, b: &Term) -> bool {
         (Some(a), Some(b)) => a == b || (a != "a" && b == "the"),
         (_, added) => matches!(added, None | Some("the" | "a")),
     };
-    same_word && same_case && same_article && (b.force.is_none() || a.force == b.force)
+    let kept = |a: Option<&str>, b: Option<&str>| b.is_none() || a == b;
+    same_word && same_case && same_article && kept(a.force, b.force) && kept(a.classifier, b.classifier)
 }
 
 fn is_gerund_of(gerund: &str, verb: &str) -> bool {
@@ -85,6 +87,7 @@ fn same_gap(a: &Term, b: &Term, loose: bool, is_causative: bool) -> bool {
         (Line, Space | Stop) | (Space | Stop, Line) | (Comma, Colon) | (Colon, Comma) => true,
         (Space, Comma) | (Comma, Space) => is(&a.text, &[Conjunction, Condition]) || a.text == "e.g.",
         (Space | Comma | And, Space | Comma | And) if a.text == "then" => true,
+        (And, Comma) if a.text == "not" => true,
         (Comma | And | Stop, Comma | And | Stop) => loose,
         _ => false,
     }

@@ -101,7 +101,7 @@ pub fn find(sentence: &[Token], for_rules: bool) -> Vec<(Range<usize>, &'static 
     while let Some(token) = sentence.get(at) {
         let options = PHRASES.get(&token.text).into_iter().flatten();
         let mut options = options.filter(|phrase| phrase.rewrites || !for_rules);
-        let Some(phrase) = options.find(|phrase| fits(phrase, sentence, at, reading)) else {
+        let Some(phrase) = options.find(|phrase| fits(phrase, sentence, at, reading, for_rules)) else {
             reading = reading.after(token);
             at += 1;
             continue;
@@ -118,7 +118,7 @@ pub fn find(sentence: &[Token], for_rules: bool) -> Vec<(Range<usize>, &'static 
     found
 }
 
-fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading) -> bool {
+fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_rules: bool) -> bool {
     let Some(tokens) = sentence.get(at..at + phrase.words.len()) else { return false };
     let spelled = tokens.iter().zip(&phrase.words).enumerate().all(|(index, (token, word))| {
         // A capital in mid-sentence marks a name, and "MUST" and "SHOULD" are meant to be seen.
@@ -151,11 +151,15 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading) -> boo
         Place::Request => at == 0 && rest.first().is_some_and(may_be_command) && !is(next, &[Negation]),
         Place::Adverb => {
             let has_subject = is(previous, &[Pronoun, Auxiliary]) && !matches!(previous, "me" | "us" | "them" | "it");
-            let placed = has_subject || matches!(first, "basically" | "actually" | "really");
-            placed && !matches!(previous, "a" | "an") && !reading.negated && is_filler(first, previous, rest, reading)
+            let is_free = matches!(first, "basically" | "actually" | "really");
+            let placed = has_subject || is_free || (first == "please" && is(previous, &[Conjunction]));
+            // "A really odd case" would need "an".
+            let breaks_article = for_rules && matches!(previous, "a" | "an");
+            placed && !breaks_article && !reading.negated && is_filler(first, previous, rest, reading)
         }
         Place::Aside => !reading.negated && !reading.subordinate,
-        Place::Tail => at > 0 && is_last && (first == "," || (previous != "to" && !reading.negated && first == "as")),
+        Place::Tail if first == "the" => at > 0 && is_last && next == ":",
+        Place::Tail => at > 0 && is_last && (first == "," || (previous != "to" && !reading.negated)),
         Place::Sentence => at == 0 && is_last,
         Place::Anywhere => match (first, phrase.words.get(1).map(String::as_str)) {
             // "Run them in order to be safe" may be about the order.
@@ -163,6 +167,7 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading) -> boo
             ("has" | "have" | "need" | "needs", _) => {
                 !reading.negated && !is(previous, &[Modal, Determiner, Auxiliary]) && previous != "to"
             }
+            ("due", _) => !is(previous, &[Auxiliary]) || phrase.words.len() > 2,
             ("is" | "are", _) => at > 0 && !is(next, &[Determiner]),
             ("prior", _) | (_, Some("of" | "more" | "less" | "fewer")) => !is(previous, &[Determiner]),
             _ => true,

@@ -19,7 +19,7 @@ pub fn explain(original: &[Term], candidate: &[Term]) -> String {
             Some((a, b)) if b.force.is_some() && a.force != b.force => {
                 format!("the modal verb before \"{}\" changed", a.text)
             }
-            Some((a, _)) => format!("the article or capital of \"{}\" changed", a.text),
+            Some((a, _)) => format!("the capital of \"{}\" or a small word beside it changed", a.text),
             None => {
                 "the same words are joined, split or nested differently, which can change what applies to what".into()
             }

@@ -87,8 +87,8 @@ pub fn mark(document: &mut Document) {
 /// Everything that a unit says, so that only a true twin has the same key.
 fn full_key(unit: &Unit) -> String {
     let small = unit.terms.iter().map(|term| {
-        let article = term.article.filter(|article| *article == "a");
-        format!("{}{}{}{}", term.gap as u8, article.unwrap_or(""), term.force.unwrap_or(""), u8::from(term.is_name))
+        let article = term.article.filter(|article| *article != "the");
+        format!("{:?}", (term.gap, article, term.force, term.classifier, term.is_name))
     });
     terms::key(&unit.terms) + &small.collect::<String>()
 }

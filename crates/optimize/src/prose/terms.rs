@@ -21,7 +21,7 @@ pub enum Gap {
     Stop,
 }
 
-/// A content word or literal, with the small words before it that may be dropped but not exchanged.
+/// A content word or literal, with the small words around it that may be dropped but not exchanged.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Term {
     pub text: String,
@@ -31,6 +31,8 @@ pub struct Term {
     pub article: Option<&'static str>,
     /// The "must" or "should" of "you must" or "you should".
     pub force: Option<&'static str>,
+    /// The "folder" of "the `dist` folder".
+    pub classifier: Option<&'static str>,
     pub has_capital: bool,
     /// It has a capital where grammar asks for none.
     pub is_name: bool,
@@ -49,6 +51,12 @@ pub fn of(sentence: &[Token], english: bool, is_heading: bool) -> Vec<Term> {
     }
     let (mut terms, mut pending) = (Vec::<Term>::new(), Term::default());
     for (at, token) in tokens.iter().enumerate() {
+        if let Some(last) = terms.last_mut()
+            && let Some(noun) = classifier(last, &tokens, at)
+        {
+            last.classifier = Some(noun);
+            continue;
+        }
         if absorb(&mut pending, &tokens, at, english) {
             continue;
         }
@@ -126,6 +134,7 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
         "<should>" => pending.force = pending.force.or(Some("should")),
         "and" => pending.gap = Gap::And,
         word if pending.gap == Gap::And && previous == "and" && repeats_preposition(word, &tokens[..at]) => {}
+        "it" | "they" | "you" | "we" if is_second_subject(tokens, at) => {}
         "of" if follows_noun => pending.gap = Gap::Of,
         "that" | "which" | "who" if follows_noun && continues && next.is_word(&["is", "are"]) => {
             pending.gap = Gap::Relative;
@@ -152,6 +161,27 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
 fn repeats_preposition(word: &str, before: &[Token]) -> bool {
     let mut clause = before.iter().rev().take(12).take_while(|token| token.kind != Kind::Pause);
     word != "to" && clause.find(|token| is(&token.text, &[Preposition])).is_some_and(|last| last.text == word)
+}
+
+/// The "they" of "tests are in one folder and they use Jest".
+fn is_second_subject(tokens: &[Token], at: usize) -> bool {
+    let before = &tokens[at.saturating_sub(30)..at];
+    let is_main = !before.iter().any(|token| is(&token.text, &[Condition, Negation]) || token.text == "that");
+    // In "copy the key and it", the pronoun is an object; in "run it and you get X", the subject is new.
+    let has_verb = tokens.get(at + 1).is_some_and(|next| is(&next.text, &[Auxiliary]) || !is_small(&next.text));
+    let same_subject = match tokens[at].text.as_str() {
+        "you" | "we" => tokens[0].text == tokens[at].text,
+        _ => is(&tokens[0].text, &[Determiner, Pronoun]) || before.iter().any(|token| token.is_word(&["is", "are"])),
+    };
+    before.last().is_some_and(|last| last.is_word(&["and", "but"])) && is_main && has_verb && same_subject
+}
+
+/// The noun of "the `dist` folder", which only says what kind of thing the name is.
+fn classifier(last: &Term, tokens: &[Token], at: usize) -> Option<&'static str> {
+    let nouns = ["file", "folder", "command", "flag", "option", "function", "method", "script", "library", "tool"];
+    let is_named = tokens[at - 1].kind == Kind::Literal && last.text.starts_with('`');
+    let ends = tokens.get(at + 1).is_none_or(|next| next.kind == Kind::Pause || is_small(&next.text));
+    nouns.into_iter().find(|noun| is_named && ends && tokens[at].is_word(&[noun]))
 }
 
 fn lacks_noun(terms: &[Term]) -> bool {
