@@ -22,7 +22,7 @@ impl Comment {
         // Some grammars take the line break into a comment.
         let body = text[node.byte_range()].trim_end();
         let (start, row) = (node.start_byte(), node.start_position().row);
-        let trails = !text[start - node.start_position().column..start].trim_start().is_empty();
+        let trails = !text[start - node.start_position().column..start].trim_end().is_empty();
         let rows = row..row + body.lines().count();
         Self { range: start..start + body.len(), rows, anchor, trails, protected: false }
     }

@@ -118,7 +118,8 @@ fn is_misindented(node: Node, text: &str) -> bool {
     let mut cursor = node.walk();
     let statements: Vec<_> = node.named_children(&mut cursor).filter(|child| !child.is_extra()).collect();
     let indent = |node: &Node| &text[node.start_byte() - node.start_position().column..node.start_byte()];
-    let mut indents = statements.iter().map(indent).filter(|indent| indent.bytes().all(|b| b == b' ' || b == b'\t'));
+    let mut indents =
+        statements.iter().map(indent).filter(|indent| indent.bytes().rev().all(|b| b == b' ' || b == b'\t'));
     let first = if node.kind() == "module" { Some("") } else { indents.next() };
     (statements.is_empty() && node.kind() == "block") || indents.any(|indent| Some(indent) != first)
 }

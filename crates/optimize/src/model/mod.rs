@@ -112,7 +112,11 @@ impl Model {
         let outputs = session.run(inputs).map_err(failed)?;
         let (_, states) = outputs[0].try_extract_tensor::<f32>().map_err(failed)?;
         let width = states.len() / length;
-        Ok((0..width).map(|at| states[at..].iter().step_by(width).map(|&value| f64::from(value)).sum()).collect())
+        let mut sum = vec![0.0; width];
+        for state in states.chunks_exact(width.max(1)) {
+            sum.iter_mut().zip(state).for_each(|(sum, &value)| *sum += f64::from(value));
+        }
+        Ok(sum)
     }
 }
 

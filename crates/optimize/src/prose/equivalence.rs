@@ -82,7 +82,9 @@ fn same_gap(a: &Term, b: &Term, loose: bool, is_causative: bool) -> bool {
     use Gap::*;
     match (a.gap, b.gap) {
         // "Keep files that are open" is not "keep files open".
-        (Relative, Space) => !is_causative && (is(&a.text, &[Preposition]) || a.text.ends_with("ed")),
+        (Relative, Space) => {
+            !is_causative && (is(&a.text, &[Preposition]) || ["ed", "ing"].iter().any(|end| a.text.ends_with(end)))
+        }
         (a, b) if a == b => true,
         (Line, Space | Stop) | (Space | Stop, Line) | (Comma, Colon) | (Colon, Comma) => true,
         (Space, Comma) | (Comma, Space) => is(&a.text, &[Conjunction, Condition]) || a.text == "e.g.",

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use once_cell::sync::Lazy;
 
+use super::terms::is_small;
 use super::tokens::{Kind, Token};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
@@ -151,7 +152,8 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
         Place::Request => at == 0 && rest.first().is_some_and(may_be_command) && !is(next, &[Negation]),
         Place::Adverb => {
             let has_subject = is(previous, &[Pronoun, Auxiliary]) && !matches!(previous, "me" | "us" | "them" | "it");
-            let is_free = matches!(first, "basically" | "actually" | "really");
+            let before_verb = previous == "to" || (next.ends_with('s') && !is_small(next));
+            let is_free = matches!(first, "basically" | "actually" | "really") || (first == "simply" && before_verb);
             let placed = has_subject || is_free || (first == "please" && is(previous, &[Conjunction]));
             // "A really odd case" would need "an".
             let breaks_article = for_rules && matches!(previous, "a" | "an");

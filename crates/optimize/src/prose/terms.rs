@@ -135,6 +135,7 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
         "and" => pending.gap = Gap::And,
         word if pending.gap == Gap::And && previous == "and" && repeats_preposition(word, &tokens[..at]) => {}
         "it" | "they" | "you" | "we" if is_second_subject(tokens, at) => {}
+        "is" | "are" if pending.gap == Gap::And && next.text.ends_with("ed") && repeats_verb(tokens, at) => {}
         "of" if follows_noun => pending.gap = Gap::Of,
         "that" | "which" | "who" if follows_noun && continues && next.is_word(&["is", "are"]) => {
             pending.gap = Gap::Relative;
@@ -182,6 +183,12 @@ fn classifier(last: &Term, tokens: &[Token], at: usize) -> Option<&'static str> 
     let is_named = tokens[at - 1].kind == Kind::Literal && last.text.starts_with('`');
     let ends = tokens.get(at + 1).is_none_or(|next| next.kind == Kind::Pause || is_small(&next.text));
     nouns.into_iter().find(|noun| is_named && ends && tokens[at].is_word(&[noun]))
+}
+
+/// The second "are" of "logs are kept and are rotated".
+fn repeats_verb(tokens: &[Token], at: usize) -> bool {
+    let mut verbs = tokens[at.saturating_sub(30)..at].iter().filter(|token| is(&token.text, &[Auxiliary, Negation]));
+    verbs.next().is_some_and(|verb| verb.text == tokens[at].text) && verbs.next().is_none()
 }
 
 fn lacks_noun(terms: &[Term]) -> bool {

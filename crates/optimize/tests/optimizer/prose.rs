@@ -106,3 +106,31 @@ fn jumbled_markup_neither_panics_nor_yields_an_unverified_result() {
         }
     }
 }
+
+#[test]
+fn most_unseen_harmless_rewrites_are_accepted() {
+    let all = verdicts(include_str!("cases/unseen.txt"));
+    let accepted = all.iter().filter(|(_, verdict)| verdict.accepted).count();
+    eprintln!("{accepted} of {} unseen rewrites accepted", all.len());
+    assert!(accepted * 3 >= all.len() * 2);
+}
+
+#[test]
+fn the_threshold_parts_rewrites_from_unrelated_text() {
+    let pairs: Vec<_> = cases(include_str!("cases/harmless.txt")).filter_map(|case| case.split_once(" => ")).collect();
+    let score = |a: &str, b: &str| optimizer().similarity(a, b).unwrap();
+    let scores: Vec<_> = pairs.windows(2).map(|two| score(two[0].0, two[1].1)).collect();
+    let highest = scores.iter().copied().fold(0.0, f64::max);
+    let threshold = shadowshield_optimize::Settings::default().threshold;
+    let passing = scores.iter().filter(|&&score| score >= threshold).count();
+    eprintln!("unrelated pairs score at most {highest:.3}; {passing} of {} pass", pairs.len() - 1);
+    assert!(passing * 50 <= pairs.len());
+}
+
+#[test]
+fn aggressive_also_drops_articles_bold_and_wrapping() {
+    let original = "Keep the **public** interface of the library small, and review the\nfollowing with the team.\n";
+    let expected = "Keep the public interface of library small, and review the following with team.\n";
+    assert_eq!(optimize(original, Language::Prose, Level::Aggressive).text, expected);
+    assert_eq!(optimize(original, Language::Prose, Level::Balanced).text, original);
+}
