@@ -18,6 +18,7 @@ pub use files::{DEFAULT_URL, Files, Progress};
 
 /// The word pieces that the model reads at once, besides its two markers.
 const WINDOW: usize = 254;
+const MAX_THREADS: usize = 4;
 const START: i64 = 101;
 const END: i64 = 102;
 
@@ -72,7 +73,10 @@ impl Model {
         let mut tokenizer = Tokenizer::from_file(&files.tokenizer).map_err(|e| unusable(&files.tokenizer, &e))?;
         tokenizer.with_padding(None).with_truncation(None).map_err(|e| unusable(&files.tokenizer, &e))?;
         let open = || -> ort::Result<Session> {
-            Session::builder(runtime)?.with_intra_threads(1)?.commit_from_file(&files.weights)
+            let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+            // Threads that spin while they wait slow everything down on a busy machine.
+            let mut builder = Session::builder(runtime)?.with_intra_threads(threads)?.with_intra_op_spinning(false)?;
+            builder.commit_from_file(&files.weights)
         };
         let session = open().map_err(|cause| unusable(&files.weights, &cause))?;
         Ok(Self { tokenizer, session: Mutex::new(session) })

@@ -132,7 +132,7 @@ fn names_samples(token: &Token) -> bool {
 fn freeze(text: &str, tokens: &mut [Token], from_start: bool) -> bool {
     let is_cue = |at: usize| {
         let counted = at > 0 && tokens[at - 1].kind == tokens::Kind::Literal;
-        let is_idiom = at > 1 && tokens[at - 2].text == "goes" && tokens[at].text == "saying";
+        let is_idiom = at > 1 && tokens[at - 2].is_word(&["goes", "needless"]);
         let reports = tokens[at].text == "say" && tokens.get(at + 1).is_some_and(|next| next.is_word(&["that", "you"]));
         is(&tokens[at].text, &[Mention]) && !counted && !is_idiom && !reports
     };

@@ -40,20 +40,26 @@ fn in_step(original: &[Term], candidate: &[Term]) -> bool {
 
 /// The length of "size of the bundle" or "code that is clean", if the candidate has "bundle size" or "clean code".
 fn compound(original: &[Term], candidate: &[Term]) -> Option<usize> {
-    let [head, rest @ ..] = original else { return None };
-    if !matches!(rest.first()?.gap, Gap::Of | Gap::Relative) || candidate[0].force.is_some() {
+    let joint = (1..original.len().min(3)).find(|&at| original[at].gap != Gap::Space)?;
+    let (head, rest) = original.split_at(joint);
+    if !matches!(rest[0].gap, Gap::Of | Gap::Relative) || candidate[0].force.is_some() {
         return None;
     }
-    let is_modifier = |a: &Term, b: &Term| {
-        let stem = |term: &Term| term.text.trim_end_matches("'s").to_owned();
-        !is_small(&a.text) && (stem(a) == stem(b) || (a.is_word && a.text.strip_suffix('s') == Some(&b.text)))
+    // With a head of two words, the first could be the verb, unless an article shows otherwise.
+    if head.len() > 1 && (head[0].article.is_none() || is_small(&head[0].text)) {
+        return None;
+    }
+    let is_modifier = |(a, b): (&Term, &Term)| {
+        let [long, short] = [a, b].map(|term| term.text.trim_end_matches("'s"));
+        !is_small(&a.text) && (long == short || (a.is_word && a.text.strip_suffix('s') == Some(&b.text)))
     };
     (1..=rest.len().min(3)).find_map(|width| {
-        let unbroken = rest[1..width].iter().chain(&candidate[1..=width]).all(|term| term.gap == Gap::Space);
+        let unbroken = rest[1..width].iter().chain(&candidate[1..width + joint]).all(|term| term.gap == Gap::Space);
         // The whole of the modifier must have moved.
         let ends = rest.get(width).is_none_or(|next| next.gap != Gap::Space || !next.is_word || is_small(&next.text));
-        let moved = rest.iter().zip(&candidate[..width]).all(|(a, b)| is_modifier(a, b));
-        (unbroken && ends && moved && candidate[width].text == head.text).then_some(width + 1)
+        let moved = rest.iter().zip(&candidate[..width]).all(is_modifier);
+        let same_head = head.iter().zip(&candidate[width..]).all(|(a, b)| a.text == b.text);
+        (unbroken && ends && moved && same_head).then_some(width + joint)
     })
 }
 
@@ -83,7 +89,8 @@ fn same_gap(a: &Term, b: &Term, loose: bool, is_causative: bool) -> bool {
     match (a.gap, b.gap) {
         // "Keep files that are open" is not "keep files open".
         (Relative, Space) => {
-            !is_causative && (is(&a.text, &[Preposition]) || ["ed", "ing"].iter().any(|end| a.text.ends_with(end)))
+            !is_causative
+                && (is(&a.text, &[Preposition]) || ["ed", "ing", "tten"].iter().any(|end| a.text.ends_with(end)))
         }
         (a, b) if a == b => true,
         (Line, Space | Stop) | (Space | Stop, Line) | (Comma, Colon) | (Colon, Comma) => true,

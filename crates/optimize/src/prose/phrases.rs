@@ -190,7 +190,7 @@ fn is_filler(word: &str, previous: &str, rest: &[Token], reading: Reading) -> bo
         next.is_word(&answers) || is(&next.text, &[Determiner, Condition, Preposition, Auxiliary]) || contrasts()
     };
     match word {
-        "just" => !limits() && !matches!(previous, "has" | "have" | "had" | "was" | "were"),
+        "just" => !limits() && (!is(previous, &[Auxiliary]) || is(previous, &[Modal])),
         "basically" | "essentially" => !is(&next.text, &[Quantifier]),
         "please" | "kindly" | "simply" => !is(&next.text, &[Determiner, Auxiliary]),
         _ => true,

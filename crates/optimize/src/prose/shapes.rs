@@ -51,9 +51,13 @@ fn is_manner(term: &Term) -> bool {
 }
 
 /// One clause with one verb, as far as can be told.
-fn is_simple(terms: &[Term]) -> bool {
+fn is_one_clause(terms: &[Term]) -> bool {
     let is_plain = |term: &Term| matches!(term.gap, Gap::Space | Gap::Of) && !matches!(&*term.text, "to" | "that");
-    terms.iter().skip(1).all(is_plain) && !terms.iter().any(limits)
+    terms.iter().skip(1).all(is_plain)
+}
+
+fn is_simple(terms: &[Term]) -> bool {
+    is_one_clause(terms) && !terms.iter().any(limits)
 }
 
 /// A simple sentence without its "now", which means the same wherever it stands.
@@ -61,7 +65,7 @@ pub fn timeless(terms: &[Term]) -> Option<Vec<Term>> {
     let mut rest = terms.to_vec();
     rest.remove(terms.iter().position(|term| term.text == "now")?);
     rest.first_mut()?.gap = Gap::Stop;
-    is_simple(&rest).then_some(rest)
+    rest.iter().all(|term| term.text == "only" || !limits(term)).then_some(rest).filter(|rest| is_one_clause(rest))
 }
 
 /// Verbs whose passive gives an order. Others, such as "must be approved", state a condition.

@@ -137,10 +137,13 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
         "it" | "they" | "you" | "we" if is_second_subject(tokens, at) => {}
         "is" | "are" if pending.gap == Gap::And && next.text.ends_with("ed") && repeats_verb(tokens, at) => {}
         "of" if follows_noun => pending.gap = Gap::Of,
-        "that" | "which" | "who" if follows_noun && continues && next.is_word(&["is", "are"]) => {
+        "that" | "which" | "who"
+            if follows_noun && continues && (next.is_word(&["is", "are"]) || is_past_passive(&tokens[at + 1..])) =>
+        {
             pending.gap = Gap::Relative;
         }
         "is" | "are" if pending.gap == Gap::Relative && matches!(previous, "that" | "which" | "who") => {}
+        "was" | "were" if pending.gap == Gap::Relative && matches!(previous, "that" | "which" | "who") => {}
         "that" | "which" if follows_noun && next.is_word(&["you", "we", "i", "they"]) => {}
         "then" if pending.gap == Gap::Comma && tokens[0].is_word(&["if", "when"]) => {
             return is_first_pause(tokens, at - 1);
@@ -189,6 +192,11 @@ fn classifier(last: &Term, tokens: &[Token], at: usize) -> Option<&'static str> 
 fn repeats_verb(tokens: &[Token], at: usize) -> bool {
     let mut verbs = tokens[at.saturating_sub(30)..at].iter().filter(|token| is(&token.text, &[Auxiliary, Negation]));
     verbs.next().is_some_and(|verb| verb.text == tokens[at].text) && verbs.next().is_none()
+}
+
+/// "Were written by" loses nothing with its "were"; "were open" would lose its tense.
+fn is_past_passive(tokens: &[Token]) -> bool {
+    matches!(tokens, [verb, _, by, ..] if verb.is_word(&["was", "were"]) && by.is_word(&["by"]))
 }
 
 fn lacks_noun(terms: &[Term]) -> bool {
