@@ -54,16 +54,22 @@ impl<'a> Names<'a> {
             names.count(id, key);
         }
         names.seen.retain(|(id, _)| is_worth_a_name(tree, *id, names.uses[id]));
+        let kind_of = |key: &str| {
+            let kind = Some(key).filter(|key| key.len() <= LONGEST_NAME).map(slug).filter(|kind| !kind.is_empty());
+            kind.unwrap_or_else(|| "value".into())
+        };
         let mut namesakes: HashMap<String, usize> = HashMap::new();
-        for name in names.seen.iter().filter_map(|&(id, _)| own_name(tree, id)) {
-            *namesakes.entry(slug(name)).or_default() += 1;
+        for &(id, key) in &names.seen {
+            *namesakes.entry(own_name(tree, id).map_or_else(|| kind_of(key), slug)).or_default() += 1;
         }
         let (mut taken, mut numbers) = (HashSet::new(), HashMap::<String, usize>::new());
         for &(id, key) in &names.seen {
-            let kind = Some(key).filter(|key| key.len() <= LONGEST_NAME).map(slug).filter(|kind| !kind.is_empty());
-            let kind = kind.unwrap_or_else(|| "value".into());
-            let own = own_name(tree, id).map(slug);
-            let mut name = own.map(|own| if namesakes[&own] == 1 { own } else { format!("{kind}-{own}") });
+            let kind = kind_of(key);
+            let mut name = match own_name(tree, id).map(slug) {
+                Some(own) if namesakes[&own] == 1 => Some(own),
+                Some(own) => Some(format!("{kind}-{own}")),
+                None => (namesakes[&kind] == 1).then(|| kind.clone()),
+            };
             while !name.as_ref().is_some_and(|name| taken.insert(name.clone())) {
                 let number = numbers.entry(kind.clone()).or_default();
                 *number += 1;

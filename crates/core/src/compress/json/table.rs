@@ -15,7 +15,7 @@ const LONGEST_STEP: usize = 64;
 /// Cells of this size make it hard to count the columns after them.
 const LONG_CELL: usize = 120;
 /// Nested lists of this size read better as tables of their own.
-const LONG_LIST: usize = 200;
+const LONG_LIST: usize = 150;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Step<'a> {
@@ -74,6 +74,7 @@ pub fn plan<'a>(tree: &'a Tree, records: &[Id], keeps_order: bool) -> Option<Tab
     let planner = Planner { tree, rows: records.len(), keeps_order };
     let cells: Cells = records.iter().copied().enumerate().collect();
     let mut fields = planner.fields_of(&[], planner.split(&cells)?).0;
+    planner.undo_small_gains(&mut fields);
     planner.find_copies(&mut fields);
     // Every row needs a cell to stand on its line.
     let is_full_column = |field: &Field| field.role == Role::Column && field.cells.len() == records.len();
@@ -203,6 +204,20 @@ impl<'a> Planner<'a> {
             (Role::Rare, named)
         } else {
             (Role::Column, as_column)
+        }
+    }
+
+    /// A few rows often agree by chance. Stating that saves nothing, and gives sibling tables different columns.
+    fn undo_small_gains(&self, fields: &mut [Field]) {
+        const WORTH_A_LINE: usize = 40;
+        let gain = |field: &Field| match field.role {
+            Role::Constant(id) => (self.rows - 1) * (self.tree.size(id) + SEPARATOR),
+            _ => 0,
+        };
+        if fields.iter().map(gain).sum::<usize>() < WORTH_A_LINE {
+            for field in fields.iter_mut().filter(|field| matches!(field.role, Role::Constant(_))) {
+                field.role = Role::Column;
+            }
         }
     }
 
