@@ -1,8 +1,11 @@
 //! The executable: flags and glue around the library crates.
 
+mod child;
 mod commands;
 mod http;
+mod input;
 mod raw;
+mod relay;
 
 use std::process::ExitCode;
 

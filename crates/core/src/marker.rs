@@ -14,8 +14,24 @@ static MARK: Lazy<Regex> = Lazy::new(|| {
 
 /// The line that ends a rewritten result. `way_back` is [`EXPAND_TOOL`], or a command where there is no such tool.
 pub fn line(notes: &[String], way_back: &str, handle: Handle) -> String {
-    let notes = if notes.is_empty() { "reformatted, nothing left out".into() } else { notes.join("; ") };
-    format!("[shadowshield: {notes}. Original: {way_back} {handle}]")
+    format!("[shadowshield: {}. Original: {way_back} {handle}]", clauses(notes))
+}
+
+/// A marker line with no original behind it.
+pub fn note(notes: &[String]) -> String {
+    format!("[shadowshield: {}]", clauses(notes))
+}
+
+fn clauses(notes: &[String]) -> String {
+    if notes.is_empty() { "reformatted, nothing left out".into() } else { notes.join("; ") }
+}
+
+/// `text` with `marker` as its last line.
+pub fn append(mut text: String, marker: &str) -> String {
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    text + marker
 }
 
 /// Marks the place where a text was cut. It holds the handle so that a write which carries it can be traced.

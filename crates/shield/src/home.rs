@@ -1,15 +1,23 @@
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+const SCHEMA: &str = include_str!("../../../config.schema.json");
+
 /// The data folder, which many processes share.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Home(PathBuf);
 
 impl Home {
-    /// `SHADOWSHIELD_HOME`, or else `~/.shadowshield`.
+    /// `SHADOWSHIELD_HOME`; or the folder that this executable was installed into; or `~/.shadowshield`.
     pub fn locate() -> io::Result<Self> {
-        let chosen = env::var_os("SHADOWSHIELD_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let path = chosen.or_else(|| Some(env::home_dir()?.join(".shadowshield")));
+        Self::chosen(env::var_os("SHADOWSHIELD_HOME"))
+    }
+
+    /// As [`locate`](Self::locate), for a caller with an environment of its own, such as a Node worker.
+    pub fn chosen(variable: Option<OsString>) -> io::Result<Self> {
+        let chosen = variable.filter(|path| !path.is_empty()).map(PathBuf::from);
+        let path = chosen.or_else(installed_into).or_else(|| Some(env::home_dir()?.join(".shadowshield")));
         let path = path.ok_or_else(|| io::Error::other("there is no home folder; set SHADOWSHIELD_HOME"))?;
         Ok(Self(std::path::absolute(path)?))
     }
@@ -22,7 +30,7 @@ impl Home {
         &self.0
     }
 
-    /// Makes the folder if it is missing, private to the user and with the dashboard in it.
+    /// Makes the folder if it is missing, private to the user and with the dashboard and the settings' schema in it.
     pub fn ensure(&self) -> io::Result<()> {
         if self.0.is_dir() {
             return Ok(());
@@ -31,6 +39,41 @@ impl Home {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(&self.0)?;
+        self.write_schema()?;
         shadowshield_ledger::Ledger::at(&self.0).publish()
     }
+
+    /// Puts this version's `config.schema.json` beside `config.json`, for editors.
+    pub fn write_schema(&self) -> io::Result<()> {
+        fs::write(self.0.join("config.schema.json"), SCHEMA)
+    }
+
+    /// A folder inside this one, made if it is missing.
+    pub(crate) fn subfolder(&self, name: &str) -> io::Result<PathBuf> {
+        self.ensure()?;
+        let path = self.0.join(name);
+        fs::create_dir_all(&path)?;
+        Ok(path)
+    }
+}
+
+/// Clients start servers with few variables, so an installed copy finds its folder by its own place.
+fn installed_into() -> Option<PathBuf> {
+    let executable = env::current_exe().ok()?;
+    let bin = executable.parent()?;
+    bin.join(".installed").exists().then(|| bin.parent().map(Path::to_owned))?
+}
+
+/// A file name that stands for any text.
+pub(crate) fn file_name(text: &str) -> String {
+    format!("{:032x}", shadowshield_core::digest(text.as_bytes()))
+}
+
+/// Options that create a file which only the user can read, whatever the folder's own mode is.
+pub(crate) fn private_file() -> fs::OpenOptions {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).write(true).create(true);
+    options
 }

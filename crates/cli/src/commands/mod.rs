@@ -1,23 +1,31 @@
 //! One module per command or family of commands: its flags, and a function that runs it.
 
+mod compress;
 mod count;
 mod doctor;
+mod hook;
 mod install;
 mod optimize;
+mod originals;
+mod pause;
+mod proxy;
+mod run;
 mod serve;
 mod stats;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use shadowshield_shield::{Home, Shield};
 
 /// Keeps wasted tokens out of an AI client's context.
 #[derive(Parser)]
 #[command(name = "shadowshield-mcp", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -28,8 +36,25 @@ enum Command {
     Uninstall(install::UninstallArgs),
     /// Check each client and start each wrapped server
     Doctor(doctor::Args),
+    /// Let everything pass unchanged, from the next call on
+    Pause(pause::Args),
+    /// Undo a pause
+    Resume(pause::Args),
+    /// Shield one MCP server
+    Proxy(proxy::Args),
     /// Run ShadowShield's own MCP server and gateway
     Serve(serve::Args),
+    /// Shorten a file or standard input
+    Compress(compress::Args),
+    /// Run a command and shorten its output, keeping its exit code
+    Run(run::Args),
+    /// Print the original behind a handle
+    Expand(originals::ExpandArgs),
+    /// List recent calls, or show one result as it came and as it was sent
+    Show(originals::ShowArgs),
+    /// Manage the stored originals
+    #[command(subcommand)]
+    Cache(originals::CacheCommand),
     /// Rewrite a prompt or source file in fewer tokens
     Optimize(optimize::Args),
     /// Count tokens, and fail over a budget
@@ -38,13 +63,31 @@ enum Command {
     Stats(stats::Args),
     /// Open the dashboard
     Dashboard,
+    /// Answer a Claude Code hook (install sets this up)
+    Hook,
 }
 
 pub fn run() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = match Cli::parse().command {
+        Some(command) => command,
+        None if io::stdin().is_terminal() => {
+            return Cli::command().print_help().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        }
+        None => Command::Serve(serve::Args::default()),
+    };
+    let outcome = match command {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Pause(args) => pause::pause(args),
+        Command::Resume(args) => pause::resume(args),
+        Command::Proxy(args) => proxy::run(args),
+        Command::Compress(args) => compress::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Expand(args) => originals::expand(args),
+        Command::Show(args) => originals::show(args),
+        Command::Cache(command) => originals::cache(command),
+        Command::Hook => Ok(hook::run()),
         Command::Serve(args) => serve::run(args),
         Command::Optimize(args) => optimize::run(args),
         Command::Count(args) => count::run(args),
@@ -59,4 +102,17 @@ pub fn run() -> ExitCode {
         eprintln!("shadowshield: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+/// The client's name in the ledger, for what is asked for on the command line.
+const COMMAND_LINE: &str = "command line";
+/// How a marker tells a reader without ShadowShield's tools to get an original.
+const EXPAND_COMMAND: &str = "npx shadowshield-mcp expand";
+
+/// Runs `work` on the data folder, and then waits for the ledger.
+fn with_shield<T>(work: impl FnOnce(&Arc<Shield>) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let shield = Shield::open(Home::locate()?);
+    let outcome = work(&shield);
+    shield.flush();
+    outcome
 }

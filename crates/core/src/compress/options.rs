@@ -43,6 +43,14 @@ pub enum Format {
     Minified,
 }
 
+impl FromStr for Format {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(name.into_deserializer())
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub level: Level,

@@ -1,0 +1,63 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde_json::json;
+use shadowshield_core::compress::{Format, Level};
+use shadowshield_shield::{MAX_MESSAGE_BYTES, Origin, Request, now};
+
+use super::{COMMAND_LINE, EXPAND_COMMAND, with_shield};
+use crate::input;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// [default: standard input]
+    file: Option<PathBuf>,
+    /// off, lossless, balanced or aggressive [default: from the settings]
+    #[arg(long)]
+    level: Option<Level>,
+    /// How JSON is written: compact, json or minified [default: from the settings]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Keep only these keys of JSON records
+    #[arg(long, value_name = "KEYS", value_delimiter = ',')]
+    keep: Option<Vec<String>>,
+    /// Leave these JSON keys out
+    #[arg(long, value_name = "KEYS", value_delimiter = ',')]
+    drop: Option<Vec<String>>,
+    /// Cut the result to this many tokens
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+    /// Print {text, tokensBefore, tokensAfter, handle, marker}
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Args { file, level, format, keep, drop, max_tokens, json } = args;
+    let original = input::read_text(file.as_deref(), MAX_MESSAGE_BYTES)?;
+    let request = Request { level, format, keep, drop, max_tokens, way_back: Some(EXPAND_COMMAND) };
+    with_shield(|shield| {
+        let short =
+            shield.compress(&original, request, &Origin::new(COMMAND_LINE, "shadowshield", "compress"), now())?;
+        let mut stdout = io::stdout().lock();
+        if json {
+            let mut report =
+                json!({"text": short.text, "tokensBefore": short.tokens_before, "tokensAfter": short.tokens_after});
+            if let Some(handle) = short.handle {
+                report["handle"] = handle.to_string().into();
+            }
+            if let Some(marker) = short.marker {
+                report["marker"] = marker.into();
+            }
+            writeln!(stdout, "{report}")?;
+        } else {
+            // Text that is unchanged keeps its bytes.
+            let end = if short.text == original || short.text.ends_with('\n') { "" } else { "\n" };
+            write!(stdout, "{}{end}", short.text)?;
+            stdout.flush()?;
+            short.marker.inspect(|marker| eprintln!("{marker}"));
+        }
+        Ok(ExitCode::SUCCESS)
+    })
+}

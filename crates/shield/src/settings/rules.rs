@@ -1,0 +1,103 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use shadowshield_core::compress::{Format, Level};
+
+/// The settings that can differ by server and by tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Rules {
+    /// How much may be left out. `off` also switches dedup off.
+    pub level: Level,
+    /// How shortened JSON is written. By default the client decides.
+    pub format: Option<Format>,
+    /// JSON keys to keep. When there are any, records lose their other keys.
+    pub keep: Vec<String>,
+    /// JSON keys to leave out at any depth.
+    pub drop: Vec<String>,
+    /// A result still over this many tokens is cut. 0 means no limit but the client's.
+    pub budget: usize,
+    /// Whether results are file contents, which stay exact. By default the call decides.
+    pub verbatim: Option<bool>,
+    /// Whether originals are stored. Without them nothing is left out, and nothing is deduplicated.
+    pub store: bool,
+    /// Whether references, deltas and replays are sent.
+    pub dedup: bool,
+    /// Forces replay on or off. By default only calls that are safe to skip are replayed.
+    pub replay: Option<bool>,
+    /// Replaces a server's tool list by a search tool and two call tools.
+    pub lazy: bool,
+    /// Results under this many tokens pass untouched.
+    pub min_tokens: usize,
+    /// Errors under this many tokens pass untouched.
+    pub min_error_tokens: usize,
+    /// Prompts over this many tokens are optimised when the model is present.
+    pub min_prompt_tokens: usize,
+    /// A rewrite must save this many percent, marker included.
+    #[schemars(range(max = 100))]
+    pub min_saving_percent: u8,
+    /// Texts in a list of records are cut at about this many characters.
+    pub cut_chars: usize,
+    /// Texts are cut only in lists of at least this many records.
+    pub cut_from_records: usize,
+    /// How long an answer may be replayed.
+    pub replay_seconds: u32,
+    /// A call that took this many milliseconds is worth replaying.
+    pub slow_call_ms: u32,
+    /// How long a conversation with an id is taken to hold an answer.
+    pub conversation_seconds: u32,
+    /// The same, where the client gives no conversation id.
+    pub anonymous_seconds: u32,
+    /// A delta is sent when it is under this many percent of the whole answer.
+    #[schemars(range(max = 100))]
+    pub max_delta_percent: u8,
+    /// A tool is left alone for a day once this many of twice as many results were fetched again. 0 means never.
+    #[schemars(range(max = 30))]
+    pub self_correct_after: u8,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        let compression = shadowshield_core::compress::Options::default();
+        Self {
+            level: compression.level,
+            format: None,
+            keep: Vec::new(),
+            drop: Vec::new(),
+            budget: 30_000,
+            verbatim: None,
+            store: true,
+            dedup: true,
+            replay: None,
+            lazy: false,
+            min_tokens: 150,
+            min_error_tokens: 500,
+            min_prompt_tokens: 1000,
+            min_saving_percent: 10,
+            cut_chars: compression.cut_chars,
+            cut_from_records: compression.cut_from_records,
+            replay_seconds: 60,
+            slow_call_ms: 200,
+            conversation_seconds: 30 * 60,
+            anonymous_seconds: 5 * 60,
+            max_delta_percent: 50,
+            self_correct_after: 3,
+        }
+    }
+}
+
+impl Rules {
+    pub(crate) fn min_saving(&self) -> f64 {
+        f64::from(self.min_saving_percent) / 100.0
+    }
+
+    /// Says which value is out of its range.
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        if self.min_saving_percent.max(self.max_delta_percent) > 100 {
+            Err("expected 0 to 100")
+        } else if self.self_correct_after > 30 {
+            Err("expected 0 to 30")
+        } else {
+            Ok(())
+        }
+    }
+}
