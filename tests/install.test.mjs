@@ -11,6 +11,7 @@ const everything = { mcpServers: { all: entry(realServer('everything'), { env: {
 
 test('a wrapped server and the own server answer, and uninstall leaves no trace', async (t) => {
   const box = sandbox(t);
+  const data = (box.env.SHADOWSHIELD_HOME = join(box.home, 'chosen'));
   const { install, uninstall } = setup(box);
   const cursor = homeFile(box, '.cursor/mcp.json', everything);
   const claude = homeFile(box, '.claude.json', { numStartups: 3 });
@@ -20,15 +21,15 @@ test('a wrapped server and the own server answer, and uninstall leaves no trace'
   const first = await install();
   assert.equal(first.code, 0, first.stderr);
   assert.match(first.stdout, /wrapped +all\n[^]*restart Claude Code, Cursor, Codex[^]*optimize/);
-  const wrapped = await connect(box, cursor.commandOf('all'));
+  const wrapped = await connect(box, cursor.commandOf('all'), { env: { SHADOWSHIELD_HOME: '' } });
   assert.equal(textOf(await wrapped.call('echo', { message: 'hi' })), 'Echo: hi');
   const own = await connect(box, claude.commandOf('shadowshield'));
   assert.ok((await own.listTools()).tools.some((tool) => tool.name === 'shadowshield_expand'));
   await Promise.all([wrapped.close(), own.close()]);
 
-  const backups = readdirSync(join(box.data, 'backups'));
+  const backups = readdirSync(join(data, 'backups'));
   assert.match((await install()).stdout, /Nothing to change/);
-  assert.deepEqual(readdirSync(join(box.data, 'backups')), backups);
+  assert.deepEqual(readdirSync(join(data, 'backups')), backups);
 
   assert.match((await uninstall()).stdout, /unwrapped +all[^]*The data stays/);
   for (const file of [cursor, claude, codex]) assert.equal(file.text(), file.original);

@@ -11,8 +11,20 @@ pub const INSTALLED: &str = ".installed";
 const RETIRED: &str = ".retired-";
 
 /// How the names in a data folder start.
-const DATA_NAMES: [&str; 10] =
-    ["backups", "bin", "cache.db", "config.", "dashboard", "downstream.", "ledger", "models", "paused", "savings-"];
+const DATA_NAMES: &[&str] = &[
+    "backups",
+    "bin",
+    "cache.",
+    "config.",
+    "conversations",
+    "dashboard",
+    "downstream.",
+    "last-write",
+    "ledger",
+    "models",
+    "paused",
+    "savings-",
+];
 
 pub fn copy_path(data: &Path) -> PathBuf {
     data.join("bin").join(format!("shadowshield-mcp{EXE_SUFFIX}"))

@@ -9,7 +9,8 @@ use std::time::Duration;
 use std::{env, thread};
 
 use shadowshield_install::{self as install, Hooks, Machine, Role, Server, State, Survey, Target};
-use shadowshield_shield::Home;
+use shadowshield_optimize::Optimizer;
+use shadowshield_shield::{Home, Settings, pause};
 
 use super::install::{Report, Scope, say};
 
@@ -95,6 +96,20 @@ fn check_data(home: &Home) -> Vec<Finding> {
     {
         let fix = "make the folder writable; until then results pass unshortened";
         findings.push(problem(format!("the data folder cannot be written: {error}"), fix));
+    }
+    match Settings::load(home) {
+        Err(error) => {
+            findings.push(problem(error.to_string(), "correct or delete it; until then nothing is shortened"))
+        }
+        Ok(settings) if !Optimizer::new(&settings.optimize, home.path()).has_model() => {
+            findings.push(Finding::Note("the optimiser's model is not here yet; \"optimize\" downloads it".into()));
+        }
+        Ok(_) => {}
+    }
+    let paused =
+        if pause::everything_is_paused(home) { vec!["everything".into()] } else { pause::paused_servers(home) };
+    if !paused.is_empty() {
+        findings.push(Finding::Note(format!("paused: {}; \"shadowshield-mcp resume\" ends that", paused.join(", "))));
     }
     findings
 }

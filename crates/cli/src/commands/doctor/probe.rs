@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, Command, Stdio};
+use std::process::Command;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -11,12 +11,15 @@ use std::{env, thread};
 use serde_json::{Value, json};
 use shadowshield_install::Start;
 
-const METHOD_NOT_FOUND: i64 = -32601;
+use crate::child::{SIGTERM, Server};
+use crate::raw::METHOD_NOT_FOUND;
+use crate::relay::Pipes;
+
 const LOG_LINES: usize = 8;
 const LOG_LINE_CHARS: usize = 300;
 /// Shorter values, such as `1` or `true`, are no secrets, and masking them would garble the log.
 const SHORTEST_SECRET: usize = 6;
-const GRACE: Duration = Duration::from_secs(5);
+const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Failure {
     pub what: String,
@@ -38,23 +41,23 @@ pub fn tools(start: &Start, timeout: Duration) -> Result<usize, Failure> {
     }
     let mut command = Command::new(program);
     command.args(&start.words[1..]).envs(start.env.iter().cloned()).current_dir(folder);
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child =
-        spawned.map_err(|error| Failure { what: format!("cannot start: {error}"), fix: super::REINSTALL.into() })?;
+    let (mut server, pipes, log) =
+        launch(command).map_err(|error| Failure { what: format!("{error:#}"), fix: super::REINSTALL.into() })?;
 
-    let log = lines(child.stderr.take());
-    let mut session = Session {
-        input: child.stdin.take(),
-        output: lines(child.stdout.take()),
-        deadline: Instant::now() + timeout,
-        asked: 0,
-    };
-    let answer = session.count_tools();
-    drop(session);
-    let log = last_lines(&log);
-    let _ = child.kill();
-    let _ = child.wait();
-    answer.map_err(|fault| explain(fault, &log, start, timeout))
+    let deadline = Instant::now() + timeout;
+    let answer = Session { input: pipes.writer, output: lines(pipes.reader), deadline, asked: 0 }.count_tools();
+    // The session has closed the server's input, which is how a client asks it to stop.
+    if server.wait(GRACE).is_none() {
+        server.end(SIGTERM);
+    }
+    answer.map_err(|fault| explain(fault, &last_lines(&log), start, timeout))
+}
+
+fn launch(mut command: Command) -> anyhow::Result<(Server, Pipes, Receiver<String>)> {
+    let (log, stderr) = std::io::pipe()?;
+    command.stderr(stderr);
+    let (server, pipes) = Server::start(command)?;
+    Ok((server, pipes, lines(log)))
 }
 
 fn folder(start: &Start) -> Result<PathBuf, Failure> {
@@ -96,10 +99,10 @@ fn explain(fault: Fault, log: &str, start: &Start, timeout: Duration) -> Failure
     Failure { what: lines.join("\n"), fix: fix.into() }
 }
 
-fn lines(pipe: Option<impl Read + Send + 'static>) -> Receiver<String> {
+fn lines(pipe: impl Read + Send + 'static) -> Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
-        let mut lines = pipe.into_iter().flat_map(|pipe| BufReader::new(pipe).split(b'\n')).map_while(Result::ok);
+        let mut lines = BufReader::new(pipe).split(b'\n').map_while(Result::ok);
         lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
     });
     receiver
@@ -119,7 +122,7 @@ fn last_lines(log: &Receiver<String>) -> String {
 }
 
 struct Session {
-    input: Option<ChildStdin>,
+    input: Box<dyn Write + Send>,
     output: Receiver<String>,
     deadline: Instant,
     asked: u32,
@@ -170,8 +173,6 @@ impl Session {
 
     /// A server that has exited shows as the end of its output.
     fn send(&mut self, message: &Value) {
-        if let Some(input) = &mut self.input {
-            let _ = input.write_all(format!("{message}\n").as_bytes());
-        }
+        let _ = self.input.write_all(format!("{message}\n").as_bytes());
     }
 }

@@ -12,7 +12,10 @@ pub(crate) use report::say;
 pub use scope::Scope;
 use serde_json::json;
 use shadowshield_install::{self as install, CLIENTS, Installer, Machine, Options, Role, Verdict};
-use shadowshield_shield::Home;
+use shadowshield_optimize::Optimizer;
+use shadowshield_shield::{Home, Settings};
+
+use super::optimize::download_model;
 
 #[derive(clap::Args)]
 pub struct InstallArgs {
@@ -120,7 +123,10 @@ fn place_copy(home: &Home, report: &mut Report, dry_run: bool) -> anyhow::Result
     let changed = if dry_run {
         !install::copy_is_current(home.path(), &executable)
     } else {
-        let placed = home.ensure().and_then(|()| install::place_copy(home.path(), &executable));
+        let placed = home
+            .ensure()
+            .and_then(|()| home.write_schema())
+            .and_then(|()| install::place_copy(home.path(), &executable));
         placed.with_context(|| format!("cannot write {copy}, so no client was changed"))?
     };
     if changed {
@@ -146,4 +152,9 @@ fn explain_no_client(machine: &Machine, home: &Home, report: &Report) {
     say!("{servers:#}\n");
 }
 
-fn fetch_model(_home: &Home) {}
+fn fetch_model(home: &Home) {
+    let settings = Settings::load(home).map_err(anyhow::Error::from);
+    if let Err(error) = settings.and_then(|it| download_model(&Optimizer::new(&it.optimize, home.path()))) {
+        say!("The optimiser's model is not ready: {error:#}\nEverything else works; \"optimize\" will try again.\n");
+    }
+}

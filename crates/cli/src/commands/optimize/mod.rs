@@ -110,7 +110,7 @@ fn optimize_all(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn download_model(optimizer: &Optimizer) -> anyhow::Result<()> {
+pub(super) fn download_model(optimizer: &Optimizer) -> anyhow::Result<()> {
     if optimizer.has_model() {
         return Ok(());
     }
