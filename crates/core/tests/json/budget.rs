@@ -49,6 +49,24 @@ fn a_table_keeps_its_first_rows_a_true_count_and_the_cursor() {
 }
 
 #[test]
+fn paths_reach_into_strings_and_fences() {
+    let json = pretty(&rows(5000));
+    let cases = [
+        (json!({"result": json}).to_string(), "use path \"/result/"),
+        (format!("Rows:\n```json\n{json}\n```"), "use path \"/"),
+        (format!("Rows [1]:\n{json}"), "use grep or offset"),
+    ];
+    for (original, way) in cases {
+        let fitted = cut(&original, &balanced());
+        assert!(
+            fitted.text.contains(" of 5000 rows)") && fitted.notes.last().unwrap().contains(way),
+            "{:?}",
+            fitted.notes
+        );
+    }
+}
+
+#[test]
 fn json_stays_json_with_or_without_a_rewrite() {
     let page = json!({"items": rows(5000), "more": rows(4000), "next_cursor": "abc"});
     for original in [pretty(&page), page.to_string()] {

@@ -18,7 +18,7 @@ pub struct Trimmable<'a> {
     document: Document<'a>,
     format: Format,
     handle: Handle,
-    /// JSON Pointers work on the original only if it is one JSON value.
+    /// JSON Pointers work on the original: it holds one value or sequence, and nothing else that could pass for JSON.
     has_pointers: bool,
     /// The original has one value on each line, from the first on.
     has_lines: bool,
@@ -28,9 +28,12 @@ impl<'a> Trimmable<'a> {
     pub fn read(original: &'a str, options: &Options) -> Option<Self> {
         let document = Document::new(source::read(original, options)?, options);
         let only = if let [only] = document.parts[..] { Some(only) } else { None };
-        let only = only.filter(|part| part.prose.is_empty() && document.ending.is_empty());
-        let has_pointers = only.is_some_and(|part| part.notation == Notation::Json);
-        let has_lines = only.is_some_and(|part| {
+        let ending = document.ending.trim_start();
+        let has_pointers = only.is_some_and(|part| {
+            let stands_out = !part.prose.contains(['[', '{']) && (ending.is_empty() || ending.starts_with("```"));
+            stands_out && part.notation != Notation::Python && !part.written.starts_with('"')
+        });
+        let has_lines = only.filter(|part| part.prose.is_empty() && ending.is_empty()).is_some_and(|part| {
             let values = document.tree.items(part.value).len();
             let is_whole = |line: &str| line.starts_with(['{', '[']) && line.trim_end().ends_with(['}', ']']);
             let lines = || original.trim_end().lines();
@@ -64,9 +67,9 @@ impl<'a> Trimmable<'a> {
     fn describe(&self, gap: &Gap, parts: &[Part<Id>]) -> String {
         let Gap { shown, total, unit, .. } = *gap;
         let way = match gap.pointer.as_deref() {
+            _ if self.has_lines && gap.id == parts[0].value => format!("lines \"{}-{total}\"", shown + 1),
             Some(pointer) if unit == "items" => format!("path \"{pointer}/{shown}-{}\"", total - 1),
             Some(pointer) if !pointer.is_empty() => format!("path \"{pointer}\""),
-            None if self.has_lines && gap.id == parts[0].value => format!("lines \"{}-{total}\"", shown + 1),
             _ => "grep or offset".into(),
         };
         format!("only {shown} of {total} {unit} fit, for the rest use {way}")
@@ -106,8 +109,7 @@ impl Trimmer<'_> {
                 (node, text[..end].chars().count(), text.chars().count(), "characters")
             }
             &Node::Embedded(inner) => {
-                // A pointer cannot reach into a string.
-                let inner = self.trim(inner, allowance, None);
+                let inner = self.trim(inner, allowance, pointer);
                 return self.tree.add_unshared(Node::Embedded(inner));
             }
             Node::List(items) => {
