@@ -5,7 +5,7 @@ use shadowshield_core::compress::{Format, Level};
 use shadowshield_core::{Handle, marker, tokens};
 use shadowshield_ledger::{Event, Mechanism};
 
-use crate::profile::Cap;
+use crate::profile::{Cap, Profile};
 use crate::shorten::{Plan, Text};
 use crate::store::{Sending, Way};
 use crate::{MAX_MESSAGE_BYTES, Origin, Overrides, Rules, SettingsError, Shield, books};
@@ -43,6 +43,28 @@ impl Shield {
         origin: &Origin,
         now: u64,
     ) -> Result<Compressed, SettingsError> {
+        self.compress_within(None, original, request, origin, now)
+    }
+
+    /// Answers a call of the tool: the same, but within the budget and the cap of the client named in `origin`.
+    pub fn compress_call(
+        &self,
+        original: &str,
+        request: Request,
+        origin: &Origin,
+        now: u64,
+    ) -> Result<Compressed, SettingsError> {
+        self.compress_within(Some(Profile::of(&origin.client).cap), original, request, origin, now)
+    }
+
+    fn compress_within(
+        &self,
+        cap: Option<Cap>,
+        original: &str,
+        request: Request,
+        origin: &Origin,
+        now: u64,
+    ) -> Result<Compressed, SettingsError> {
         books::warm_up();
         let configured = self.settings()?.rules(&origin.server, Some(&origin.tool), &Overrides::level(request.level));
         let rules = Rules {
@@ -52,7 +74,10 @@ impl Shield {
             drop: request.drop.unwrap_or_else(|| configured.drop.clone()),
             ..configured
         };
-        let budget = request.max_tokens.filter(|_| rules.store).map(|tokens| Budget { tokens, chars: Cap::NONE.chars });
+        let usual = cap.and_then(|cap| Plan::new(&rules).within(cap).budget);
+        let cap = cap.unwrap_or(Cap::NONE);
+        let asked = request.max_tokens.filter(|_| rules.store);
+        let budget = asked.map(|tokens| Budget { tokens: tokens.min(cap.tokens), chars: cap.chars }).or(usual);
         let way_back = request.way_back.unwrap_or(marker::EXPAND_TOOL);
         let plan = Plan { budget, explicit: true, way_back, ..Plan::new(&rules) };
 
@@ -86,10 +111,11 @@ impl Shield {
             (unchanged, "nothing to save")
         });
         let after = compressed.tokens_after + compressed.marker.as_deref().map_or(0, tokens::count);
+        let before = if cap == Cap::NONE { tokens_before as u64 } else { cap.count(original) };
         self.record(Event {
             mechanism,
-            before: tokens_before as u64,
-            after: after as u64,
+            before,
+            after: if mechanism == Mechanism::Untouched { before } else { after as u64 },
             requested: true,
             handle: compressed.handle.map(|handle| handle.to_string()),
             ..origin.event(reason, now)
