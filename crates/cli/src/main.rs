@@ -6,6 +6,7 @@ mod http;
 mod input;
 mod raw;
 mod relay;
+mod supervise;
 
 use std::process::ExitCode;
 

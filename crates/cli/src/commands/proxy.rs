@@ -4,8 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::sync::mpsc;
 use std::{env, io};
 
 use anyhow::Context;
@@ -13,17 +12,10 @@ use shadowshield_core::compress::Level;
 use shadowshield_shield::{Overrides, Session, SessionOptions};
 
 use super::with_shield;
-use crate::child::{self, SIGTERM, Server};
+use crate::child::{self, Server};
 use crate::http;
-use crate::relay::{Closed, Pipes, Relay};
-
-/// How long a server may go on after the client has closed, and how long if it still owes an answer.
-const GRACE: Duration = Duration::from_secs(2);
-const GRACE_FOR_ANSWERS: Duration = Duration::from_secs(5);
-/// How long a client may take to read an ended server's last lines.
-const GRACE_FOR_READING: Duration = Duration::from_secs(10);
-/// A server's children can hold its pipe open, so its own end has to be looked for.
-const TICK: Duration = Duration::from_millis(250);
+use crate::relay::{Pipes, Relay};
+use crate::supervise::{Event, supervise};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,11 +34,6 @@ pub struct Args {
     /// The server's command and its arguments
     #[arg(trailing_var_arg = true, required_unless_present = "url")]
     command: Vec<OsString>,
-}
-
-enum Event {
-    Closed(Closed),
-    Signal(i32),
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -94,40 +81,4 @@ fn header(flag: &str) -> anyhow::Result<(String, String)> {
         format!("the variable {variable} is not set, so there is no value for the header {name}")
     })?;
     Ok((name.into(), value))
-}
-
-/// Waits for either side to end, then ends the other.
-fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, events: &Receiver<Event>) -> ExitCode {
-    let (mut client_closed, mut delivered, mut signal) = (None, false, None);
-    while !delivered && signal.is_none() {
-        match events.recv_timeout(TICK) {
-            Ok(Event::Closed(Closed::Client)) => _ = client_closed.get_or_insert_with(Instant::now),
-            Ok(Event::Closed(Closed::Server)) => delivered = true,
-            Ok(Event::Signal(number)) => signal = Some(number),
-            Err(_) => {
-                let grace = if session.is_waiting() || server.is_none() { GRACE_FOR_ANSWERS } else { GRACE };
-                let exited = server.as_mut().is_some_and(|server| server.wait(Duration::ZERO).is_some());
-                if exited || client_closed.is_some_and(|time| time.elapsed() > grace) {
-                    break;
-                }
-            }
-        }
-    }
-    let Some(mut server) = server else {
-        return signal.map_or(ExitCode::SUCCESS, |signal| ExitCode::from(128 + signal as u8));
-    };
-    if delivered {
-        server.wait(GRACE);
-    }
-    let status = server.end(signal.unwrap_or(SIGTERM));
-
-    let deadline = Instant::now() + if signal.is_some() { TICK } else { GRACE_FOR_READING };
-    while !delivered && Instant::now() < deadline {
-        delivered = match events.recv_timeout(TICK) {
-            Ok(Event::Closed(side)) => side == Closed::Server,
-            Ok(Event::Signal(_)) => true,
-            Err(_) => !relay.is_delivering(),
-        };
-    }
-    status.map_or(ExitCode::FAILURE, child::exit_code)
 }
