@@ -6,7 +6,9 @@ mod http;
 mod input;
 mod raw;
 mod relay;
+mod serve;
 mod supervise;
+mod sync;
 
 use std::process::ExitCode;
 

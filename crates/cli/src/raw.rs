@@ -59,6 +59,17 @@ impl Object {
         }
         self
     }
+
+    pub fn without(mut self, key: &str) -> Self {
+        self.0.retain(|(name, _)| name != key);
+        self
+    }
+
+    /// Changes the object under `key`.
+    pub fn edit(self, key: &str, change: impl FnOnce(Self) -> Self) -> Self {
+        let changed = change(self.object(key));
+        self.with(key, changed)
+    }
 }
 
 impl fmt::Display for Object {
@@ -95,13 +106,29 @@ impl<'de> Deserialize<'de> for Object {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Id(String);
 
+impl Id {
+    /// Reads what [`Display`](fmt::Display) wrote.
+    pub fn parse(json: &str) -> Option<Self> {
+        RawValue::from_string(json.to_owned()).ok().map(|value| Self(value.get().to_owned()))
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
 impl Serialize for Id {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         RawValue::from_string(self.0.clone()).map_err(serde::ser::Error::custom)?.serialize(serializer)
     }
 }
 
+pub const PARSE_ERROR: i64 = -32700;
+pub const INVALID_REQUEST: i64 = -32600;
 pub const METHOD_NOT_FOUND: i64 = -32601;
+pub const INVALID_PARAMS: i64 = -32602;
 pub const INTERNAL_ERROR: i64 = -32603;
 
 /// The `_meta` key that marks a request of the stateless protocol.
@@ -110,6 +137,26 @@ pub const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 /// An empty JSON-RPC message.
 pub fn message() -> Object {
     Object::default().with("jsonrpc", "2.0")
+}
+
+/// A notification; with an `id` added, a request.
+pub fn call(method: &str, params: impl Serialize) -> Object {
+    message().with("method", method).with("params", params)
+}
+
+/// The `result` of an answer, or its `error`.
+pub type Outcome = Result<Object, Object>;
+
+pub fn outcome(answer: &Object) -> Outcome {
+    if answer.has("error") { Err(answer.object("error")) } else { Ok(answer.object("result")) }
+}
+
+pub fn answer(id: impl Serialize, outcome: Outcome) -> Object {
+    let message = message().with("id", id);
+    match outcome {
+        Ok(result) => message.with("result", result),
+        Err(error) => message.with("error", error),
+    }
 }
 
 /// The `error` member of an answer.

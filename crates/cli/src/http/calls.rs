@@ -1,12 +1,12 @@
 //! The exchanges under way, and the way back to the client: each request is answered once.
 
 use std::io::{PipeWriter, Write};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use super::endpoint::Line;
-use super::lock;
 use crate::raw::{self, Id, Object};
+use crate::sync::{lock, wait};
 
 /// A stream that has given its answers is left this long to end, so that its connection can be used again.
 const LINGER: Duration = Duration::from_secs(5);
@@ -81,8 +81,7 @@ impl Calls {
     /// Gives the exchanges under way `grace` to finish, and cuts off the rest.
     pub fn wind_down(&self, grace: Duration, error: &Object) {
         let busy = |state: &mut State| state.exchanges.iter().any(|open| !open.endless && open.settled.is_none());
-        let waited = self.changed.wait_timeout_while(lock(&self.state), grace, busy);
-        let (mut state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let mut state = wait(&self.changed, lock(&self.state), grace, busy);
         state.stopping = true;
         for exchange in std::mem::take(&mut state.exchanges) {
             exchange.line.cut();
@@ -107,7 +106,7 @@ impl State {
 
     fn fail(&mut self, exchange: &Exchange, error: &Object) {
         for id in &exchange.waiting {
-            self.write(raw::message().with("id", id).with("error", error).to_string().as_bytes());
+            self.write(raw::answer(id, Err(error.clone())).to_string().as_bytes());
         }
     }
 

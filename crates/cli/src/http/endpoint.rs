@@ -1,6 +1,6 @@
 //! The server's address and the user's headers, which go to that origin and nowhere else.
 
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -11,7 +11,7 @@ use ureq::{Agent, Body};
 use url::{Host, Url};
 
 use super::failure::Failure;
-use super::lock;
+use crate::sync::{lock, wait};
 
 const MAX_REDIRECTS: usize = 5;
 const MAX_IDLE_AGENTS: usize = 4;
@@ -47,8 +47,7 @@ impl Line {
 
     /// Sleeps, and returns false as soon as the line is cut.
     pub fn pause(&self, time: Duration) -> bool {
-        let waited = self.ended.wait_timeout_while(lock(&self.agent), time, |agent| agent.is_some());
-        waited.unwrap_or_else(PoisonError::into_inner).0.is_some()
+        wait(&self.ended, lock(&self.agent), time, |agent| agent.is_some()).is_some()
     }
 }
 

@@ -8,8 +8,8 @@ use serde_json::Value;
 use ureq::http::HeaderName;
 
 use super::endpoint::Headers;
-use super::lock;
 use crate::raw::Object;
+use crate::sync::lock;
 
 const ANNOTATION: &str = "x-mcp-header";
 

@@ -7,12 +7,13 @@ use std::time::Duration;
 use ureq::Body;
 use ureq::http::{Method, Response};
 
+use super::Remote;
 use super::endpoint::{Headers, Line, header};
 use super::exchange::Outgoing;
 use super::failure::Failure;
 use super::sse::Position;
-use super::{Remote, lock};
 use crate::raw::{self, Object};
+use crate::sync::lock;
 
 const FIRST_RECONNECT: Duration = Duration::from_secs(1);
 const SLOWEST_RECONNECT: Duration = Duration::from_secs(30);

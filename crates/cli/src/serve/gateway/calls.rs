@@ -1,0 +1,169 @@
+//! The client's calls to one server, and that server's requests to the client.
+//!
+//! A stateless client takes no requests. For it, a call is parked: answered with `input_required`, and taken up
+//! again when the client repeats it with the input. The server sees one unbroken call.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::era;
+use super::link::{Link, State};
+use crate::raw::{self, Id, Object, Outcome};
+use crate::sync::lock;
+
+/// Starts the ids and request states that the gateway makes up. The link's index and a colon follow.
+const OURS: &str = "shadowshield:";
+
+#[derive(Default)]
+pub struct Calls {
+    /// By the id that the server knows.
+    open: BTreeMap<u64, Call>,
+    /// The server's requests that wait for a call to carry them.
+    questions: VecDeque<(Id, Object)>,
+}
+
+struct Call {
+    method: String,
+    /// The progress token that the server knows.
+    token: Option<Id>,
+    /// A resource's URI for the server and for the client, where they differ.
+    alias: Option<(String, String)>,
+    stage: Stage,
+}
+
+enum Stage {
+    Waiting { id: Id, token: Option<Id> },
+    Parked { question: Id, outcome: Option<Outcome> },
+}
+
+impl Stage {
+    fn of(id: Id, params: &Object) -> Self {
+        Self::Waiting { id, token: params.object("_meta").id("progressToken") }
+    }
+}
+
+impl Calls {
+    pub fn ids(&self) -> Vec<u64> {
+        self.open.keys().copied().collect()
+    }
+}
+
+/// The link's index and the rest, if the gateway made this id or request state.
+pub fn ours(text: &str) -> Option<(usize, &str)> {
+    let (index, rest) = text.strip_prefix(OURS)?.split_once(':')?;
+    Some((index.parse().ok()?, rest))
+}
+
+impl Link {
+    fn mark(&self, what: impl std::fmt::Display) -> String {
+        format!("{OURS}{}:{what}", self.index)
+    }
+
+    fn answer(&self, id: &Id, method: &str, outcome: Outcome) {
+        self.client.send(&raw::answer(id, self.identity.outcome_of(method, outcome)));
+    }
+
+    pub fn forward(&self, id: Id, method: &str, params: Object, alias: Option<(String, String)>) {
+        let mut state = lock(&self.state);
+        let own_id = match state.next_id() {
+            Ok(own_id) => own_id,
+            Err(error) => return self.answer(&id, method, Err(error)),
+        };
+        let token = params.object("_meta").id("progressToken");
+        state.calls.open.insert(own_id, Call { method: method.into(), token, alias, stage: Stage::of(id, &params) });
+        state.send(&raw::call(method, self.identity.params_for(self.is_stateless(), params)).with("id", own_id));
+    }
+
+    pub(super) fn finish(&self, own_id: u64, outcome: Outcome) {
+        let mut state = lock(&self.state);
+        let Some(mut call) = state.calls.open.remove(&own_id) else { return };
+        let outcome = outcome.map(|result| rename_contents(result, call.alias.as_ref()));
+        match &mut call.stage {
+            Stage::Waiting { id, .. } => self.answer(id, &call.method, outcome),
+            Stage::Parked { outcome: kept, .. } => {
+                kept.get_or_insert(outcome);
+                state.calls.open.insert(own_id, call);
+            }
+        }
+    }
+
+    /// Passes on a cancellation, if the call is this server's.
+    pub fn cancel(&self, cancelled: &Id, params: &Object) {
+        let mut state = lock(&self.state);
+        let is_it = |call: &Call| matches!(&call.stage, Stage::Waiting { id, .. } if id == cancelled);
+        let Some(own_id) = state.calls.open.iter().find_map(|(id, call)| is_it(call).then_some(*id)) else { return };
+        state.calls.open.remove(&own_id);
+        state.send(&raw::call("notifications/cancelled", params.clone().without("_meta").with("requestId", own_id)));
+    }
+
+    pub(super) fn progressed(&self, notification: Object) {
+        let Some(given) = notification.object("params").id("progressToken") else { return };
+        let state = lock(&self.state);
+        let call = state.calls.open.values().rfind(|call| call.token.as_ref() == Some(&given));
+        if let Some(Call { stage: Stage::Waiting { token: Some(token), .. }, .. }) = call {
+            self.client.send(&notification.edit("params", |params| params.with("progressToken", token)));
+        }
+    }
+
+    pub(super) fn put_to_client(&self, id: Id, request: Object) {
+        if !self.identity.stateless {
+            return self.client.send(&request.with("id", self.mark(id)));
+        }
+        let mut state = lock(&self.state);
+        if state.calls.open.is_empty() {
+            let error = raw::error(raw::INVALID_REQUEST, "This client can be asked only during a call");
+            return state.send(&raw::answer(id, Err(error)));
+        }
+        state.calls.questions.push_back((id, request));
+        self.park(&mut state);
+    }
+
+    /// The server no longer wants the answer to a request of its own.
+    pub(super) fn withdrawn(&self, notification: Object) {
+        let Some(id) = notification.object("params").id("requestId") else { return };
+        lock(&self.state).calls.questions.retain(|(question, _)| *question != id);
+        if !self.identity.stateless && !self.is_stateless() {
+            self.client.send(&notification.edit("params", |params| params.with("requestId", self.mark(id))));
+        }
+    }
+
+    /// Puts each waiting question on a call. Nothing says which call caused it, and any will do.
+    fn park(&self, state: &mut State) {
+        let Calls { open, questions } = &mut state.calls;
+        let can_carry = |call: &Call| matches!(&*call.method, "tools/call" | "prompts/get" | "resources/read");
+        for (own_id, call) in open.iter_mut().rev().filter(|(_, call)| can_carry(call)) {
+            let Stage::Waiting { id, .. } = &call.stage else { continue };
+            let Some((question, request)) = questions.pop_front() else { return };
+            self.answer(id, &call.method, Ok(era::input_required("input", &request, &self.mark(own_id))));
+            call.stage = Stage::Parked { question, outcome: None };
+        }
+    }
+
+    /// Takes up a parked call. False if there is none by that name.
+    pub fn resume(&self, parked: &str, id: &Id, params: &Object) -> bool {
+        let mut state = lock(&self.state);
+        let Ok(own_id) = parked.parse() else { return false };
+        let Some(call) = state.calls.open.get_mut(&own_id) else { return false };
+        let Stage::Parked { question, outcome } = &mut call.stage else { return false };
+        let input = params.object("inputResponses").get("input");
+        let reply = raw::answer(&question, input.ok_or_else(|| raw::error(raw::INTERNAL_ERROR, "No input was given")));
+        match outcome.take() {
+            Some(outcome) => {
+                self.answer(id, &call.method, outcome);
+                state.calls.open.remove(&own_id);
+            }
+            None => call.stage = Stage::of(id.clone(), params),
+        }
+        state.send(&reply);
+        self.park(&mut state);
+        true
+    }
+}
+
+fn rename_contents(result: Object, alias: Option<&(String, String)>) -> Object {
+    let Some(((own, shown), contents)) = alias.and_then(|alias| Some((alias, result.get::<Vec<Object>>("contents")?)))
+    else {
+        return result;
+    };
+    let rename = |item: Object| if item.text("uri").as_ref() == Some(own) { item.with("uri", shown) } else { item };
+    result.with("contents", contents.into_iter().map(rename).collect::<Vec<_>>())
+}

@@ -1,0 +1,104 @@
+//! The client and each server may speak either protocol: with a session, or stateless. This translates between them.
+
+use crate::raw::{self, Object, Outcome, VERSION_KEY};
+
+const STATELESS: &str = "2026-07-28";
+const NEWEST_WITH_SESSIONS: &str = "2025-11-25";
+const INFO_KEY: &str = "io.modelcontextprotocol/clientInfo";
+const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
+const RESOURCE_NOT_FOUND: i64 = -32002;
+
+/// Who the client is. Servers and the engine are told this, not the gateway's name.
+#[derive(Clone)]
+pub struct Identity {
+    pub stateless: bool,
+    version: String,
+    info: Object,
+    capabilities: Object,
+}
+
+impl Identity {
+    /// From the parameters of `initialize`.
+    pub fn in_session(params: &Object) -> Self {
+        let version = params.text("protocolVersion").filter(|version| **version < *STATELESS);
+        let version = version.unwrap_or_else(|| NEWEST_WITH_SESSIONS.into());
+        Self {
+            stateless: false,
+            version,
+            info: params.object("clientInfo"),
+            capabilities: params.object("capabilities"),
+        }
+    }
+
+    /// From the parameters of a stateless request.
+    pub fn stateless(params: &Object) -> Option<Self> {
+        let meta = params.object("_meta");
+        let info = meta.get(INFO_KEY).unwrap_or_else(|| Object::default().with("name", "unknown").with("version", "0"));
+        let capabilities =
+            meta.get(CAPABILITIES_KEY).filter(|_| meta.text(VERSION_KEY).as_deref() == Some(STATELESS))?;
+        Some(Self { stateless: true, version: NEWEST_WITH_SESSIONS.into(), info, capabilities })
+    }
+
+    /// The parameters of `initialize`, with the capabilities that the gateway can carry.
+    pub fn introduction(&self) -> Object {
+        // A stateless client can be asked only during a call, and servers ask for roots when they start.
+        let carried = ["sampling", "elicitation"].into_iter().chain((!self.stateless).then_some("roots"));
+        let declared = carried.filter_map(|key| Some((key, self.capabilities.raw(key)?)));
+        let capabilities = declared.fold(Object::default(), |all, (key, value)| all.with(key, value));
+        let params = Object::default().with("protocolVersion", &self.version).with("capabilities", capabilities);
+        params.with("clientInfo", &self.info).edit("capabilities", |all| self.with_apps(all))
+    }
+
+    /// MCP Apps need only tools and resources, so that extension gets through. Tasks do not.
+    fn with_apps(&self, capabilities: Object) -> Object {
+        const APPS: &str = "io.modelcontextprotocol/ui";
+        match self.capabilities.object("extensions").raw(APPS) {
+            Some(apps) => capabilities.with("extensions", Object::default().with(APPS, apps)),
+            None => capabilities.without("extensions"),
+        }
+    }
+
+    /// A request's parameters as a server of the given kind expects them.
+    pub fn params_for(&self, server_is_stateless: bool, params: Object) -> Object {
+        if server_is_stateless {
+            // A client with a session cannot answer `input_required`, so it claims no capabilities.
+            let capabilities = if self.stateless { self.capabilities.clone() } else { Object::default() };
+            return params.edit("_meta", |meta| {
+                let capabilities = self.with_apps(meta.get(CAPABILITIES_KEY).unwrap_or(capabilities));
+                meta.with(VERSION_KEY, STATELESS).with(INFO_KEY, &self.info).with(CAPABILITIES_KEY, capabilities)
+            });
+        }
+        if !params.has("_meta") {
+            return params;
+        }
+        let envelope = [VERSION_KEY, INFO_KEY, CAPABILITIES_KEY, LOG_LEVEL_KEY];
+        params.edit("_meta", |meta| envelope.into_iter().fold(meta, Object::without))
+    }
+
+    /// The outcome of `method` as the client expects it.
+    pub fn outcome_of(&self, method: &str, outcome: Outcome) -> Outcome {
+        match outcome {
+            Ok(result) if !self.stateless && result.text("resultType").is_some_and(|kind| kind != "complete") => {
+                let text = format!("shadowshield: to finish this call, its server needs a client on MCP {STATELESS}");
+                Err(raw::error(raw::INTERNAL_ERROR, &text))
+            }
+            Ok(result) if self.stateless && !result.has("resultType") => {
+                let result = result.with("resultType", "complete");
+                let is_cacheable = method.ends_with("/list") || method == "resources/read";
+                Ok(if is_cacheable { result.with("ttlMs", 0).with("cacheScope", "private") } else { result })
+            }
+            Err(error) if self.stateless && error.get("code") == Some(RESOURCE_NOT_FOUND) => {
+                Err(error.with("code", raw::INVALID_PARAMS))
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// The result that puts a server's own request to a stateless client.
+pub fn input_required(key: &str, request: &Object, state: &str) -> Object {
+    let question = request.clone().without("jsonrpc").without("id");
+    let result = Object::default().with("resultType", "input_required");
+    result.with("inputRequests", Object::default().with(key, question)).with("requestState", state)
+}

@@ -1,0 +1,94 @@
+//! ShadowShield's own MCP server, on rmcp.
+#![expect(deprecated, reason = "roots are deprecated, but they are how today's clients name their folders")]
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequest,
+    InputRequiredResult, ListRootsResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::json;
+use shadowshield_shield::{Origin, Shield};
+
+use super::tools::{self, Call};
+
+const NAME: &str = "shadowshield";
+const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub struct Handler {
+    pub shield: Arc<Shield>,
+    pub has_gateway: bool,
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        // The answer cannot wait for the servers behind the gateway, so it claims whatever they may offer.
+        let capabilities = if self.has_gateway {
+            json!({
+                "tools": {"listChanged": true},
+                "prompts": {"listChanged": true},
+                "resources": {"listChanged": true, "subscribe": true},
+                "completions": {},
+                "logging": {},
+            })
+        } else {
+            json!({"tools": {}})
+        };
+        ServerConfig::new(serde_json::from_value(capabilities).unwrap_or_default())
+            .with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = serde_json::to_string(&tools::definitions()).and_then(|json| serde_json::from_str(&json));
+        tools.map(ListToolsResult::with_all_items).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = tools::find(&request.name) else {
+            return Err(ErrorData::invalid_params(format!("There is no tool {}", request.name), None));
+        };
+        let Some(roots) = roots(&request, &context).await else {
+            let question = [("roots".into(), InputRequest::ListRoots(Default::default()))];
+            return Ok(InputRequiredResult::from_input_requests(question.into()).into());
+        };
+        let client = context.client_info().map(|info| info.name).unwrap_or_default();
+        let call = Call {
+            shield: self.shield.clone(),
+            origin: Origin::new(&client, NAME, &request.name),
+            arguments: request.arguments.unwrap_or_default(),
+            roots,
+        };
+        let outcome = tokio::task::spawn_blocking(move || tool(call)).await.map_err(anyhow::Error::from).flatten();
+        Ok(CallToolResponse::Complete(match outcome {
+            Ok(blocks) => CallToolResult::success(blocks.into_iter().map(ContentBlock::text).collect()),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
+        }))
+    }
+}
+
+/// The client's roots, fresh for each call that reads a file. None if a stateless client has yet to be asked.
+async fn roots(request: &CallToolRequestParams, context: &RequestContext<RoleServer>) -> Option<Vec<String>> {
+    let has_roots = context.client_capabilities().is_some_and(|capabilities| capabilities.roots.is_some());
+    if !has_roots || !request.arguments.as_ref().is_some_and(|given| tools::reads_a_file(&request.name, given)) {
+        return Some(Vec::new());
+    }
+    let is_stateless =
+        context.protocol_version().is_some_and(|it| it.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+    let listed: Option<ListRootsResult> = if is_stateless {
+        request.input_responses.as_ref()?.get("roots").and_then(|given| serde_json::from_value(given.clone()).ok())
+    } else {
+        tokio::time::timeout(ROOTS_TIMEOUT, context.peer.list_roots()).await.ok().and_then(Result::ok)
+    };
+    Some(listed.into_iter().flat_map(|listed| listed.roots).map(|root| root.uri).collect())
+}

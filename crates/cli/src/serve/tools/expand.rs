@@ -1,0 +1,19 @@
+//! `shadowshield_expand`, which the engine defines and answers.
+
+use serde_json::Value;
+use shadowshield_core::{json, marker};
+use shadowshield_shield::{expand_tool, now};
+
+use super::{Blocks, Call};
+
+pub const NAME: &str = marker::EXPAND_TOOL;
+
+pub fn definition() -> Value {
+    serde_json::from_str(&expand_tool().to_string()).unwrap_or_default()
+}
+
+pub fn run(call: Call) -> Blocks {
+    let arguments = json::parse(&Value::Object(call.arguments).to_string())?;
+    let page = call.shield.expand_call(&arguments, &call.origin, now())?;
+    Ok([page.text].into_iter().chain(page.more).collect())
+}
