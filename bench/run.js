@@ -19,7 +19,10 @@ npm run bench -- [OPTIONS]
   --level LEVEL  The proxy's level: lossless, balanced (default) or aggressive
   --rounds N     Times are medians of N rounds (default: 5)
   --files        Also list the tokens of each file
-  --json         Print the measurements as JSON`;
+  --json         Print the measurements as JSON
+
+Each figure is the difference from the same calls without the proxy. After the first result the bench waits until it
+has been counted, so "Later results" leaves out loading the tokenizer. Memory is reported on Linux only.`;
 
 const ROOT = join(__dirname, '..');
 const EXECUTABLE = join(ROOT, 'native', nativeNames(process.platform).executable);

@@ -32,7 +32,7 @@ function megabytesHeld(pid, field) {
 }
 
 /**
- * The proxy counts tokens behind its answers, so its peak is known only once the ledger has every call.
+ * The proxy counts tokens behind its answers, and has finished once the ledger has every call.
  * @param {string} log
  * @param {number} calls
  */
@@ -97,8 +97,10 @@ async function runSession(texts, proxy) {
       /** @type {{content: {text: string}[]}} */
       const { content } = await request('tools/call', { name: 'query', arguments: { n } });
       answers.push({ ms: performance.now() - asked, text: content.map((block) => block.text).join('\n') });
+      // After the first call, so that loading the tokenizer is not spread over the rest; after the last, for the peak.
+      const settles = proxy.length > 0 && (n === 0 || n === texts.length - 1);
+      if (settles) await ledgerHolds(join(data, 'savings-log.jsonl'), n + 1);
     }
-    if (proxy.length > 0) await ledgerHolds(join(data, 'savings-log.jsonl'), texts.length);
     return { startMs, tools, answers, idleMb, peakMb: megabytesHeld(child.pid, 'VmHWM') };
   } finally {
     child.stdin.end();

@@ -2,10 +2,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::ensure;
 use serde::Serialize;
 use shadowshield_core::tokens;
 use shadowshield_ledger::grouped;
+use shadowshield_shield::MAX_MESSAGE_BYTES;
+
+use crate::input::read_text;
 
 const OVER_BUDGET: u8 = 1;
 const UNREADABLE: u8 = 2;
@@ -62,7 +65,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// CRLF counts as LF, so that a budget holds on a Windows checkout too.
 fn count(path: &Path) -> anyhow::Result<u64> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = read_text(Some(path), MAX_MESSAGE_BYTES)?;
+    ensure!(!text.contains('\0'), "{} is binary, or text in another encoding than UTF-8", path.display());
     Ok(tokens::count(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n")) as u64)
 }
 
