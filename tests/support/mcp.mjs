@@ -16,7 +16,13 @@ export const proxied = (command, ...flags) => [...LAUNCHER, 'proxy', ...flags, '
 /** A connected client that closes with the sandbox. `prepare` can set request handlers first. */
 export async function connect(box, [command, ...args], { name = 'test', capabilities, env, prepare } = {}) {
   const client = new Client({ name, version: '1' }, { capabilities });
-  const transport = new StdioClientTransport({ command, args, cwd: box.work, env: { ...box.env, ...env }, stderr: 'pipe' });
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    cwd: box.work,
+    env: { ...box.env, ...env },
+    stderr: 'pipe',
+  });
   client.stderr = '';
   transport.stderr.on('data', (chunk) => (client.stderr += chunk));
   client.call = (tool, input = {}, _meta) => client.callTool({ name: tool, arguments: input, _meta });

@@ -1,1 +1,8 @@
+//! The Node.js addon: conversions between JavaScript's values and the engine's.
+//!
+//! Every export catches panics, which would otherwise abort Node. `index.d.ts` is generated from this crate.
 
+mod connection;
+mod error;
+mod host;
+mod text;

@@ -1,0 +1,20 @@
+'use strict';
+// Loads the addon.
+const { nativeFile, nativeNames } = require('./platform.js');
+
+/**
+ * The exports that only `shield` uses. Messages are JSON; null in return means that the message goes on as it is.
+ * @typedef {object} Internals
+ * @property {(options: unknown) => object} openSession
+ * @property {(session: object, line: string) => [toServer: string | null, toClient: string | null]} fromClient
+ * @property {(session: object, line: string) => string | null} fromServer
+ * @property {() => void} flush
+ */
+
+/** @type {Omit<typeof import('../index'), 'shield'> & Internals} */
+const native = require(nativeFile(nativeNames(process.platform).addon));
+
+// Calls are counted behind their answers.
+process.once('exit', native.flush);
+
+module.exports = native;
