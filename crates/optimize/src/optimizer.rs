@@ -151,7 +151,7 @@ impl Optimizer {
 pub fn shorten_prompt(text: &str, settings: &Settings, data_folder: &Path) -> Option<String> {
     let optimizer = Optimizer::new(&Settings { endpoint: None, ..settings.clone() }, data_folder);
     // Source code in a prompt may be there to be edited by exact match.
-    if !optimizer.has_model() || admit(text).is_err() || code::looks_like_code(text) {
+    if !optimizer.has_model() || admit(text).is_err() || code::guess(text) != Language::Prose {
         return None;
     }
     let result = optimizer.optimize(text, &Request { language: Some(Language::Prose), ..Request::default() });

@@ -1,5 +1,7 @@
 //! The language of a text that comes without a name.
 
+use serde::de::IgnoredAny;
+
 use super::Source;
 use crate::Language::{self, *};
 
@@ -8,7 +10,13 @@ const KEYWORDS: &str = "import |from |export |const |let |var |function |async |
 
 /// Code that no grammar parses is [`Language::Other`], so that the rules for prose never touch it.
 pub fn guess(text: &str) -> Language {
-    if !looks_like_code(text) {
+    if is_yaml(text) || (text.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()) {
+        return Other;
+    }
+    let (code, prose) = count_lines(text);
+    let unparsed = if code > prose || text.starts_with("#!") { Other } else { Prose };
+    // Long comments and docstrings can outnumber the code, but prose does not parse.
+    if unparsed == Prose && code < 2 {
         return Prose;
     }
     let has_line = |start: &str| text.lines().any(|line| line.trim_start().starts_with(start));
@@ -16,14 +24,11 @@ pub fn guess(text: &str) -> Language {
     let hints = [(Go, "package "), (Go, "func "), (Python, "def "), (Rust, "fn "), (Rust, "pub "), (Rust, "use ")];
     let hinted = hints.into_iter().find(|(_, start)| has_line(start)).map(|(language, _)| language);
     let mut languages = hinted.into_iter().chain([JavaScript, TypeScript, Tsx, Python, Rust, Go]);
-    let is_data = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() || is_yaml(text);
-    languages.find(|&language| !is_data && Source::parse(text, language).is_ok()).unwrap_or(Other)
+    languages.find(|&language| Source::parse(text, language).is_ok()).unwrap_or(unparsed)
 }
 
-pub fn looks_like_code(text: &str) -> bool {
-    if text.starts_with("#!") || is_yaml(text) {
-        return true;
-    }
+/// How many lines look like code, and how many like prose.
+fn count_lines(text: &str) -> (usize, usize) {
     let (mut code, mut prose, mut fenced) = (0, 0, false);
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
         let bare = line.trim();
@@ -36,7 +41,7 @@ pub fn looks_like_code(text: &str) -> bool {
             prose += 1;
         }
     }
-    code > prose
+    (code, prose)
 }
 
 fn is_statement(line: &str) -> bool {

@@ -7,6 +7,6 @@ mod rules;
 mod syntax;
 
 pub use compare::compare;
-pub use guess::{guess, looks_like_code};
+pub use guess::guess;
 pub use rules::edits;
 pub use syntax::Source;

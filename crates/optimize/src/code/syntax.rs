@@ -8,8 +8,9 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 use super::comments::{self, Comment};
 use crate::Language;
 
-/// Recovering from errors can take the parser minutes on text of another kind.
-const PARSE_LIMIT: Duration = Duration::from_secs(10);
+const PARSE_LIMIT: Duration = Duration::from_secs(20);
+/// Parsing on after an error only finds its line, and can take minutes on text of another kind.
+const RECOVERY_LIMIT: Duration = Duration::from_millis(100);
 
 pub struct Source<'a> {
     pub text: &'a str,
@@ -96,12 +97,13 @@ fn tree(text: &str, language: Language) -> Result<Tree, String> {
     let mut parser = Parser::new();
     parser.set_language(&grammar.into()).map_err(|cause| format!("has no usable grammar: {cause}"))?;
     let started = Instant::now();
-    let mut in_time = |_: &ParseState| {
-        if started.elapsed() < PARSE_LIMIT { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut in_time = |state: &ParseState| {
+        let limit = if state.has_error() { RECOVERY_LIMIT } else { PARSE_LIMIT };
+        if started.elapsed() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut in_time)));
-    tree.ok_or_else(|| format!("takes too long to parse as {}", language.name()))
+    tree.ok_or_else(|| format!("does not parse as {}", language.name()))
 }
 
 /// Space inside these is content.

@@ -88,7 +88,11 @@ impl Document {
                 let english = english && !census(tokens.iter()).looks_foreign();
                 let was_verbatim = verbatim;
                 verbatim |= freeze(text, &mut tokens, verbatim);
-                let terms = terms::of(&tokens, english, is_heading);
+                let mut terms = terms::of(&tokens, english, is_heading);
+                // In a list, "Thank you" is an entry and not a courtesy.
+                if terms.is_empty() && (nesting > 0 || led_in) {
+                    terms = terms::of(&tokens, false, is_heading);
+                }
                 let (block, place, verbatim) = (index, place.clone(), was_verbatim);
                 units.push(Unit { block, range, tokens, terms, place, english, verbatim, repeats: None });
             }

@@ -9,12 +9,19 @@ pub fn equivalent(original: &[Term], candidate: &[Term]) -> bool {
     let turned = |original: &[Term], candidate: &[Term]| {
         in_step(original, candidate)
             || reordered(original).is_some_and(|original| in_step(&original, candidate))
-            || reordered(candidate).is_some_and(|candidate| in_step(original, &candidate))
+            || (!has_second_verb(original) && reordered(candidate).is_some_and(|it| in_step(original, &it)))
     };
     turned(original, candidate)
         || active(original).is_some_and(|original| turned(&original, candidate))
         || factored(original).iter().any(|original| in_step(original, candidate))
         || timeless(original).zip(timeless(candidate)).is_some_and(|(a, b)| turned(&a, &b))
+}
+
+/// "Tell them to restart after the update" is not "after the update, tell them to restart".
+fn has_second_verb(terms: &[Term]) -> bool {
+    let main = &terms[..terms.iter().position(|term| is(&term.text, &[Condition])).unwrap_or(0)];
+    let asks = main.last().is_some_and(|last| matches!(&*last.text, "check" | "see" | "know" | "decide"));
+    asks || main.iter().any(|term| matches!(&*term.text, "to" | "that") || term.gap == Gap::Relative)
 }
 
 fn in_step(original: &[Term], candidate: &[Term]) -> bool {

@@ -191,6 +191,8 @@ fn is_filler(word: &str, previous: &str, rest: &[Token], reading: Reading) -> bo
     };
     match word {
         "just" => !limits() && (!is(previous, &[Auxiliary]) || is(previous, &[Modal])),
+        // "Only if it is really needed" sets a higher bar.
+        "really" | "absolutely" => !reading.subordinate,
         "basically" | "essentially" => !is(&next.text, &[Quantifier]),
         "please" | "kindly" | "simply" => !is(&next.text, &[Determiner, Auxiliary]),
         _ => true,

@@ -50,7 +50,7 @@ pub fn edits(text: &str, level: Level) -> Vec<Edit> {
 
 fn is_needless(unit: &Unit) -> bool {
     let is_courtesy = || phrases::find(&unit.tokens, true).iter().any(|(_, phrase)| phrase.place == Place::Sentence);
-    unit.repeats.is_some() || (unit.english && !unit.verbatim && unit.place.depth == 0 && is_courtesy())
+    unit.repeats.is_some() || (unit.english && !unit.verbatim && unit.terms.is_empty() && is_courtesy())
 }
 
 fn cuts_markup(block: &Block, range: &Range<usize>) -> bool {
