@@ -15,21 +15,13 @@ pub struct Settings {
     pub model_folder: Option<PathBuf>,
     /// Where the model's files are downloaded from. A mirror must serve the same bytes under the same paths.
     pub model_url: String,
-    /// The proxy optimises a `prompts/get` result of more than this many tokens.
-    pub prompt_tokens: usize,
     /// An OpenAI-compatible server that proposes bolder rewrites of prose. The text is sent to it.
     pub endpoint: Option<Endpoint>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            threshold: 0.6,
-            model_folder: None,
-            model_url: crate::model::DEFAULT_URL.into(),
-            prompt_tokens: 1000,
-            endpoint: None,
-        }
+        Self { threshold: 0.6, model_folder: None, model_url: crate::model::DEFAULT_URL.into(), endpoint: None }
     }
 }
 

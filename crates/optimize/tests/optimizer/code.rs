@@ -27,7 +27,10 @@ fn the_language_is_guessed() {
     for (language, source) in SOURCES {
         assert_eq!(optimizer().optimize(source, &Request::default()).unwrap().language, language.name());
     }
-    let wordy = format!("\"\"\"Tools.\n\n{}\"\"\"\nimport os\nprint(os.name)\n", "Please make sure to read this.\n\n".repeat(9));
+    let wordy = format!(
+        "\"\"\"Tools.\n\n{}\"\"\"\nimport os\nprint(os.name)\n",
+        "Please make sure to read this.\n\n".repeat(9)
+    );
     assert_eq!(optimizer().optimize(&wordy, &Request::default()).unwrap().text, wordy);
 }
 

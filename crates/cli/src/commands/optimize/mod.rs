@@ -11,7 +11,7 @@ use serde::Serialize;
 use shadowshield_core::compress::Level;
 use shadowshield_ledger::{Event, Ledger, Mechanism, grouped};
 use shadowshield_optimize::{Language, Optimized, Optimizer, Request, diff};
-use shadowshield_shield::Home;
+use shadowshield_shield::{Home, Origin, Settings, now};
 
 const REJECTED: u8 = 1;
 const FAILED: u8 = 2;
@@ -93,7 +93,7 @@ fn optimize_all(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     }
     let home = Home::locate()?;
     home.ensure().with_context(|| format!("cannot create {}", home.path().display()))?;
-    let optimizer = Optimizer::new(&Default::default(), home.path());
+    let optimizer = Optimizer::new(&Settings::load(&home)?.optimize, home.path());
     download_model(&optimizer)?;
 
     for (path, text) in inputs {
@@ -156,19 +156,13 @@ fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimi
 }
 
 fn record(home: &Home, outcomes: &[Outcome]) -> io::Result<()> {
-    let project = std::env::current_dir()?.display().to_string();
+    let origin = Origin::new("cli", "shadowshield", "optimize");
     let event = |Outcome { result, .. }: &Outcome| Event {
-        time: jiff::Timestamp::now().as_millisecond().unsigned_abs(),
-        project: project.clone(),
-        client: "cli".into(),
-        server: "shadowshield".into(),
-        tool: "optimize".into(),
         mechanism: Mechanism::Optimization,
-        reason: result.language.into(),
         before: result.tokens_before as u64,
         after: result.tokens_after as u64,
         requested: true,
-        ..Event::default()
+        ..origin.event(result.language, now())
     };
     let events: Vec<_> = outcomes.iter().filter(|outcome| outcome.output.is_some()).map(event).collect();
     let ledger = Ledger::at(home.path());
