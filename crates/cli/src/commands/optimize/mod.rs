@@ -156,7 +156,7 @@ fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimi
 }
 
 fn record(home: &Home, outcomes: &[Outcome]) -> io::Result<()> {
-    let origin = Origin::new("cli", "shadowshield", "optimize");
+    let origin = Origin::new(super::COMMAND_LINE, "shadowshield", "optimize");
     let event = |Outcome { result, .. }: &Outcome| Event {
         mechanism: Mechanism::Optimization,
         before: result.tokens_before as u64,
