@@ -21,6 +21,17 @@ pub enum Table {
     Tool,
 }
 
+impl Table {
+    pub const BY_NAME: [(&str, Self); 6] = [
+        ("day", Self::Day),
+        ("week", Self::Week),
+        ("project", Self::Project),
+        ("client", Self::Client),
+        ("server", Self::Server),
+        ("tool", Self::Tool),
+    ];
+}
+
 impl Report {
     /// The totals and the head of each table. `price` is in dollars per million tokens.
     pub fn summary(&self, price: f64) -> String {

@@ -2,6 +2,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use shadowshield_ledger::{Ledger, Table};
 use shadowshield_shield::Home;
@@ -9,8 +10,8 @@ use shadowshield_shield::Home;
 #[derive(clap::Args)]
 pub struct Args {
     /// Show one table in full
-    #[arg(long, value_name = "TABLE")]
-    by: Option<By>,
+    #[arg(long, value_name = "TABLE", value_parser = table())]
+    by: Option<Table>,
     /// Dollars per million tokens, for the estimate of money saved
     #[arg(long, value_name = "DOLLARS", default_value = "3", value_parser = price)]
     price: f64,
@@ -19,14 +20,11 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum By {
-    Day,
-    Week,
-    Project,
-    Client,
-    Server,
-    Tool,
+fn table() -> impl TypedValueParser<Value = Table> {
+    let names = PossibleValuesParser::new(Table::BY_NAME.map(|(name, _)| name));
+    names.try_map(|chosen| {
+        Table::BY_NAME.into_iter().find(|(name, _)| *name == chosen).map(|(_, table)| table).ok_or("no such table")
+    })
 }
 
 fn price(text: &str) -> Result<f64, &'static str> {
@@ -41,12 +39,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let text = match args.by {
         _ if args.json => serde_json::to_string_pretty(&report)? + "\n",
         None => report.summary(args.price),
-        Some(By::Day) => report.table(Table::Day),
-        Some(By::Week) => report.table(Table::Week),
-        Some(By::Project) => report.table(Table::Project),
-        Some(By::Client) => report.table(Table::Client),
-        Some(By::Server) => report.table(Table::Server),
-        Some(By::Tool) => report.table(Table::Tool),
+        Some(table) => report.table(table),
     };
     io::stdout().write_all(text.as_bytes())?;
     Ok(ExitCode::SUCCESS)
