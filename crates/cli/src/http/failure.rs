@@ -1,6 +1,6 @@
 //! What went wrong on the wire, in words for the model and the user.
 
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 
 use ureq::Body;
 use ureq::http::{Response, StatusCode};
@@ -64,7 +64,7 @@ impl Endpoint {
         use ureq::Error::{BadUri, ConnectionFailed, HostNotFound, Http, Io, Rustls, Timeout, Tls};
         let never_sent = match error {
             BadUri(_) | Http(_) => return self.failure("has a URL that HTTP cannot carry"),
-            Io(error) => error.kind() == ErrorKind::ConnectionRefused,
+            Io(error) => precedes_sending(error),
             HostNotFound | ConnectionFailed | Timeout(_) | Tls(_) | Rustls(_) => true,
             _ => false,
         };
@@ -104,6 +104,12 @@ impl Endpoint {
     }
 }
 
+/// ureq gives a failed name lookup and a bad certificate as I/O errors with no kind of their own.
+fn precedes_sending(error: &io::Error) -> bool {
+    let text = error.to_string();
+    error.kind() == ErrorKind::ConnectionRefused || text.contains("lookup address") || text.contains("peer certificate")
+}
+
 fn advice(status: StatusCode, retry_after: Option<&str>) -> String {
     let wait = retry_after.map_or_else(String::new, |wait| format!(" (Retry-After: {wait})"));
     match status.as_u16() {
@@ -112,5 +118,21 @@ fn advice(status: StatusCode, retry_after: Option<&str>) -> String {
         429 => format!(" It limits the rate of requests: try again later{wait}."),
         500.. => format!(" {MAY_HAVE_RUN}{wait}."),
         _ => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_request_that_may_have_left_is_said_to_have_maybe_run() {
+        let endpoint = Endpoint::new("https://127.0.0.1/mcp", Vec::new()).unwrap();
+        let may_have_run = |error: io::Error| endpoint.unreachable(&error.into()).text.contains(MAY_HAVE_RUN);
+        assert!(!may_have_run(ErrorKind::ConnectionRefused.into()));
+        assert!(!may_have_run(io::Error::other("invalid peer certificate: UnknownIssuer")));
+        assert!(!may_have_run(io::Error::other("failed to lookup address information")));
+        assert!(may_have_run(ErrorKind::ConnectionReset.into()));
+        assert!(may_have_run(ErrorKind::TimedOut.into()));
     }
 }

@@ -145,7 +145,7 @@ impl Link {
         let Some(call) = state.calls.open.get_mut(&own_id) else { return false };
         let Stage::Parked { question, outcome } = &mut call.stage else { return false };
         let input = params.object("inputResponses").get("input");
-        let reply = raw::answer(&question, input.ok_or_else(|| raw::error(raw::INTERNAL_ERROR, "No input was given")));
+        let reply = raw::answer(question, input.ok_or_else(|| raw::error(raw::INTERNAL_ERROR, "No input was given")));
         match outcome.take() {
             Some(outcome) => {
                 self.answer(id, &call.method, outcome);
