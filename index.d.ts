@@ -160,5 +160,72 @@ export interface ExpandOptions {
 /** 32 hex digits that identify a call. Key order and a top-level `_meta` do not count. */
 export declare function fingerprint(tool: string, args?: unknown): string;
 
+/** Removes redundancy from a prompt or source file of up to 2 MB. The first use downloads the model. */
+export declare function optimize(text: string, options?: OptimizeOptions): Promise<Optimized>;
+
+export interface Optimized {
+  /** The shorter text, or the original if nothing was gained. Every change in it is verified. */
+  text: string;
+  /** What the text was taken for. */
+  language: string;
+  tokensBefore: number;
+  tokensAfter: number;
+  /** The cosine of the lowest changed chunk; 1 if no word changed. */
+  similarity: number;
+  /** False if there was a candidate and any part of it was rejected. */
+  accepted: boolean;
+  /** The changes that were left out. */
+  rejected: Array<Rejection>;
+  /** Why the text is unchanged, or why the endpoint was not used. */
+  notes: Array<string>;
+}
+
+export interface OptimizeOptions {
+  /** `lossless` changes only layout; `aggressive` also removes comments from code. The default is `balanced`. */
+  level?: Level;
+  /**
+   * `prose`, `javascript`, `typescript`, `tsx`, `python`, `rust` or `go`; any other is left unchanged. It is guessed
+   * when absent.
+   */
+  language?: string;
+  /** A rewrite to check in place of the rules' own. The sentences of it that pass are used. */
+  candidate?: string;
+  /** The lowest cosine that a changed chunk may have, from 0 to 1. The default comes from the settings. */
+  threshold?: number;
+}
+
+/** A change that failed a check. */
+export interface Rejection {
+  /** The line in the original, from 1. */
+  line: number;
+  /** The start of the chunk as it was. */
+  original: string;
+  /** The start of the chunk as it would have been. */
+  candidate: string;
+  reason: string;
+}
+
+/** The all-MiniLM-L6-v2 cosine of two texts. It hardly notices a dropped "not": use `verify` to compare meaning. */
+export declare function similarity(a: string, b: string): Promise<number>;
+
 /** The savings so far, as `stats --json` prints them. */
 export declare function stats(): Stats;
+
+export interface Verdict {
+  /** Every change passed both the exact checks and the model. */
+  accepted: boolean;
+  /** The cosine of the lowest changed chunk; 1 if no word changed. */
+  similarity: number;
+  /** One for each rejected change. */
+  reasons: Array<string>;
+}
+
+/** Checks that `candidate` says and does what `original` did. A difference that is not known to be harmless is refused. */
+export declare function verify(original: string, candidate: string, options?: VerifyOptions): Promise<Verdict>;
+
+export interface VerifyOptions {
+  /** As for `optimize`. It is guessed from the original when absent. */
+  language?: string;
+  /** The lowest cosine that a changed chunk may have, from 0 to 1. The default comes from the settings. */
+  threshold?: number;
+}

@@ -7,4 +7,7 @@ exports.fingerprint = native.fingerprint;
 exports.compress = native.compress;
 exports.expand = native.expand;
 exports.stats = native.stats;
+exports.optimize = native.optimize;
+exports.verify = native.verify;
+exports.similarity = native.similarity;
 exports.shield = require('./shield.js').shield;

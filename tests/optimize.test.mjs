@@ -15,6 +15,7 @@ import { createServer } from 'node:http';
 import { basename, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import { tokens } from './support/mcp.mjs';
 import { modelFolder } from './support/model.mjs';
 import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
@@ -214,3 +215,62 @@ for (const [fault, handler, endpoint, cause] of [
     assert.match(notes[0], cause);
   });
 }
+
+/** What an async function returns when it is given the library, in a process of its own. */
+async function inLibrary(box, use) {
+  const library = JSON.stringify(pathToFileURL(join(ROOT, 'bin/addon.js')));
+  const script = `import * as library from ${library}; console.log(JSON.stringify(await (${use})(library)));`;
+  const { code, stdout, stderr } = await box.run([box.write('use.mjs', script)], { program: [process.execPath] });
+  assert.deepEqual([code, stderr], [0, '']);
+  return JSON.parse(stdout);
+}
+
+test('the library optimises, verifies and compares, several calls at once', async (t) => {
+  const box = withModel(t);
+  const [optimized, harmful, harmless, strict, cosine] = await inLibrary(box, ({ optimize, verify, similarity }) =>
+    Promise.all([
+      optimize('Please make sure to run the tests.'),
+      verify('if (a < b) run();', 'if (a <= b) run();', { language: 'javascript' }),
+      verify('Please do not push.', "Don't push."),
+      verify('Please do not push.', "Don't push.", { threshold: 0.999 }),
+      similarity('The cat sat on the mat.', 'A cat was sitting on the rug.'),
+    ]),
+  );
+  assert.deepEqual([optimized.text, optimized.tokensAfter], ['Run the tests.', tokens('Run the tests.')]);
+  assert.deepEqual(harmful.reasons, ['line 1: the syntax tree changed: `<` became `<=`']);
+  assert.deepEqual([harmful.accepted, harmless.accepted, strict.accepted], [false, true, false]);
+  assert.ok(Math.abs(cosine - 0.742) < 0.03);
+  assert.deepEqual(
+    box.events().map(({ mechanism, requested }) => [mechanism, requested]),
+    [['optimization', true]],
+  );
+});
+
+test('the event loop turns while the library works', async (t) => {
+  const turns = await inLibrary(withModel(t), async ({ similarity }) => {
+    let count = 0;
+    const timer = setInterval(() => count++, 1);
+    await similarity('Run the tests. '.repeat(500), 'Build the site. '.repeat(500));
+    clearInterval(timer);
+    return count;
+  });
+  assert.ok(turns > 10);
+});
+
+test('the library rejects with a code', async (t) => {
+  const box = sandbox(t, { optimize: { modelFolder: 'nowhere' } });
+  const codes = await inLibrary(box, async ({ optimize, verify, similarity }) => {
+    const calls = [
+      optimize(1),
+      optimize('a', { level: 'most' }),
+      optimize('a', { levle: 'off' }),
+      optimize('a'.repeat(2_000_001)),
+      verify('a'),
+      verify('a', 'b', { threshold: 2 }),
+      similarity('a', '\0'),
+      similarity('a', 'b'),
+    ];
+    return (await Promise.allSettled(calls)).map(({ reason }) => reason instanceof Error && reason.code);
+  });
+  assert.deepEqual(codes, [...Array(7).fill('SHADOWSHIELD_INVALID_ARGUMENT'), 'SHADOWSHIELD_NO_MODEL']);
+});

@@ -5,4 +5,5 @@
 mod connection;
 mod error;
 mod host;
+mod optimize;
 mod text;

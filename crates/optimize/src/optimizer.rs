@@ -28,8 +28,8 @@ impl Optimizer {
         let input = Input::new(text)?;
         let candidate = request.candidate.map(Input::new).transpose()?;
         let language = request.language.unwrap_or_else(|| code::guess(&input.text));
-        let model = self.model()?;
-        let mut judge = Judge::new(&input.text, language, &model, self.threshold()?);
+        let (threshold, model) = (self.threshold()?, self.model()?);
+        let mut judge = Judge::new(&input.text, language, &model, threshold);
         let (mut rejected, mut notes) = (Vec::new(), Vec::new());
         let (rewritten, similarity) = match &candidate {
             Some(candidate) => {
@@ -104,8 +104,8 @@ impl Optimizer {
     pub fn verify(&self, original: &str, candidate: &str, language: Option<Language>) -> Result<Verdict, Error> {
         let (original, candidate) = (Input::new(original)?.text, Input::new(candidate)?.text);
         let language = language.unwrap_or_else(|| code::guess(&original));
-        let model = self.model()?;
-        let judgement = Judge::new(&original, language, &model, self.threshold()?).judge(&candidate)?;
+        let (threshold, model) = (self.threshold()?, self.model()?);
+        let judgement = Judge::new(&original, language, &model, threshold).judge(&candidate)?;
         let reasons: Vec<_> = judgement.rejected.iter().map(|it| format!("line {}: {}", it.line, it.reason)).collect();
         Ok(Verdict { accepted: reasons.is_empty(), similarity: judgement.similarity, reasons })
     }

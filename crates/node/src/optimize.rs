@@ -1,0 +1,205 @@
+//! The optimiser's promises. Their work runs on Node's thread pool.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName, Unknown};
+use napi::{Env, JsError, Task};
+use napi_derive::napi;
+use serde::Deserialize;
+use shadowshield_ledger::{Event, Mechanism};
+use shadowshield_optimize::{self as optimizer, Language, Optimizer, Request};
+use shadowshield_shield::{Shield, now};
+
+use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, coded};
+use crate::host;
+
+const NO_MODEL: &str = "SHADOWSHIELD_NO_MODEL";
+const NO_RUNTIME: &str = "SHADOWSHIELD_NO_RUNTIME";
+const INTERNAL: &str = "SHADOWSHIELD_INTERNAL";
+
+/// Tells the addon which folder it is in, because ONNX Runtime lies beside it. Nothing is loaded yet.
+#[napi(catch_unwind, skip_typescript)]
+pub fn set_native_folder(folder: String) {
+    optimizer::set_runtime_folder(Path::new(&folder));
+}
+
+#[napi(object)]
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OptimizeOptions {
+    /// `lossless` changes only layout; `aggressive` also removes comments from code. The default is `balanced`.
+    #[napi(ts_type = "Level")]
+    pub level: Option<String>,
+    /// `prose`, `javascript`, `typescript`, `tsx`, `python`, `rust` or `go`; any other is left unchanged. It is guessed
+    /// when absent.
+    pub language: Option<String>,
+    /// A rewrite to check in place of the rules' own. The sentences of it that pass are used.
+    pub candidate: Option<String>,
+    /// The lowest cosine that a changed chunk may have, from 0 to 1. The default comes from the settings.
+    pub threshold: Option<f64>,
+}
+
+#[napi(object)]
+pub struct Optimized {
+    /// The shorter text, or the original if nothing was gained. Every change in it is verified.
+    pub text: String,
+    /// What the text was taken for.
+    pub language: String,
+    pub tokens_before: i64,
+    pub tokens_after: i64,
+    /// The cosine of the lowest changed chunk; 1 if no word changed.
+    pub similarity: f64,
+    /// False if there was a candidate and any part of it was rejected.
+    pub accepted: bool,
+    /// The changes that were left out.
+    pub rejected: Vec<Rejection>,
+    /// Why the text is unchanged, or why the endpoint was not used.
+    pub notes: Vec<String>,
+}
+
+/// A change that failed a check.
+#[napi(object)]
+pub struct Rejection {
+    /// The line in the original, from 1.
+    pub line: i64,
+    /// The start of the chunk as it was.
+    pub original: String,
+    /// The start of the chunk as it would have been.
+    pub candidate: String,
+    pub reason: String,
+}
+
+/// Removes redundancy from a prompt or source file of up to 2 MB. The first use downloads the model.
+#[napi(catch_unwind, ts_args_type = "text: string, options?: OptimizeOptions", ts_return_type = "Promise<Optimized>")]
+pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask<Job<Optimized>> {
+    Job::start(|| {
+        let text = host::exact_string("text", text)?;
+        let OptimizeOptions { level, language, candidate, threshold } = host::options(env, options)?;
+        let level = level.as_deref().map_or(Ok(Default::default()), str::parse).map_err(coded(INVALID_ARGUMENT))?;
+        let (shield, origin) = (host::shield(env)?, host::origin("optimize"));
+        Ok(move || {
+            let language = language.as_deref().map(Language::named);
+            let request = Request { language, level, candidate: candidate.as_deref() };
+            let result = open(&shield, threshold)?.optimize(&text, &request).map_err(with_code)?;
+            shield.record(Event {
+                mechanism: Mechanism::Optimization,
+                before: result.tokens_before as u64,
+                after: result.tokens_after as u64,
+                requested: true,
+                ..origin.event(result.language, now())
+            });
+            let rejection = |optimizer::Rejection { line, original, candidate, reason }| Rejection {
+                line: line as i64,
+                original,
+                candidate,
+                reason,
+            };
+            Ok(Optimized {
+                text: result.text,
+                language: result.language.into(),
+                tokens_before: result.tokens_before as i64,
+                tokens_after: result.tokens_after as i64,
+                similarity: result.similarity,
+                accepted: result.accepted,
+                rejected: result.rejected.into_iter().map(rejection).collect(),
+                notes: result.notes,
+            })
+        })
+    })
+}
+
+#[napi(object)]
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VerifyOptions {
+    /// As for `optimize`. It is guessed from the original when absent.
+    pub language: Option<String>,
+    /// The lowest cosine that a changed chunk may have, from 0 to 1. The default comes from the settings.
+    pub threshold: Option<f64>,
+}
+
+#[napi(object)]
+pub struct Verdict {
+    /// Every change passed both the exact checks and the model.
+    pub accepted: bool,
+    /// The cosine of the lowest changed chunk; 1 if no word changed.
+    pub similarity: f64,
+    /// One for each rejected change.
+    pub reasons: Vec<String>,
+}
+
+/// Checks that `candidate` says and does what `original` did. A difference that is not known to be harmless is refused.
+#[napi(
+    catch_unwind,
+    ts_args_type = "original: string, candidate: string, options?: VerifyOptions",
+    ts_return_type = "Promise<Verdict>"
+)]
+pub fn verify(env: &Env, original: Unknown, candidate: Unknown, options: Option<Unknown>) -> AsyncTask<Job<Verdict>> {
+    Job::start(|| {
+        let (original, candidate) = (host::string("original", original)?, host::string("candidate", candidate)?);
+        let VerifyOptions { language, threshold } = host::options(env, options)?;
+        let shield = host::shield(env)?;
+        Ok(move || {
+            let language = language.as_deref().map(Language::named);
+            let verdict = open(&shield, threshold)?.verify(&original, &candidate, language).map_err(with_code)?;
+            Ok(Verdict { accepted: verdict.accepted, similarity: verdict.similarity, reasons: verdict.reasons })
+        })
+    })
+}
+
+/// The all-MiniLM-L6-v2 cosine of two texts. It hardly notices a dropped "not": use `verify` to compare meaning.
+#[napi(catch_unwind, ts_args_type = "a: string, b: string", ts_return_type = "Promise<number>")]
+pub fn similarity(env: &Env, a: Unknown, b: Unknown) -> AsyncTask<Job<f64>> {
+    Job::start(|| {
+        let (a, b, shield) = (host::string("a", a)?, host::string("b", b)?, host::shield(env)?);
+        Ok(move || open(&shield, None)?.similarity(&a, &b).map_err(with_code))
+    })
+}
+
+fn open(shield: &Shield, threshold: Option<f64>) -> Result<Optimizer> {
+    let mut settings = shield.settings().map_err(coded(BAD_SETTINGS))?.optimize.clone();
+    settings.threshold = threshold.unwrap_or(settings.threshold);
+    let optimizer = Optimizer::new(&settings, shield.home().path());
+    // The download would otherwise make the data folder without its dashboard.
+    if !optimizer.has_model() {
+        shield.home().ensure().map_err(coded(DATA_FOLDER))?;
+    }
+    Ok(optimizer)
+}
+
+fn with_code(error: optimizer::Error) -> Error {
+    let code = match error {
+        optimizer::Error::TooLarge | optimizer::Error::Binary | optimizer::Error::Invalid(_) => INVALID_ARGUMENT,
+        optimizer::Error::Model(_) => NO_MODEL,
+        optimizer::Error::Runtime(_) => NO_RUNTIME,
+    };
+    Error::new(code, error)
+}
+
+type Work<T> = Box<dyn FnOnce() -> Result<T> + Send>;
+
+pub struct Job<T>(Option<Work<T>>);
+
+impl<T: ToNapiValue + TypeName + Send + 'static> Job<T> {
+    /// `prepare` reads the arguments on the main thread. Its errors reject the promise like any other.
+    fn start<W: FnOnce() -> Result<T> + Send + 'static>(prepare: impl FnOnce() -> Result<W>) -> AsyncTask<Self> {
+        let work = prepare();
+        AsyncTask::new(Self(Some(Box::new(move || work?()))))
+    }
+}
+
+impl<T: ToNapiValue + TypeName + Send + 'static> Task for Job<T> {
+    /// A failure travels as output, because only the main thread can give an error its `code`.
+    type Output = Result<T>;
+    type JsValue = T;
+
+    fn compute(&mut self) -> napi::Result<Result<T>> {
+        let outcome = self.0.take().and_then(|work| catch_unwind(AssertUnwindSafe(work)).ok());
+        Ok(outcome.unwrap_or_else(|| Err(Error::new(INTERNAL, "the optimiser crashed; the cause is on stderr"))))
+    }
+
+    fn resolve(&mut self, env: Env, output: Result<T>) -> napi::Result<T> {
+        output.map_err(|error| JsError::from(error).into_unknown(env).into())
+    }
+}
