@@ -4,6 +4,7 @@ import { appendFileSync, copyFileSync, existsSync, readFileSync, readdirSync } f
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { entry, homeFile, setup } from './support/clients.mjs';
+import { mockRemote } from './support/http.mjs';
 import { connect, realServer, textOf } from './support/mcp.mjs';
 import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
 
@@ -84,6 +85,22 @@ test('a file that does not parse stays, and the other clients are still done', a
   assert.match((await uninstall('--purge')).stderr, /mcp\.json was left untouched[^]*was not deleted/);
   homeFile(box, '.cursor/mcp.json', wrapped);
   assert.equal((await uninstall('--purge')).code, 0, 'a broken file without ShadowShield in it is no obstacle');
+  assert.equal(cursor.text(), cursor.original);
+});
+
+test('--remote wraps an entry whose header then reaches the server', async (t) => {
+  const box = sandbox(t);
+  const { install, uninstall } = setup(box);
+  const remote = await mockRemote(box);
+  const api = { type: 'http', url: remote.url, headers: { Authorization: 'Bearer abc' } };
+  const cursor = homeFile(box, '.cursor/mcp.json', { mcpServers: { api } });
+  assert.match((await install()).stdout, /left +api: remote; --remote wraps it/);
+  await install('--remote');
+  assert.doesNotMatch(cursor.commandOf('api').join(' '), /Bearer/);
+  const client = await connect(box, cursor.commandOf('api'), { env: cursor.json().mcpServers.api.env });
+  assert.equal(textOf(await client.call('any')), 'session-1');
+  assert.equal(remote.sent('tools/call')[0].headers.authorization, 'Bearer abc');
+  await uninstall();
   assert.equal(cursor.text(), cursor.original);
 });
 
