@@ -18,7 +18,7 @@ try {
     process.on(signal, () => child.kill(signal));
   }
   child.on('error', fail);
-  child.on('exit', (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
+  child.on('exit', (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : (code ?? 1)));
 } catch (error) {
   fail(error);
 }

@@ -20,6 +20,7 @@ function tarballs(box) {
 
 test('the tarballs lead to a wrapped server, with no Rust and after the npm install is gone', async (t) => {
   const box = sandbox(t);
+  box.env.npm_config_update_notifier = 'false';
   const hasRust = (folder) => ['cargo', 'cargo.exe'].some((name) => existsSync(join(folder, name)));
   const folders = process.env.PATH.split(delimiter).filter((folder) => !hasRust(folder));
   box.env.PATH = [dirname(process.execPath), ...folders].join(delimiter);
