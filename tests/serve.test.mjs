@@ -221,3 +221,14 @@ test('the optimiser shortens a file without touching it, and rejects a harmful c
   assert.match(verdict, /Candidate rejected.*\nLine \d+ kept its wording/);
   assert.match((await optimize({ path: box.write('a.rb', 'puts 1\n\n\n\n') }))[1], /^Unchanged/);
 });
+
+test('a length limit too small for the marker still holds for the text', async (t) => {
+  const client = await connect(sandbox(t), SERVE);
+  const texts = [RECORDS, 'word '.repeat(2000), 'a line of prose\n'.repeat(500), 'one short line\n'.repeat(30)];
+  for (const text of texts) {
+    for (const max_tokens of [40, 60, 100]) {
+      const [cut, marker] = (await client.call(COMPRESS, { text, max_tokens })).content.map((block) => block.text);
+      assert.ok(tokens(cut) <= max_tokens && handleIn(marker), `${max_tokens}: ${cut.slice(0, 300)}`);
+    }
+  }
+});

@@ -6,7 +6,7 @@ use shadowshield_core::{Handle, marker, tokens};
 use shadowshield_ledger::{Event, Mechanism};
 
 use crate::profile::{Cap, Profile};
-use crate::shorten::{Plan, Text};
+use crate::shorten::{Form, Plan, Text};
 use crate::store::{Sending, Way};
 use crate::{MAX_MESSAGE_BYTES, Origin, Overrides, Rules, SettingsError, Shield, books};
 
@@ -82,7 +82,9 @@ impl Shield {
         let plan = Plan { budget, explicit: true, way_back, ..Plan::new(&rules) };
 
         let text = Text::new([original]);
-        let form = (original.len() <= MAX_MESSAGE_BYTES && !marker::ends(original)).then(|| plan.form(&text)).flatten();
+        let form = (original.len() <= MAX_MESSAGE_BYTES && !marker::ends(original))
+            .then(|| limited_form(plan, &text, asked))
+            .flatten();
         let tokens_before = tokens::count(original);
         let shortened = form.and_then(|form| {
             let body = form.body();
@@ -122,4 +124,22 @@ impl Shield {
         });
         Ok(compressed)
     }
+}
+
+/// A budget includes the marker, so nothing fits a very small one. Such a limit then holds for the text alone.
+fn limited_form(plan: Plan, text: &Text, limit: Option<usize>) -> Option<Form> {
+    const LONGEST_MARKER: usize = 200;
+    const STEP: usize = 16;
+    let form = plan.form(text);
+    let Some((limit, budget)) = limit.zip(plan.budget).filter(|(limit, _)| *limit < LONGEST_MARKER) else {
+        return form;
+    };
+    if !tokens::exceeds(&form.as_ref().map_or_else(|| text.original.clone(), Form::body), limit) {
+        return form;
+    }
+    let widened = (limit + STEP..limit + LONGEST_MARKER).step_by(STEP).map(|tokens| Budget { tokens, ..budget });
+    let cuts = widened.filter_map(|budget| Plan { budget: Some(budget), ..plan }.form(text));
+    let mut cuts = cuts.filter(|cut| cut.reason == "budget");
+    let shortest = cuts.next();
+    cuts.take_while(|cut| !tokens::exceeds(&cut.body(), limit)).last().or(shortest).or(form)
 }
