@@ -81,7 +81,7 @@ fn spacing(text: &str, block: &Block, units: &[Unit], level: Level, edits: &mut 
     for pair in tokens.windows(2) {
         let gap = pair[0].range.end..pair[1].range.start;
         let is_run = is_one_line && gap.len() > 1 && text[gap.clone()].bytes().all(|byte| byte == b' ');
-        if is_run || (level == Level::Aggressive && is_wrap(text, &gap, &pair[1])) {
+        if is_run || (level == Level::Aggressive && is_wrap(text, &gap, pair[1])) {
             edits.push(Edit::new(gap, " "));
         } else {
             tidy_lines(text, gap, edits);

@@ -25,7 +25,9 @@ pub fn reordered(terms: &[Term]) -> Option<Vec<Term>> {
     let (first, last) = (terms.first()?, terms.last()?);
     let mut pauses = (1..terms.len()).filter(|&at| matches!(terms[at].gap, Gap::Comma | Gap::Colon | Gap::Stop));
     let cut = match (pauses.next(), pauses.next()) {
-        (None, _) if is_manner(last) && is_simple(terms) && !terms.iter().any(covers) => terms.len() - 1,
+        (None, _) if terms.len() > 1 && is_manner(last) && is_simple(terms) && !terms.iter().any(covers) => {
+            terms.len() - 1
+        }
         (Some(cut), None) if terms[cut].gap == Gap::Comma && is(&first.text, &[Condition, Preposition]) => {
             let main = &terms[cut..];
             let compound = main
