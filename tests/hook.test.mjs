@@ -1,0 +1,97 @@
+// Claude Code's hooks, with inputs in the shapes that it sends.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { handleIn, tokens } from './support/mcp.mjs';
+import { records, testSuite } from './support/samples.mjs';
+import { sandbox } from './support/sandbox.mjs';
+
+async function afterCall(box, tool_name, tool_input, tool_response) {
+  const event = { hook_event_name: 'PostToolUse', session_id: 's', cwd: box.work, tool_use_id: 't' };
+  const { code, stdout } = await box.run(['hook'], {
+    input: JSON.stringify({ ...event, tool_name, tool_input, tool_response }),
+  });
+  assert.equal(code, 0);
+  if (!stdout) return undefined;
+  const {
+    hookSpecificOutput: { hookEventName, updatedToolOutput, ...more },
+    ...others
+  } = JSON.parse(stdout);
+  assert.deepEqual([hookEventName, more, others], ['PostToolUse', {}, {}]);
+  return updatedToolOutput;
+}
+
+const bashResponse = (stdout) => ({ stdout, stderr: '', interrupted: false, isImage: false, noOutputExpected: false });
+
+async function testLog(box, passing) {
+  const program = [process.execPath, '--test', '--test-reporter=spec'];
+  return (await box.run([box.write('suite.test.js', testSuite(passing))], { program })).stdout;
+}
+
+test('a passing test run is shortened, in the shape of a Bash result', async (t) => {
+  const box = sandbox(t);
+  const log = await testLog(box, 200);
+  const output = await afterCall(box, 'Bash', { command: 'npm test 2>&1 | tail -300' }, bashResponse(log));
+  assert.deepEqual(output, bashResponse(output.stdout));
+  assert.ok(tokens(output.stdout) < tokens(log) / 5 && output.stdout.includes('pass 200'), output.stdout);
+  assert.equal((await box.run(['expand', handleIn(output.stdout)])).stdout, log);
+});
+
+test('long output is read from its persisted file, and credited against the preview', async (t) => {
+  const box = sandbox(t);
+  const log = `${await testLog(box, 1500)}warning: the cache is nearly full\n`;
+  const persisted = { persistedOutputPath: box.write('output.txt', log), persistedOutputSize: log.length };
+  const output = await afterCall(
+    box,
+    'Bash',
+    { command: 'npm test' },
+    { ...bashResponse(log.slice(0, 30_000)), ...persisted },
+  );
+  assert.deepEqual(output, bashResponse(output.stdout));
+  assert.match(output.stdout, /pass 1500[^]*the cache is nearly full/);
+  assert.equal(box.events()[0].before, tokens(log.slice(0, 2000)));
+
+  const missing = {
+    ...bashResponse(log.slice(0, 30_000)),
+    persistedOutputPath: `${persisted.persistedOutputPath}.gone`,
+  };
+  assert.equal(await afterCall(box, 'Bash', { command: 'npm test' }, missing), undefined);
+});
+
+test('JSON, files and Read stay exact', async (t) => {
+  const box = sandbox(t);
+  const log = await testLog(box, 200);
+  for (const call of [
+    ['Bash', { command: 'curl localhost' }, bashResponse(records(100))],
+    ['Bash', { command: 'cat test.log' }, bashResponse(log)],
+    ['Read', { file_path: 'test.log' }, { type: 'text', file: { content: log } }],
+    ['mcp__github__get_file_contents', { path: 'a.json' }, [{ type: 'text', text: records(100) }]],
+    ['mcp__fs__shadowshield_expand', {}, [{ type: 'text', text: records(100) }]],
+  ]) {
+    assert.equal(await afterCall(box, ...call), undefined, call[0]);
+  }
+});
+
+test('Grep and servers that are not wrapped are shortened, unless paused', async (t) => {
+  const box = sandbox(t);
+  const match = (_, line) => `packages/billing/src/invoices/file${line % 3}.ts:${line + 1}:  total += ${line};`;
+  const content = Array.from({ length: 90 }, match).sort().join('\n');
+  const grep = await afterCall(box, 'Grep', {}, { mode: 'content', numFiles: 0, filenames: [], content, numLines: 90 });
+  assert.ok(grep.numLines === 90 && tokens(grep.content) < tokens(content) * 0.8);
+
+  const list = ['mcp__github__list_issues', {}];
+  assert.match(await afterCall(box, ...list, records(100)), /\(100 rows\)/);
+  assert.match((await afterCall(box, ...list, [{ type: 'text', text: records(100) }]))[0].text, /\(100 rows\)/);
+  await box.run(['pause', '--server', 'github']);
+  assert.equal(await afterCall(box, ...list, records(100)), undefined);
+});
+
+test('on any trouble the hook succeeds and changes nothing', async (t) => {
+  const box = sandbox(t);
+  const before = { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command: 'ls' } };
+  const after = { hook_event_name: 'PostToolUse', tool_name: 'mcp__a__b', tool_response: records(100) };
+  const env = { SHADOWSHIELD_HOME: `${box.write('file', '')}/data` };
+  for (const input of ['', 'not JSON', '[]', Buffer.from([0xff]), JSON.stringify(before), JSON.stringify(after)]) {
+    const { code, stdout } = await box.run(['hook'], { input, env });
+    assert.deepEqual([code, stdout], [0, '']);
+  }
+});

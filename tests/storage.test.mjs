@@ -1,0 +1,146 @@
+// Faults of the data folder, and load on it. No answer may be lost, garbled or given to the wrong call.
+import assert from 'node:assert/strict';
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { statsOf } from './support/ledger.mjs';
+import { BEHIND_PROXY, start } from './support/lines.mjs';
+import { handleIn } from './support/mcp.mjs';
+import { records } from './support/samples.mjs';
+import { sandbox } from './support/sandbox.mjs';
+
+const UNIX = { skip: process.platform === 'win32' };
+const COUNT = 30;
+const ask = (client, salt) => client.call('records', { count: COUNT, salt });
+const redeem = (client, text) => client.call('shadowshield_expand', { handle: handleIn(text) });
+
+test('16 processes of 1,000 calls each: every handle redeems, and the ledger adds up', async (t) => {
+  const box = sandbox(t, { selfCorrectAfter: 0 });
+  const clients = Array.from({ length: 16 }, () => start(box));
+  const shortened = await Promise.all(
+    clients.map(async (client, index) => {
+      let count = 0;
+      for (let call = 0; call < 1000; call++) {
+        const salt = `${index}.${call}`;
+        const text = await ask(client, salt);
+        // A process that waits too long for the database sends the original.
+        const original = handleIn(text) ? await redeem(clients[(index + 1) % 16], text) : text;
+        assert.equal(original, records(COUNT, salt));
+        count += handleIn(text) ? 1 : 0;
+      }
+      return count;
+    }),
+  ).then((counts) => counts.reduce((sum, count) => sum + count));
+  await Promise.all(clients.map((client) => client.close()));
+
+  const [stats, events] = [await statsOf(box), box.events()];
+  assert.ok(shortened > 15_900, `${shortened}`);
+  assert.deepEqual([stats.calls, stats.shortened, stats.retrievals], [16_000 + shortened, shortened, shortened]);
+  assert.equal(
+    stats.saved,
+    events.reduce((sum, event) => sum + event.before - event.after, 0),
+  );
+});
+
+test('after kill -9 in mid-write, every handle that was sent redeems', UNIX, async (t) => {
+  const box = sandbox(t, { selfCorrectAfter: 0 });
+  const sent = new Map();
+  for (let round = 0; round < 8; round++) {
+    const client = start(box);
+    const answers = Array.from({ length: 400 }, async (_, call) => {
+      const salt = `${round}.${call}`;
+      sent.set(salt, await ask(client, salt));
+    });
+    await answers[10 + round * 20];
+    client.child.kill('SIGKILL');
+    await client.ended;
+  }
+  const survivor = start(box);
+  for (const [salt, text] of sent) assert.equal(await redeem(survivor, text), records(COUNT, salt));
+  assert.ok((await statsOf(box)).skippedLines <= 8);
+});
+
+test('with a corrupt database the original passes, and a new database follows', async (t) => {
+  const box = sandbox(t);
+  mkdirSync(box.data);
+  writeFileSync(join(box.data, 'cache.db'), 'garbage '.repeat(1000));
+  const client = start(box);
+  for (const salt of [1, 2]) {
+    const text = await ask(client, salt);
+    assert.equal(handleIn(text) ? await redeem(client, text) : text, records(COUNT, salt));
+  }
+  assert.ok(handleIn(await ask(client, 3)));
+  await client.close();
+  assert.match(client.stderr, /cache\.db was corrupt/);
+});
+
+test('a database from a newer version is left alone', async (t) => {
+  const box = sandbox(t);
+  await box.run(['compress'], { input: records(COUNT) });
+  const path = join(box.data, 'cache.db');
+  const newer = readFileSync(path);
+  newer.writeUInt32BE(99, 60); // SQLite's user_version
+  writeFileSync(path, newer);
+
+  const client = start(box);
+  assert.equal(await ask(client, 1), records(COUNT, 1));
+  await client.close();
+  assert.match(client.stderr, /format 99, from a newer ShadowShield/);
+  assert.ok(readFileSync(path).equals(newer));
+});
+
+test('when the disk fills up, originals pass and earlier handles still redeem', UNIX, async (t) => {
+  const box = sandbox(t, { selfCorrectAfter: 0 });
+  // A limit on file size fails writes as a full disk does, and needs no privileges.
+  const client = start(box, ['bash', '-c', 'trap "" XFSZ; ulimit -f 400; exec "$@"', 'bash', ...BEHIND_PROXY]);
+  const texts = [];
+  for (let salt = 0; salt < 200; salt++) texts.push(await ask(client, salt));
+  await client.close();
+  assert.ok(handleIn(texts[0]) && !handleIn(texts.at(-1)));
+  assert.match(client.stderr, /a result passes unchanged/);
+  const other = start(box);
+  for (const [salt, text] of texts.entries()) {
+    assert.equal(handleIn(text) ? await redeem(other, text) : text, records(COUNT, salt));
+  }
+});
+
+test('after the data folder is deleted, later handles redeem from another process', UNIX, async (t) => {
+  const box = sandbox(t);
+  const client = start(box);
+  for (let salt = 0; salt < 3; salt++) {
+    const text = await ask(client, salt);
+    assert.equal((await box.run(['expand', handleIn(text)])).stdout, records(COUNT, salt));
+    await sleep(100);
+    rmSync(box.data, { recursive: true, maxRetries: 5 });
+  }
+});
+
+test(
+  '100,000 calls leave memory flat and the database within its limit',
+  { skip: process.platform !== 'linux' },
+  async (t) => {
+    const box = sandbox(t, { cache: { megabytes: 8 } });
+    const client = start(box);
+    await client.request('tools/list');
+    const residentMb = () => /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${client.child.pid}/status`, 'utf8'))[1] / 1024;
+    const call = async (salt) => {
+      const _meta = { 'shadowshield/conversation': `${salt % 5000}` };
+      const { content } = await client.request('tools/call', {
+        name: 'records',
+        arguments: { count: 12, salt },
+        _meta,
+      });
+      assert.ok(content[0].text.includes(`Entry 7 of ${salt}`));
+    };
+    let early;
+    for (let batch = 0; batch < 2000; batch++) {
+      await Promise.all(Array.from({ length: 50 }, (_, index) => call(batch * 50 + index)));
+      if (batch === 400) early = residentMb();
+    }
+    assert.ok(residentMb() < early + 20, `${early} MB, then ${residentMb()} MB`);
+    await client.close();
+    assert.ok(statSync(join(box.data, 'cache.db')).size <= 8.1 * 2 ** 20);
+    assert.equal((await statsOf(box)).calls, 100_000);
+  },
+);
