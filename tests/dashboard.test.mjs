@@ -1,22 +1,19 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { assemble } from '../crates/ledger/page/assemble.mjs';
 import { MIXED_EVENTS, record, statsOf } from './support/ledger.mjs';
 import { connect, handleIn, proxied, realServer, textOf, tokens } from './support/mcp.mjs';
+import { CHROMIUM, QUIET_BROWSER, needs } from './support/programs.mjs';
 import { ROOT, sandbox } from './support/sandbox.mjs';
 
-const executablePath = ['chromium', 'chromium-browser', 'google-chrome']
-  .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
-  .find(existsSync);
-const inBrowser = { skip: !executablePath && 'there is no Chromium on PATH' };
-const QUIET = '--disable-background-networking --disable-component-update --disable-sync --no-first-run --disable-quic';
+const inBrowser = needs(CHROMIUM, 'Chromium');
 
 let browser;
-before(async () => (browser = executablePath && (await chromium.launch({ executablePath, args: QUIET.split(' ') }))));
+before(async () => (browser = CHROMIUM && (await chromium.launch({ executablePath: CHROMIUM, args: QUIET_BROWSER }))));
 after(() => browser?.close());
 
 /** Opens the page in a folder. An error on it, or a request for anything but a file, fails the test. */

@@ -34,6 +34,8 @@ test('a passing test run is shortened, in the shape of a Bash result', async (t)
   assert.deepEqual(output, bashResponse(output.stdout));
   assert.ok(tokens(output.stdout) < tokens(log) / 5 && output.stdout.includes('pass 200'), output.stdout);
   assert.equal((await box.run(['expand', handleIn(output.stdout)])).stdout, log);
+  const apart = await afterCall(box, 'Bash', { command: 'npm test' }, { ...bashResponse('done'), stderr: log });
+  assert.deepEqual(apart, { ...bashResponse('done'), stderr: output.stdout });
 });
 
 test('long output is read from its persisted file, and credited against the preview', async (t) => {

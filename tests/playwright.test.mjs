@@ -1,28 +1,16 @@
 // The real Playwright server and Chromium behind the proxy, on a page served from loopback.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { connect, handleIn, proxied, textOf, tokens } from './support/mcp.mjs';
+import { CHROMIUM, QUIET_BROWSER, needs } from './support/programs.mjs';
 import { ROOT, sandbox } from './support/sandbox.mjs';
 
-const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
-const CHROMIUM =
-  process.env.CHROMIUM ??
-  process.env.PATH.split(delimiter)
-    .flatMap((folder) => BROWSER_NAMES.map((name) => join(folder, name)))
-    .find((path) => existsSync(path));
-const QUIET_FLAGS = [
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  '--no-first-run',
-  '--disable-quic',
-];
-const options = { skip: !CHROMIUM && 'no Chromium on PATH or in CHROMIUM', timeout: 180_000 };
+const options = { ...needs(CHROMIUM, 'Chromium'), timeout: 180_000 };
 
 /** Serves the order form, and collects what is submitted. */
 async function serveShop(box) {
@@ -45,7 +33,7 @@ async function serveShop(box) {
 async function openShop(t, meta) {
   const box = sandbox(t);
   const { url, orders } = await serveShop(box);
-  const config = box.write('playwright.json', JSON.stringify({ browser: { launchOptions: { args: QUIET_FLAGS } } }));
+  const config = box.write('playwright.json', JSON.stringify({ browser: { launchOptions: { args: QUIET_BROWSER } } }));
   const server = [process.execPath, join(ROOT, 'node_modules/@playwright/mcp/cli.js'), '--config', config];
   server.push('--headless', '--isolated', '--executable-path', CHROMIUM, '--timeout-action', '30000');
   if (process.getuid?.() === 0) server.push('--no-sandbox');

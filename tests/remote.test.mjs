@@ -4,6 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { CreateMessageRequestSchema, LoggingMessageNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import * as http from './support/http.mjs';
+import { start } from './support/lines.mjs';
 import { connect, textOf } from './support/mcp.mjs';
 import { LAUNCHER, sandbox } from './support/sandbox.mjs';
 import { STATELESS, cancelOnProgress, connectStateless, until } from './support/stateless.mjs';
@@ -138,6 +139,16 @@ test('an answer keeps its bytes, and the end of input ends the session after it'
     const carried = [headers.authorization, headers['mcp-session-id'], headers['mcp-protocol-version']];
     assert.deepEqual(carried, [env.AUTH, 'session-1', '2025-11-25']);
   }
+});
+
+test('a signal ends the session too', { skip: process.platform === 'win32' }, async (t) => {
+  const box = sandbox(t);
+  const server = await mockRemote(box, {});
+  const client = start(box, [...LAUNCHER, 'proxy', '--url', server.url]);
+  await client.request('initialize', JSON.parse(HANDSHAKE.split('\n')[0]).params);
+  client.child.kill('SIGINT');
+  assert.deepEqual(await client.ended, [130, null]);
+  assert.equal(server.seen.at(-1).method, 'DELETE');
 });
 
 test('a call that never ends does not keep the proxy from stopping', async (t) => {

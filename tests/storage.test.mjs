@@ -98,7 +98,7 @@ test('when the disk fills up, originals pass and earlier handles still redeem', 
   for (let salt = 0; salt < 200; salt++) texts.push(await ask(client, salt));
   await client.close();
   assert.ok(handleIn(texts[0]) && !handleIn(texts.at(-1)));
-  assert.match(client.stderr, /a result passes unchanged/);
+  assert.match(client.stderr, /results may pass unchanged/);
   const other = start(box);
   for (const [salt, text] of texts.entries()) {
     assert.equal(handleIn(text) ? await redeem(other, text) : text, records(COUNT, salt));

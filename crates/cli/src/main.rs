@@ -9,6 +9,7 @@ mod relay;
 mod serve;
 mod supervise;
 mod sync;
+mod variables;
 
 use std::process::ExitCode;
 

@@ -7,10 +7,12 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use shadowshield_shield::{Arrival, MAX_MESSAGE_BYTES, Session, now};
+
+use crate::sync::lock;
 
 const WORKERS: usize = 3;
 const WAITING_RESULTS: usize = 16;
@@ -34,6 +36,7 @@ pub struct Relay {
     session: Arc<Session>,
     /// `None` once the server has closed, so that the client sees the end too.
     to_client: Mutex<Option<Box<dyn Write + Send>>>,
+    to_server: Mutex<Option<Box<dyn Write + Send>>>,
     undelivered: AtomicUsize,
     on_close: Box<dyn Fn(Closed) + Send + Sync>,
 }
@@ -45,12 +48,18 @@ impl Relay {
         server: Pipes,
         on_close: impl Fn(Closed) + Send + Sync + 'static,
     ) -> io::Result<Arc<Self>> {
-        let to_client = Mutex::new(Some(client.writer));
-        let relay =
-            Arc::new(Self { session, to_client, undelivered: AtomicUsize::new(0), on_close: Box::new(on_close) });
+        let (to_client, to_server) = (Mutex::new(Some(client.writer)), Mutex::new(Some(server.writer)));
+        let relay = Arc::new(Self {
+            session,
+            to_client,
+            to_server,
+            undelivered: AtomicUsize::new(0),
+            on_close: Box::new(on_close),
+        });
         let (outbound, inbound) = (Arc::clone(&relay), Arc::clone(&relay));
         thread::Builder::new().spawn(move || {
-            outbound.carry_to_server(client.reader, server.writer);
+            outbound.carry_to_server(client.reader);
+            lock(&outbound.to_server).take();
             (outbound.on_close)(Closed::Client);
         })?;
         thread::Builder::new().spawn(move || {
@@ -61,18 +70,25 @@ impl Relay {
         Ok(relay)
     }
 
+    /// Ends the server's input, unless a write to it is stuck.
+    pub fn hang_up(&self) {
+        if let Ok(mut server) = self.to_server.try_lock() {
+            *server = None;
+        }
+    }
+
     /// Whether a line from the server has been read but not yet written.
     pub fn is_delivering(&self) -> bool {
         self.undelivered.load(Ordering::Relaxed) > 0
     }
 
-    fn carry_to_server(&self, from_client: impl Read, mut server: impl Write) {
+    fn carry_to_server(&self, from_client: impl Read) {
         let mut lines = BufReader::with_capacity(READ_BYTES, from_client);
         // A server that no longer reads may still have answers to give, so a failed write ends nothing.
         while let Some(mut line) = read_line(&mut lines) {
             if line.last() != Some(&b'\n') {
                 self.session.lose_track();
-                let _ = copy_line(&line, &mut lines, &mut server);
+                lock(&self.to_server).as_mut().map(|server| copy_line(&line, &mut lines, server));
                 continue;
             }
             let routed = self.session.from_client(&line[..line.len() - 1], now());
@@ -84,7 +100,7 @@ impl Relay {
                 Some(Cow::Owned(rewritten)) => line = ended(rewritten),
                 None => continue,
             }
-            let _ = server.write_all(&line).and_then(|()| server.flush());
+            lock(&self.to_server).as_mut().map(|server| server.write_all(&line).and_then(|()| server.flush()));
         }
     }
 
@@ -140,10 +156,6 @@ impl Relay {
             (self.on_close)(Closed::Client);
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn ended(mut line: Vec<u8>) -> Vec<u8> {

@@ -14,6 +14,7 @@ const GRACE: Duration = Duration::from_secs(2);
 const GRACE_FOR_ANSWERS: Duration = Duration::from_secs(5);
 /// How long a client may take to read an ended server's last lines.
 const GRACE_FOR_READING: Duration = Duration::from_secs(10);
+const GRACE_AFTER_SIGNAL: Duration = Duration::from_secs(1);
 /// A server's children can hold its pipe open, so its own end has to be looked for.
 const TICK: Duration = Duration::from_millis(250);
 
@@ -40,9 +41,15 @@ pub fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, e
         }
     }
     let Some(mut server) = server else {
+        relay.hang_up();
+        if !delivered {
+            // A remote session ends with a request of its own.
+            let _ = events.recv_timeout(GRACE_AFTER_SIGNAL);
+        }
         return signal.map_or(ExitCode::SUCCESS, |signal| ExitCode::from(128 + signal as u8));
     };
     if delivered {
+        relay.hang_up();
         server.wait(GRACE);
     }
     let status = server.end(signal.unwrap_or(SIGTERM));

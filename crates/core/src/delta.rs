@@ -5,14 +5,13 @@ use std::fmt::Write;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
-const CONTEXT_LINES: usize = 2;
 /// Diffing takes quadratic time at worst, so the stretch from the first change to the last is limited.
 const MAX_CHANGED_STRETCH: usize = 5000;
 
 /// `None` if the texts are equal, or if the hunks would be over `max_bytes`.
 ///
 /// Lines end at `\n` alone, so a final line end shows as a last, empty line and no change is invisible.
-pub fn between(old: &str, new: &str, max_bytes: usize) -> Option<String> {
+pub fn between(old: &str, new: &str, context_lines: usize, max_bytes: usize) -> Option<String> {
     let (old, new): (Vec<_>, Vec<_>) = (old.split('\n').collect(), new.split('\n').collect());
     let known: HashSet<_> = old.iter().collect();
     let added_bytes: usize = new.iter().filter(|line| !known.contains(line)).map(|line| line.len()).sum();
@@ -24,7 +23,7 @@ pub fn between(old: &str, new: &str, max_bytes: usize) -> Option<String> {
     }
 
     let mut hunks = String::new();
-    for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT_LINES) {
+    for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &old, &new), context_lines) {
         let (first, last) = (group.first()?, group.last()?);
         let span = |start: usize, end: usize| format!("{},{}", start + 1, end - start);
         let (from, to) =
@@ -51,18 +50,18 @@ mod tests {
 
     #[test]
     fn a_changed_line_comes_with_its_place_and_neighbours() {
-        let hunks = between("a\nb\nc\nd\ne\nf\ng", "a\nb\nc\nD\ne\nf\ng", 100);
+        let hunks = between("a\nb\nc\nd\ne\nf\ng", "a\nb\nc\nD\ne\nf\ng", 2, 100);
         assert_eq!(hunks.unwrap(), "@@ -2,5 +2,5 @@\n b\n c\n-d\n+D\n e\n f\n");
     }
 
     #[test]
     fn a_final_line_end_is_a_change() {
-        assert_eq!(between("a", "a\n", 100).unwrap(), "@@ -1,1 +1,2 @@\n a\n+\n");
+        assert_eq!(between("a", "a\n", 2, 100).unwrap(), "@@ -1,1 +1,2 @@\n a\n+\n");
     }
 
     #[test]
     fn equal_or_very_different_texts_have_no_delta() {
-        assert_eq!(between("a\nb", "a\nb", 100), None);
-        assert_eq!(between("a\nb", "something\nelse", 10), None);
+        assert_eq!(between("a\nb", "a\nb", 2, 100), None);
+        assert_eq!(between("a\nb", "something\nelse", 2, 10), None);
     }
 }

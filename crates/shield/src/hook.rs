@@ -1,7 +1,6 @@
 //! Claude Code's hooks. They only ever replace a result: never a command, and never a permission.
 
-use std::fs::File;
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
 use shadowshield_core::compress::Kind;
@@ -94,23 +93,29 @@ fn bash(arguments: &Value, response: &Value, shorten: impl Fn(Output) -> Option<
         Some(path) => Some(read_persisted(Path::new(path))?),
         None => None,
     };
-    // The client adds stderr to what the model gets, within the same cap.
-    let room = BASH_CAP.chars.saturating_sub(response.text("stderr").map_or(0, str::len)).max(PREVIEW.chars);
-    let shown = shorten(Output {
-        preview: persisted.is_some().then(|| PREVIEW.head(stdout)),
-        is_file: verbatim::prints_file(arguments.text("command").unwrap_or_default()),
-        ..output(Text::new([persisted.as_deref().unwrap_or(stdout)]), SHELL_KINDS, Cap::chars(room))
-    })?;
-    let members = response.members().iter().filter(|(key, _)| !key.starts_with("persisted"));
-    let mut replacement = Value::Object(members.cloned().collect());
-    replacement.set("stdout", shown.into());
-    Some(replacement)
+    let is_file = verbatim::prints_file(arguments.text("command").unwrap_or_default());
+    let stream =
+        |text: &str, room: usize| Output { is_file, ..output(Text::new([text]), SHELL_KINDS, Cap::chars(room)) };
+    // The client usually merges the two streams. What it leaves in stderr reaches the model within the same cap.
+    let stderr = response.text("stderr").unwrap_or_default();
+    let short_stderr = (stderr.len() > PREVIEW.chars).then(|| shorten(stream(stderr, BASH_CAP.chars / 2))).flatten();
+    let room = BASH_CAP.chars.saturating_sub(short_stderr.as_deref().unwrap_or(stderr).len()).max(PREVIEW.chars);
+    let preview = persisted.is_some().then(|| PREVIEW.head(stdout));
+    let short_stdout = shorten(Output { preview, ..stream(persisted.as_deref().unwrap_or(stdout), room) });
+
+    let mut replacement = response.clone();
+    if let Some(shown) = short_stdout {
+        let members = response.members().iter().filter(|(key, _)| !key.starts_with("persisted"));
+        replacement = Value::Object(members.cloned().collect());
+        replacement.set("stdout", shown.into());
+    }
+    short_stderr.into_iter().for_each(|shown| replacement.set("stderr", shown.into()));
+    (replacement != *response).then_some(replacement)
 }
 
 fn read_persisted(path: &Path) -> Option<String> {
     path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_MESSAGE_BYTES as u64)?;
-    let mut text = String::new();
-    File::open(path).ok()?.read_to_string(&mut text).ok().map(|_| text)
+    fs::read_to_string(path).ok()
 }
 
 fn grep(response: &Value, shorten: impl Fn(Output) -> Option<String>) -> Option<Value> {

@@ -10,7 +10,8 @@ use shadowshield_core::{Fingerprint, Handle};
 use shadowshield_ledger::Event;
 
 use crate::books::{Books, Entry};
-use crate::store::{Sending, Store};
+use crate::settings::Retention;
+use crate::store::{Sending, Store, Way};
 use crate::writes::{self, Stamp};
 use crate::{Home, Memo, Original, Overrides, Rules, Settings, SettingsError, StoreError, pause};
 
@@ -126,9 +127,21 @@ impl Shield {
     /// Stores an original. Its handle may be sent only if this returns true.
     #[must_use]
     pub(crate) fn keep(&self, sending: &Sending, now: u64) -> bool {
-        let retention = self.settings().map(|settings| settings.cache).unwrap_or_default();
-        let stored = self.store.put(sending, retention, now);
-        stored.map_err(|error| self.warnings.say(format!("a result passes unchanged: {error}"))).is_ok()
+        self.or_warn(self.store.put(sending, self.retention(), now)).is_some()
+    }
+
+    fn retention(&self) -> Retention {
+        self.settings().map(|settings| settings.cache).unwrap_or_default()
+    }
+
+    /// For where a failing database must not fail the call.
+    pub(crate) fn or_warn<T>(&self, outcome: Result<T, StoreError>) -> Option<T> {
+        outcome.map_err(|error| self.warnings.say(format!("results may pass unchanged: {error}"))).ok()
+    }
+
+    /// Whether the model keeps fetching again what this tool's results left out in this way.
+    pub(crate) fn keeps_being_redeemed(&self, origin: &Origin, way: Way, rules: &Rules, now: u64) -> bool {
+        self.or_warn(self.store.keeps_being_redeemed(origin, way, rules.self_correct_after, now)).unwrap_or(false)
     }
 
     pub fn original(&self, handle: Handle) -> Result<Option<Original>, StoreError> {
@@ -142,7 +155,7 @@ impl Shield {
 
     /// Stores a result for [`recall`](Self::recall), for a day at most.
     pub fn remember(&self, call: Fingerprint, text: &str, now: u64) -> Result<(), StoreError> {
-        self.store.remember(call, text, self.settings().map(|settings| settings.cache).unwrap_or_default(), now)
+        self.store.remember(call, text, self.retention(), now)
     }
 
     pub fn recall(&self, call: Fingerprint, window_ms: u64, now: u64) -> Result<Option<Memo>, StoreError> {

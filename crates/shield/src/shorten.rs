@@ -86,8 +86,7 @@ impl<'a> Plan<'a> {
 
     /// Drops to `lossless` for a tool whose results the model keeps expanding.
     pub fn corrected(self, shield: &Shield, origin: &Origin, now: u64) -> Self {
-        let times = self.rules.self_correct_after;
-        let expanded = || shield.store.keeps_being_redeemed(&origin.server, &origin.tool, Way::Lossy, times, now);
+        let expanded = || shield.keeps_being_redeemed(origin, Way::Lossy, self.rules, now);
         if self.level > Level::Lossless && expanded() { Self { level: Level::Lossless, ..self } } else { self }
     }
 

@@ -118,8 +118,7 @@ impl Shield {
         });
         let sent = more.as_ref().map_or_else(|| text.clone(), |more| format!("{text}\n{more}"));
         self.charge(handle, &original, sent, origin, now);
-        // A failure here only delays self-correction.
-        let _ = self.store.mark_redeemed(handle);
+        self.or_warn(self.store.mark_redeemed(handle));
         Ok(Page { text, more })
     }
 

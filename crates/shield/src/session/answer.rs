@@ -164,19 +164,17 @@ impl Answer<'_> {
 
     /// The base to refer to, unless this tool's references keep being redeemed.
     fn base(&self, subject: &Subject) -> Option<&Held> {
-        let (origin, times) = (&self.call.origin, subject.rules.self_correct_after);
-        let redeemed = || {
-            self.session.shield.store.keeps_being_redeemed(&origin.server, &origin.tool, Way::Dedup, times, self.now)
-        };
+        let redeemed =
+            || self.session.shield.keeps_being_redeemed(&self.call.origin, Way::Dedup, subject.rules, self.now);
         self.held.filter(|_| self.may_dedup(subject.view, subject.rules) && !redeemed())
     }
 
     fn reference(&self, subject: &Subject) -> Option<Verdict> {
         self.held.filter(|held| held.base.digest == subject.digest && held.base.cost > MAX_REFERENCE_TOKENS * 3 / 2)?;
-        let held = self.base(subject)?;
-        // A reader that parses the text must still be able to.
+        // A program would take a reference for the data. A client that names its conversation is more than that.
         let is_parsed =
             subject.plan.format != Format::Compact && subject.view.text.original.trim_start().starts_with(['{', '[']);
+        let held = self.base(subject).filter(|held| !is_parsed || held.key.conversation.is_some())?;
         let body = if is_parsed { r#"{"unchanged":true}"# } else { "" };
         let form = [false, true].into_iter().find_map(|brief| {
             let notes = subject.wording.reference(held, brief, self.now);
@@ -195,7 +193,9 @@ impl Answer<'_> {
             self.held.filter(comparable)?.base.shown.as_deref().filter(|_| subject.plan.format == Format::Compact)?;
         let new = form.map_or_else(|| text.original.clone(), Form::body);
         let share = f64::from(subject.rules.max_delta_percent) / 100.0;
-        let hunks = delta::between(old, &new, (new.len() as f64 * share) as usize)?;
+        // Lines of a file often repeat, while rows and page elements have ids that place them.
+        let context_lines = if form.is_some() { 1 } else { 2 };
+        let hunks = delta::between(old, &new, context_lines, (new.len() as f64 * share) as usize)?;
         let held = self.base(subject)?;
 
         let mut notes = form.map(|form| form.notes.clone()).unwrap_or_default();
@@ -292,8 +292,7 @@ impl Answer<'_> {
         const AT_ONCE_MS: u64 = 60_000;
         let Some((handle, time)) = self.call.turn.owed.filter(|_| !self.call.writes) else { return };
         if handle == subject.view.text.handle && self.call.started.saturating_sub(time) <= AT_ONCE_MS {
-            // A failure here only delays self-correction.
-            let _ = self.session.shield.store.mark_redeemed(handle);
+            self.session.shield.or_warn(self.session.shield.store.mark_redeemed(handle));
         }
     }
 }

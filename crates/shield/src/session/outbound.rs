@@ -168,7 +168,8 @@ impl Session {
     /// Why a call must not be made: it would write a shortened text over real data.
     fn refusal(&self, name: &str, arguments: &Value) -> Option<String> {
         let marks = arguments::strings(arguments).into_iter().flat_map(|(_, text)| marker::handles_in(text));
-        let handle = marks.take(1000).find(|handle| self.shield.store.issued(*handle).unwrap_or(true))?;
+        let handle =
+            marks.take(1000).find(|handle| self.shield.or_warn(self.shield.store.issued(*handle)).unwrap_or(true))?;
         let state = lock(&self.state);
         let harmless = state.catalog.get(name).is_some_and(|tool| tool.read_only) || name.starts_with("shadowshield_");
         (!harmless && !pause::is_paused(self.shield.home(), &state.origin.server)).then(|| {

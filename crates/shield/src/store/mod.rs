@@ -14,9 +14,9 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use shadowshield_core::Handle;
 use shadowshield_ledger::Mechanism;
 
-use crate::Home;
 use crate::settings::Retention;
 use crate::shield::lock;
+use crate::{Home, Origin};
 
 const HOUR: i64 = 60 * 60 * 1000;
 const DAY: i64 = 24 * HOUR;
@@ -165,15 +165,14 @@ impl Store {
     }
 
     /// Whether `times` of the tool's last `2 * times` sendings in this way were redeemed, within the last day.
-    pub fn keeps_being_redeemed(&self, server: &str, tool: &str, way: Way, times: u8, now: u64) -> bool {
+    pub fn keeps_being_redeemed(&self, origin: &Origin, way: Way, times: u8, now: u64) -> Result<bool, StoreError> {
         let history = self.if_present(|db| {
             let query = "SELECT history FROM feedback WHERE server = ? AND tool = ? AND way = ? AND time >= ?";
-            let key = params![server, tool, way.name(), now as i64 - DAY];
+            let key = params![origin.server, origin.tool, way.name(), now as i64 - DAY];
             Ok(db.prepare_cached(query)?.query_row(key, |row| row.get::<_, i64>(0)).optional()?)
-        });
-        // A database in trouble is reported when the original cannot be stored.
-        let recent = history.ok().flatten().unwrap_or(0) & ((1 << (2 * times)) - 1);
-        times > 0 && recent.count_ones() >= u32::from(times)
+        })?;
+        let recent = history.unwrap_or(0) & ((1 << (2 * times)) - 1);
+        Ok(times > 0 && recent.count_ones() >= u32::from(times))
     }
 
     /// Forgets everything, leaving none of it in the file, and returns how many originals there were.

@@ -80,11 +80,15 @@ fn codex_gets_the_same_json_without_whitespace() {
 #[test]
 fn the_json_format_stays_valid_with_its_marker_apart() {
     let (mut bench, text) = (Bench::with("test", json!({"format": "json"})), records(60, 0));
-    for _ in 0..2 {
+    let mut parsed = |conversation| {
+        bench.conversation = conversation;
         let content = bench.query(&text).result["content"].take();
-        serde_json::from_str::<Value>(content[0]["text"].as_str().unwrap()).unwrap();
         assert!(content[1]["text"].as_str().unwrap().starts_with("[shadowshield: "));
-    }
+        serde_json::from_str::<Value>(content[0]["text"].as_str().unwrap()).unwrap()
+    };
+    let [first, repeat, _, repeat_with_id] = [None, None, Some("a"), Some("a")].map(&mut parsed);
+    assert_eq!((first[59]["id"].as_u64(), &repeat), (Some(59), &first));
+    assert_eq!(repeat_with_id, json!({"unchanged": true}));
 }
 
 #[test]

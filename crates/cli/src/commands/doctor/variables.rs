@@ -16,21 +16,11 @@ pub fn expand(start: &Start) -> Result<Start, String> {
 }
 
 fn fill(text: &str, project: Option<&str>) -> Result<String, String> {
-    let (mut filled, mut rest) = (String::new(), text);
-    while let Some((before, (variable, after))) =
-        rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
-    {
-        let (name, default) =
-            variable.split_once(":-").map_or((variable, None), |(name, default)| (name, Some(default)));
-        let value = match name {
-            "workspaceFolder" | "CLAUDE_PROJECT_DIR" => project.map(str::to_owned),
-            "userHome" => env::home_dir().map(|home| home.display().to_string()),
-            "/" | "pathSeparator" => Some(std::path::MAIN_SEPARATOR.to_string()),
-            _ => env::var(name.strip_prefix("env:").unwrap_or(name)).ok(),
-        };
-        filled += before;
-        filled += value.as_deref().or(default).ok_or_else(|| format!("${{{name}}}"))?;
-        rest = after;
-    }
-    Ok(filled + rest)
+    let lookup = |name: &str| match name {
+        "workspaceFolder" | "CLAUDE_PROJECT_DIR" => project.map(str::to_owned),
+        "userHome" => env::home_dir().map(|home| home.display().to_string()),
+        "/" | "pathSeparator" => Some(std::path::MAIN_SEPARATOR.to_string()),
+        _ => env::var(name).ok(),
+    };
+    crate::variables::fill(text, lookup).map_err(|name| format!("${{{name}}}"))
 }

@@ -77,20 +77,8 @@ fn server(entry: &Value, folder: &Path, lookup: Lookup) -> anyhow::Result<Server
     })
 }
 
-/// Fills in `${VAR}`, `${env:VAR}` and `${VAR:-default}`. Values are not searched again.
 fn substitute(text: &str, lookup: Lookup) -> anyhow::Result<String> {
-    let (mut out, mut rest) = (String::new(), text);
-    while let Some((before, (inside, after))) =
-        rest.split_once("${").and_then(|(before, open)| Some((before, open.split_once('}')?)))
-    {
-        let (name, default) = inside.split_once(":-").map_or((inside, None), |(name, default)| (name, Some(default)));
-        let name = name.strip_prefix("env:").unwrap_or(name);
-        let value = lookup(name).filter(|value| default.is_none() || !value.is_empty()).or(default.map(str::to_owned));
-        out.push_str(before);
-        out.push_str(&value.with_context(|| format!("the environment variable {name} is not set"))?);
-        rest = after;
-    }
-    Ok(out + rest)
+    crate::variables::fill(text, lookup).map_err(|name| anyhow::anyhow!("the environment variable {name} is not set"))
 }
 
 #[cfg(test)]
