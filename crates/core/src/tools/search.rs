@@ -66,7 +66,7 @@ fn concepts(words: &Words, query: &str, documents: &[Fields]) -> Vec<Vec<(String
     let named: HashSet<&String> = documents.iter().flat_map(|[name, ..]| name).collect();
     let synonyms = words.synonyms();
     let mut seen = HashSet::new();
-    let distinct = words.terms(query).into_iter().filter(|term| seen.insert(term.clone())).take(MAX_QUERY_TERMS);
+    let distinct = words.task_terms(query).into_iter().filter(|term| seen.insert(term.clone())).take(MAX_QUERY_TERMS);
     let expand = |term: String| {
         let related = synonyms.iter().filter(|(everyday, _)| everyday.contains(&term)).flat_map(|(_, formal)| formal);
         // The stemmer leaves "assign" and "assignee" apart, and "config" and "configuration".

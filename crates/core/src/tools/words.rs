@@ -48,7 +48,51 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("password credential key token", "secret"),
     ("vulnerable vulnerability", "security alert advisory"),
     ("snippet paste", "gist"),
-    ("mail", "email message"),
+    ("mail email inbox unread", "email message notification"),
+    ("copy clone duplicate", "fork copy"),
+    ("like emoji thumb upvote heart react", "reaction"),
+    ("favourite favorite bookmark", "star"),
+    ("watch unwatch follow mute ignore unsubscribe subscribe", "subscription"),
+    ("access permission", "collaborator member permission"),
+    ("approve reject feedback", "review"),
+    ("ai bot assistant", "copilot agent"),
+    ("dependency package library outdated", "dependabot dependency"),
+    ("static analysis lint", "scanning quality"),
+    ("cve exploit", "security advisory"),
+    ("leak expose", "secret"),
+    ("board kanban roadmap", "project"),
+    ("child subtask parent nested", "sub"),
+    ("order reorder priority", "reprioritize sort"),
+    ("land squash", "merge"),
+    ("upload commit", "push"),
+    ("diff", "commit diff"),
+    ("tag categorise categorize", "label"),
+    ("profile", "user me"),
+    ("fail failure error output", "log"),
+    ("test", "workflow job"),
+    ("ready wip", "draft"),
+];
+
+/// Sayings whose words mean something else alone, and what they come to.
+const PHRASES: &[(&str, &str)] = &[
+    ("up to date", "update branch"),
+    ("logged in", "authenticated user"),
+    ("signed in", "authenticated user"),
+    ("look over", "review"),
+    ("get rid of", "delete"),
+    ("throw away", "delete"),
+    ("take off", "remove"),
+    ("kick off", "run"),
+    ("set up", "create"),
+    ("sign off", "approve"),
+    ("file a", "create"),
+    ("file an", "create"),
+    ("open a", "create"),
+    ("open an", "create"),
+    ("write a", "add"),
+    ("raise a", "create"),
+    ("report a", "create"),
+    ("merge request", "pull request"),
 ];
 
 const READING_WORDS: &str = "what which who whose when where why is are was were has have did does show see view \
@@ -79,6 +123,15 @@ impl Words {
             .filter(|word| !is_stop_word(word))
             .map(|word| self.stemmer.stem(word).into_owned())
             .collect()
+    }
+
+    /// As [`terms`](Self::terms), for a task as someone would say it.
+    pub fn task_terms(&self, task: &str) -> Vec<String> {
+        let spaced = format!(" {} ", split(task).join(" "));
+        let reword = |task: String, (saying, meaning): &(&str, &str)| {
+            task.replace(&format!(" {saying} "), &format!(" {meaning} "))
+        };
+        self.terms(&PHRASES.iter().fold(spaced, reword))
     }
 
     /// Pairs of terms, and the terms that they may stand for.

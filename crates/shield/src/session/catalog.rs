@@ -72,7 +72,12 @@ pub(super) fn is_expand(definition: &Value) -> bool {
     definition.text("name") == Some(EXPAND_TOOL)
 }
 
-pub(super) fn is_app(definition: &Value) -> bool {
+/// An MCP App can have tools that only its page may call.
+pub(super) fn is_for_model(definition: &Value) -> bool {
+    definition.pointer("/_meta/ui/visibility").is_none_or(|audiences| audiences.items().contains(&"model".into()))
+}
+
+fn is_app(definition: &Value) -> bool {
     ["/_meta/ui/resourceUri", "/_meta/ui~1resourceUri"].iter().any(|pointer| definition.pointer(pointer).is_some())
 }
 

@@ -193,8 +193,8 @@ impl Session {
             catalog.hidden.clear();
         }
         if rules.lazy {
-            let stays = |tool: &Value| catalog::is_app(tool) || catalog::may_be_task(tool) || catalog::is_expand(tool);
-            catalog.hidden.extend(tools.extract_if(.., |tool| !stays(tool)));
+            let stays = |tool: &Value| catalog::may_be_task(tool) || catalog::is_expand(tool);
+            catalog.hidden.extend(tools.extract_if(.., |tool| !stays(tool)).filter(catalog::is_for_model));
             tools.extend(if first_page { lazy::definitions(&catalog.hidden) } else { Vec::new() });
         }
         // The tool goes on the first page, which every client reads, and nowhere else.

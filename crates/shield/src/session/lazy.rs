@@ -33,7 +33,9 @@ pub(super) fn definitions(hidden: &[Value]) -> Vec<Value> {
     vec![
         define(
             SEARCH,
-            format!("Get the schemas of this server's tools, by name or by a task in plain words. Tools:{names}"),
+            format!(
+                "Get the schemas of this server's tools, by a name below or by a task in plain words. Tools:{names}"
+            ),
             search,
             true,
         ),

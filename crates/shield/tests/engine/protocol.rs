@@ -85,10 +85,7 @@ fn a_servers_request_is_not_taken_for_the_answer_with_its_id() {
 #[test]
 fn a_lazy_list_keeps_writing_tools_out_of_the_reading_door() {
     let mut bench = Bench::with("test", json!({"lazy": true}));
-    assert_eq!(
-        names(&bench.tools),
-        ["app", "search_tools", "call_read_tool", "call_write_tool", "shadowshield_expand"]
-    );
+    assert_eq!(names(&bench.tools), ["search_tools", "call_read_tool", "call_write_tool", "shadowshield_expand"]);
     assert!(
         bench
             .call("search_tools", json!({"query": "status of CI"}), "")
