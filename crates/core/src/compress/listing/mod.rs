@@ -1,5 +1,7 @@
 //! Search results, path lists and trees, regrouped without loss and in their own order.
 
+#[cfg(test)]
+mod decoder;
 mod grep;
 mod paths;
 #[cfg(test)]
