@@ -31,9 +31,7 @@ fuzz_target!(init: shadowshield_core::tokens::warm_up(), |input: &[u8]| {
     }
 });
 
-fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    mutate::input(data, size, max_size, seed)
-});
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| { mutate::input(data, size, max_size, seed) });
 
 fn converse(lines: &[u8], choice: u8) {
     let options = SessionOptions {
@@ -58,7 +56,8 @@ fn converse(lines: &[u8], choice: u8) {
                 break;
             }
             let routed = session.from_client(line, now);
-            let asks = |message: &&Value| matches!(message.text("method"), Some("tools/list" | "tools/call" | "prompts/get"));
+            let asks =
+                |message: &&Value| matches!(message.text("method"), Some("tools/list" | "tools/call" | "prompts/get"));
             may_change.extend(sent.iter().filter(asks).map(id));
             if !sent.iter().any(|message| message.text("method") == Some("tools/call")) {
                 assert!(routed.to_server.as_deref() == Some(line) && routed.to_client.is_none());
@@ -96,7 +95,8 @@ fn assert_rewritten(sent: &[Value], delivered: &[Value], may_change: &HashSet<Op
 
 fn may_name_other_folder(message: &Value) -> bool {
     // The expand tool's path is a JSON Pointer, and its calls never reach a server.
-    let (expands, message) = (message.pointer("/params/name") == Some(&marker::EXPAND_TOOL.into()), message.to_string());
+    let (expands, message) =
+        (message.pointer("/params/name") == Some(&marker::EXPAND_TOOL.into()), message.to_string());
     !expands && (message.contains("\"/") || message.contains(".."))
 }
 
@@ -107,6 +107,7 @@ fn id(message: &Value) -> Option<Value> {
 /// The messages in a line. One that cannot be read stands as its text.
 fn messages(line: &[u8]) -> Vec<Value> {
     let text = String::from_utf8_lossy(line);
-    let batch = serde_json::from_str::<Vec<&RawValue>>(&text).map(|parts| parts.iter().map(|part| part.get()).collect());
+    let batch =
+        serde_json::from_str::<Vec<&RawValue>>(&text).map(|parts| parts.iter().map(|part| part.get()).collect());
     batch.unwrap_or(vec![&*text]).into_iter().map(|part| json::parse(part).unwrap_or_else(|_| part.into())).collect()
 }

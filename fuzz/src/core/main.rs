@@ -50,9 +50,7 @@ fuzz_target!(init: shadowshield_core::tokens::warm_up(), |input: &[u8]| {
     }
 });
 
-fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    mutate::input(data, size, max_size, seed)
-});
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| { mutate::input(data, size, max_size, seed) });
 
 fn options(choice: u8) -> Options<'static> {
     static KEYS: LazyLock<[String; 2]> = LazyLock::new(|| ["name".into(), "id".into()]);

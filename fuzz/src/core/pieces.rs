@@ -12,8 +12,11 @@ use crate::{assert_one_line, options, rewrite};
 pub fn budget(text: &str, choice: u8) {
     let options = options(choice);
     let size = [0, 150, 300, 600, 1200][text.len() % 5];
-    let budget =
-        if choice % 4 == 0 { Budget { tokens: size, chars: usize::MAX } } else { Budget { tokens: 30_000, chars: size * 2 } };
+    let budget = if choice % 4 == 0 {
+        Budget { tokens: size, chars: usize::MAX }
+    } else {
+        Budget { tokens: 30_000, chars: size * 2 }
+    };
     let short = rewrite(text, Kind::ALL, &options);
     let Some(fitted) = fit(text, short.as_ref(), &options, budget) else { return };
     assert_one_line(&fitted.notes, &options);
@@ -31,7 +34,7 @@ pub fn budget(text: &str, choice: u8) {
 pub fn delta(text: &str, choice: u8) {
     let (old, new) = text.split_at(text.floor_char_boundary(text.len() / 2));
     let max_bytes = if choice < 64 { usize::from(choice) * 8 } else { usize::MAX };
-    let Some(hunks) = delta::between(old, new, max_bytes) else {
+    let Some(hunks) = delta::between(old, new, 1 + usize::from(choice % 2), max_bytes) else {
         return assert!(old == new || max_bytes < usize::MAX || text.matches('\n').count() >= 5000);
     };
     assert!(hunks.len() <= max_bytes);

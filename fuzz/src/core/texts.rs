@@ -45,7 +45,8 @@ pub fn listing(text: &str, choice: u8) {
         lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
     };
     let read = if note.contains("dir/") { decoder::decode_paths(shown) } else { decoder::decode_search(shown) };
-    let is_recursive = || note.contains("dir/") && lines(&decoder::decode_folders(shown)) == lines(&text.replace("/:", ":"));
+    let is_recursive =
+        || note.contains("dir/") && lines(&decoder::decode_folders(shown)) == lines(&text.replace("/:", ":"));
     assert!(lines(&read) == lines(text) || is_recursive(), "{text}\n=====\n{shown}\n=====\n{read}");
 }
 
@@ -65,7 +66,10 @@ pub fn snapshot(text: &str, choice: u8) {
     let Some(short) = rewrite(text, &[Kind::Snapshot], &options) else { return };
     assert!(short.text.len() <= text.len() * 3 + 1000, "{} bytes from {}", short.text.len(), text.len());
     if options.level == Level::Lossless {
-        assert_no_word_lost(words(text).filter(|word| !["ref", "cursor", "pointer", "yaml"].contains(word)), &short.text);
+        assert_no_word_lost(
+            words(text).filter(|word| !["ref", "cursor", "pointer", "yaml"].contains(word)),
+            &short.text,
+        );
     }
     let controls = ["- button ", "- textbox ", "- checkbox ", "- link "];
     for line in text.lines().filter(|line| controls.iter().any(|control| line.trim_start().starts_with(control))) {
