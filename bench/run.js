@@ -21,8 +21,7 @@ npm run bench -- [OPTIONS]
   --files        Also list the tokens of each file
   --json         Print the measurements as JSON
 
-Each figure is the difference from the same calls without the proxy. After the first result the bench waits until it
-has been counted, so "Later results" leaves out loading the tokenizer. Memory is reported on Linux only.`;
+Each figure is the difference from the same calls without the proxy. Memory is reported on Linux only.`;
 
 const ROOT = join(__dirname, '..');
 const EXECUTABLE = join(ROOT, 'native', nativeNames(process.platform).executable);

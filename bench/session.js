@@ -97,10 +97,9 @@ async function runSession(texts, proxy) {
       /** @type {{content: {text: string}[]}} */
       const { content } = await request('tools/call', { name: 'query', arguments: { n } });
       answers.push({ ms: performance.now() - asked, text: content.map((block) => block.text).join('\n') });
-      // After the first call, so that loading the tokenizer is not spread over the rest; after the last, for the peak.
-      const settles = proxy.length > 0 && (n === 0 || n === texts.length - 1);
-      if (settles) await ledgerHolds(join(data, 'savings-log.jsonl'), n + 1);
     }
+    // Counting is part of the peak.
+    if (proxy.length > 0) await ledgerHolds(join(data, 'savings-log.jsonl'), texts.length);
     return { startMs, tools, answers, idleMb, peakMb: megabytesHeld(child.pid, 'VmHWM') };
   } finally {
     child.stdin.end();

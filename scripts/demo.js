@@ -48,7 +48,7 @@ async function demonstrate(home) {
   };
   try {
     const [tree, shortTree] = await compare('directory_tree', 'directory_tree', { path: FOLDER });
-    const file = { path: join(FOLDER, 'core/src/tokens.rs') };
+    const file = { path: join(FOLDER, 'core/src/tokens/mod.rs') };
     await compare('read_text_file (files stay exact)', 'read_text_file', file);
     await compare('read_text_file, again', 'read_text_file', file);
 

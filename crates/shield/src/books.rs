@@ -48,7 +48,7 @@ impl Entry {
 struct Queue {
     entries: Vec<Entry>,
     bytes: usize,
-    /// The keeper thread stays once started, because the tokenizer keeps caches for each thread.
+    /// The keeper thread stays once started.
     started: bool,
     /// Whether there is anything left to write or publish.
     busy: bool,

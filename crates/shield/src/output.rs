@@ -57,7 +57,7 @@ impl Shield {
                 Some(shown)
             }
             Err(reason) => {
-                // Loading the tokenizer would cost this short-lived process twenty times its run, to count no saving.
+                // Loading the tokenizer would cost this short-lived process several times its run, to count no saving.
                 let tokens = tokens::estimate(output.cap.head(before)) as u64;
                 self.record(Event { before: tokens, after: tokens, ..origin.event(reason, now) });
                 None

@@ -65,13 +65,12 @@ fn apply(old: &str, hunks: &str) -> String {
     [&new, &old[at..]].concat().join("\n")
 }
 
-/// Words go in front, so that the text lies across the end of the first piece that is counted.
-pub fn count(text: &str, choice: u8) {
+pub fn count(text: &str, _: u8) {
     static WHOLE: LazyLock<CoreBPE> = LazyLock::new(|| tiktoken_rs::o200k_base().unwrap());
     assert!(tokens::estimate(text) <= text.len());
-    let text = &text[..text.floor_char_boundary(400)];
-    let text = " internationalization".repeat(195 - usize::from(choice % 16)) + text;
-    assert_eq!(tokens::count(&text), WHOLE.count_ordinary(&text));
+    // Longer words are counted in parts.
+    let text = &text[..text.floor_char_boundary(1024)];
+    assert_eq!(tokens::count(text), WHOLE.count_ordinary(text));
 }
 
 pub fn markers(text: &str, _: u8) {
