@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
             }
         }
         let copy = |reader: &mut Self| (reader.path(), reader.expect("="), reader.path());
-        let copies = if self.line(depth, "same as a column: ") { self.separated(copy) } else { Vec::new() };
+        let copies = if self.line(depth, "copies of other columns: ") { self.separated(copy) } else { Vec::new() };
         let listed: Vec<&Path> = columns
             .iter()
             .chain(shared.iter().map(|field| &field.0))

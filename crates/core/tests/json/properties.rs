@@ -111,7 +111,7 @@ fn cases(count: u64) -> impl Iterator<Item = (u64, Value, String)> {
 fn lossless_decodes_to_the_same_digits_and_key_order() {
     #[rustfmt::skip]
     let mut constructs = [
-        " rows) ", " rows by key) ", " items)\n", "\nall rows: ", "\nunless a row", "\nsame as a column: ", "\nkey order: ",
+        " rows) ", " rows by key) ", " items)\n", "\nall rows: ", "\nunless a row", "\ncopies of other columns: ", "\nkey order: ",
         "[0].", ".{", ":(JSON string)", "\n@", "\n  ",
     ].map(|construct| (construct, 0));
     for (seed, value, text) in cases(1500) {

@@ -212,7 +212,7 @@ impl<'a> Writer<'a> {
         }
         if !copies.is_empty() {
             self.new_line(depth);
-            self.out.push_str("same as a column: ");
+            self.out.push_str("copies of other columns: ");
             separated(&mut self.out, copies, |out, (copy, column)| {
                 write_path(out, &copy.path);
                 out.push('=');

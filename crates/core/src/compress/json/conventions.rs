@@ -143,8 +143,8 @@ pub const SERVICE_FIELDS: &[ServiceField] = &[
     ServiceField { keys: &["node_id"], beside: &["url"], called: "node ids" },
     ServiceField { keys: &["node_id"], beside: &["html_url"], called: "node ids" },
     ServiceField { keys: &["gravatar_id"], beside: &["login"], called: AVATAR_LINKS },
-    ServiceField { keys: &["git_url", "svn_url"], beside: &["clone_url"], called: API_LINKS },
-    ServiceField { keys: &["diff_url", "patch_url"], beside: &["html_url"], called: API_LINKS },
+    ServiceField { keys: &["git_url", "svn_url"], beside: &["clone_url"], called: "git:// and svn links" },
+    ServiceField { keys: &["diff_url", "patch_url"], beside: &["html_url"], called: "diff links" },
     // Jira
     ServiceField { keys: &["iconUrl"], beside: &["self"], called: "icons" },
     // Kubernetes

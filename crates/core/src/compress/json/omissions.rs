@@ -57,8 +57,8 @@ impl Omissions {
         };
         let blanks = blanks.map(|blanks| match (self.empty_columns.join(", "), self.has_unnamed_columns) {
             (columns, _) if columns.is_empty() => blanks.to_owned(),
-            (columns, false) => format!("{blanks} (always empty: {columns})"),
-            (columns, true) => format!("{blanks} (always empty: {columns} and more)"),
+            (columns, false) => format!("{blanks} (empty columns: {columns})"),
+            (columns, true) => format!("{blanks} (empty columns: {columns} and more)"),
         });
         let kinds: Vec<&str> = blanks.as_deref().into_iter().chain(self.kinds.iter().copied()).collect();
         let mut notes = Vec::new();

@@ -26,7 +26,6 @@ fn is_known(text: &str) -> bool {
         "Stored in directory: ",
         "Created wheel for ",
         "Selecting previously unselected package ",
-        "Setting up ",
         "(Reading database ",
         "Downloading from ",
         "Downloaded from ",

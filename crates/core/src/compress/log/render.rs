@@ -129,7 +129,17 @@ impl<'a> Page<'a> {
 
         let indent = if is_nested(&gap[0]) { &gap[0].text[..gap[0].indent()] } else { "" };
         let sources = if label.is_none() { ", from several sources" } else { "" };
-        let text = format!("{indent}[… {}{sources}]", parts.join(", "));
+        // Otherwise the count would seem to belong to the suite whose lines stand above it.
+        let follows_suite = self
+            .rows
+            .iter()
+            .rev()
+            .take(3)
+            .find(|row| !row.text.is_empty())
+            .is_some_and(|row| row.text.starts_with(' '));
+        let has_headings = gap.iter().any(|line| line.role == Role::Unknown && line.fate == Fate::Follow);
+        let suites = if follows_suite && has_headings { ", with their suite headings" } else { "" };
+        let text = format!("{indent}[… {}{sources}{suites}]", parts.join(", "));
         if text.len() * 2 >= gap.iter().map(|line| line.stamp.len() + line.text.len() + 1).sum() {
             return false;
         }
@@ -168,7 +178,7 @@ impl<'a> Page<'a> {
         let notes = [
             (!self.left_out.is_empty()).then(|| format!("left out {}", self.left_out.join(", "))),
             with_headings.then(|| "==> x <== is the prefix of the lines below it".into()),
-            dates.any_dropped.then(|| "a time without a date has the date before it".into()),
+            dates.any_dropped.then(|| "dates shown only when the date or hour changes".into()),
         ];
         (text, notes.into_iter().flatten().collect())
     }

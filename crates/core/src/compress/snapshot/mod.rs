@@ -61,6 +61,6 @@ fn notes(reference: &str, level: Level) -> Vec<String> {
     let targets = if level == Level::Aggressive { ", link targets" } else { "" };
     vec![
         format!("snapshot as Markdown, each link or control followed by its [{reference}]"),
-        format!("left out wrappers, {reference}s of plain text{targets}"),
+        format!("left out wrappers, most {reference}s of plain text{targets}"),
     ]
 }

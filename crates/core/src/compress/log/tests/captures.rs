@@ -58,7 +58,7 @@ fn counts_of_passing_tests_add_up_to_the_verdict() {
     let expected = [("pytest", 50), ("cargo-test", 48), ("mocha", 40), ("node-tap", 40), ("node-spec", 40)];
     for (name, text) in all() {
         let Some((_, passed)) = expected.iter().find(|(runner, _)| *runner == name) else { continue };
-        let count = |line: &str| line.strip_prefix("[… ")?.strip_suffix(" passed]")?.parse::<usize>().ok();
+        let count = |line: &str| line.strip_prefix("[… ")?.split_once(" passed")?.0.parse::<usize>().ok();
         assert_eq!(shorten(&text).lines().filter_map(count).sum::<usize>(), *passed, "{name}");
     }
 }
