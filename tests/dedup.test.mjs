@@ -70,7 +70,7 @@ test('another conversation, a new process and a read after a partial one are who
   assert.equal(await (await reader(box)).read(path), ESSAY);
 });
 
-test("with Claude Code's hooks, a subagent's first read and one after compaction are whole", async (t) => {
+test("with Claude Code's hooks, a subagent's first read and one after compaction or a new prompt are whole", async (t) => {
   const box = sandbox(t);
   const [path, { read }] = [box.write('essay.txt', ESSAY), await reader(box, 'claude-code')];
   const hook = async (event) => {
@@ -78,8 +78,8 @@ test("with Claude Code's hooks, a subagent's first read and one after compaction
     assert.deepEqual([code, stdout], [0, '']);
   };
   let calls = 0;
-  async function readAs(agent_id) {
-    const call = { tool_name: 'mcp__fs__read_text_file', tool_use_id: `toolu_${++calls}`, agent_id };
+  async function readAs(agent_id, prompt_id = 'first') {
+    const call = { tool_name: 'mcp__fs__read_text_file', tool_use_id: `toolu_${++calls}`, agent_id, prompt_id };
     await hook({ hook_event_name: 'PreToolUse', ...call });
     const text = await read(path, { 'claudecode/toolUseId': call.tool_use_id });
     await hook({ hook_event_name: 'PostToolUse', ...call, tool_response: [{ type: 'text', text }] });
@@ -90,6 +90,7 @@ test("with Claude Code's hooks, a subagent's first read and one after compaction
   assert.match(await readAs('subagent'), /^\[shadowshield: unchanged since your last/);
   await hook({ hook_event_name: 'PostCompact' });
   assert.equal(await readAs(undefined), ESSAY);
+  assert.equal(await readAs(undefined, 'after a rewind'), ESSAY);
 });
 
 test('a built-in tool that may have written, even a failed one, prevents a replay', async (t) => {

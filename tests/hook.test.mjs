@@ -97,3 +97,28 @@ test('on any trouble the hook succeeds and changes nothing', async (t) => {
     assert.deepEqual([code, stdout], [0, '']);
   }
 });
+
+test('a call that would write a marker is denied, and no other call gets a verdict', async (t) => {
+  const box = sandbox(t);
+  const shown = await afterCall(box, 'mcp__wiki__list_pages', {}, records(100));
+  async function verdict(tool_name, tool_input) {
+    const event = { hook_event_name: 'PreToolUse', session_id: 's', tool_use_id: 't', tool_name, tool_input };
+    const { stdout } = await box.run(['hook'], { input: JSON.stringify(event) });
+    return stdout && JSON.parse(stdout).hookSpecificOutput.permissionDecision;
+  }
+  assert.equal(await verdict('mcp__wiki__update_page', { body: shown }), 'deny');
+  assert.equal(await verdict('Write', { file_path: 'pages.json', content: shown }), 'deny');
+  assert.equal(await verdict('Edit', { old_string: shown, new_string: '' }), '');
+  assert.equal(await verdict('mcp__wiki__update_page', { body: 'whole' }), '');
+  await box.run(['pause']);
+  assert.equal(await verdict('Write', { content: shown }), '');
+});
+
+test('a subagent gets the original through a command, whose output is not shortened again', async (t) => {
+  const box = sandbox(t);
+  const log = await testLog(box, 200);
+  const event = { hook_event_name: 'PostToolUse', agent_id: 'a', tool_name: 'Bash', tool_response: bashResponse(log) };
+  const { stdout } = await box.run(['hook'], { input: JSON.stringify(event) });
+  const [, command] = /Original: (npx shadowshield-mcp expand ss:\w+)/.exec(stdout);
+  assert.equal(await afterCall(box, 'Bash', { command }, bashResponse(log)), undefined);
+});

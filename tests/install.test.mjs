@@ -60,7 +60,7 @@ test(
     const settings = homeFile(box, '.claude/settings.json', { model: 'x' });
     await setup(box).install();
     const { hooks } = settings.json();
-    assert.equal(hooks.PreToolUse[0].matcher, 'mcp__.*');
+    assert.match('mcp__github__create_issue', new RegExp(hooks.PreToolUse[0].matcher));
     const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 's', source: 'startup' });
     const ran = await box.run([hooks.SessionStart[0].hooks[0].command], { program: ['sh', '-c'], input });
     assert.deepEqual(ran, { code: 0, stdout: '', stderr: '' });

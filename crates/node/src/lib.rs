@@ -2,6 +2,9 @@
 //!
 //! Every export catches panics, which would otherwise abort Node. `index.d.ts` is generated from this crate.
 
+// napi registers no export in a test build, where all of this would be dead code.
+#![cfg(not(test))]
+
 mod connection;
 mod error;
 mod host;

@@ -18,10 +18,10 @@ fn path(home: &Home, key: &str, extension: &str) -> PathBuf {
 }
 
 /// Notes, before a call, who makes it.
-pub(crate) fn announce(home: &Home, tool_use: &str, session: &str, agent: &str) -> io::Result<()> {
+pub(crate) fn announce(home: &Home, tool_use: &str, session: &str, speaker: &str) -> io::Result<()> {
     home.subfolder(FOLDER)?;
     let generation = fs::read_to_string(path(home, session, "context")).or_else(|_| empty_context(home, session))?;
-    fs::write(path(home, tool_use, "call"), file_name(&format!("{session}\n{agent}\n{generation}")))
+    fs::write(path(home, tool_use, "call"), file_name(&format!("{session}\n{speaker}\n{generation}")))
 }
 
 /// The conversation of an announced call. It also tells the hook that a proxy has the call.

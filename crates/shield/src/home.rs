@@ -64,6 +64,14 @@ fn installed_into() -> Option<PathBuf> {
     bin.join(".installed").exists().then(|| bin.parent().map(Path::to_owned))?
 }
 
+/// How a marker tells a reader without ShadowShield's tools to get an original. Where the usual copy is at work, the npm
+/// package may be long gone.
+pub fn expand_command() -> &'static str {
+    let usual = env::home_dir().and_then(|home| home.join(".shadowshield").canonicalize().ok());
+    let is_usual_copy = usual.is_some() && installed_into().and_then(|home| home.canonicalize().ok()) == usual;
+    if is_usual_copy { "~/.shadowshield/bin/shadowshield-mcp expand" } else { "npx shadowshield-mcp expand" }
+}
+
 /// A file name that stands for any text.
 pub(crate) fn file_name(text: &str) -> String {
     format!("{:032x}", shadowshield_core::digest(text.as_bytes()))

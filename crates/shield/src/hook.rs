@@ -1,4 +1,4 @@
-//! Claude Code's hooks. They only ever replace a result: never a command, and never a permission.
+//! Claude Code's hooks. They replace results and refuse to write cut text; they never change a command or allow one.
 
 use std::fs;
 use std::path::Path;
@@ -11,35 +11,44 @@ use crate::output::{Output, SHELL_KINDS};
 use crate::profile::{Cap, Profile};
 use crate::shield::project_name;
 use crate::shorten::Text;
-use crate::{MAX_MESSAGE_BYTES, Origin, Overrides, Shield, conversations, verbatim};
+use crate::{MAX_MESSAGE_BYTES, Origin, Overrides, Shield, conversations, expand_command, verbatim};
 
 /// The server name that built-in tools have in the settings and the ledger.
 const BUILT_IN: &str = "built-in";
 const READ_ONLY_TOOLS: &[&str] = &["Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"];
+const EDITING_TOOLS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const BASH_CAP: Cap = Cap::chars(30_000);
 const GREP_CAP: Cap = Cap::chars(20_000);
 /// What the model gets of an output that is over its cap.
 const PREVIEW: Cap = Cap::chars(2000);
+const PERSISTED_LOG_CHARS: usize = 12_000;
 
 /// Takes a hook's input, and returns its output if there is any.
 pub fn answer(shield: &Shield, input: &Value, now: u64) -> Option<Value> {
     let home = shield.home();
     let session = input.text("session_id");
     let noted = match input.text("hook_event_name")? {
-        "PreToolUse" if input.text("tool_name")?.starts_with("mcp__") => conversations::announce(
-            home,
-            input.text("tool_use_id")?,
-            session?,
-            input.text("agent_id").unwrap_or_default(),
-        ),
+        event @ "PreToolUse" => {
+            let name = input.text("tool_name")?;
+            let (server, tool) = mcp_tool(name).or(EDITING_TOOLS.contains(&name).then_some((BUILT_IN, name)))?;
+            if let Some(reason) = shield.refusal(server_name(input, server), tool, arguments(input)) {
+                return Some(reply(
+                    event,
+                    [("permissionDecision", "deny".into()), ("permissionDecisionReason", reason.into())],
+                ));
+            }
+            mcp_tool(name)?;
+            // A rewind drops the answers since an earlier prompt and fires no hook, so no answer outlives its prompt.
+            let speaker = input.text("agent_id").or(input.text("prompt_id")).unwrap_or_default();
+            conversations::announce(home, input.text("tool_use_id")?, session?, speaker)
+        }
         "PreCompact" | "PostCompact" | "SessionStart" => {
             conversations::sweep(home);
             conversations::empty_context(home, session?).map(drop)
         }
         event @ ("PostToolUse" | "PostToolUseFailure") => {
             let output = after_call(shield, input, event == "PostToolUse", now)?;
-            let output = Value::object([("hookEventName", event.into()), ("updatedToolOutput", output)]);
-            return Some(Value::object([("hookSpecificOutput", output)]));
+            return Some(reply(event, [("updatedToolOutput", output)]));
         }
         _ => Ok(()),
     };
@@ -54,9 +63,27 @@ pub fn unreadable(shield: &Shield) {
     shield.stamp(true);
 }
 
+fn reply<const N: usize>(event: &str, members: [(&str, Value); N]) -> Value {
+    Value::object([("hookSpecificOutput", Value::object([("hookEventName", event.into())].into_iter().chain(members)))])
+}
+
+/// The server and the tool.
+fn mcp_tool(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix("mcp__")?.split_once("__")
+}
+
+/// A tool's name holds the server's only with its signs replaced.
+fn server_name<'a>(input: &'a Value, in_tool_name: &'a str) -> &'a str {
+    input.get("mcp_server").and_then(|server| server.text("name")).unwrap_or(in_tool_name)
+}
+
+fn arguments(input: &Value) -> &Value {
+    input.get("tool_input").unwrap_or(&Value::Null)
+}
+
 fn after_call(shield: &Shield, input: &Value, succeeded: bool, now: u64) -> Option<Value> {
     let name = input.text("tool_name")?;
-    let mcp = name.strip_prefix("mcp__").and_then(|name| name.split_once("__"));
+    let mcp = mcp_tool(name);
     let proxied = || input.text("tool_use_id").is_some_and(|id| conversations::finish(shield.home(), id));
     if mcp.is_some_and(|(server, tool)| proxied() || server == "shadowshield" || tool.starts_with("shadowshield_")) {
         return None;
@@ -69,11 +96,14 @@ fn after_call(shield: &Shield, input: &Value, succeeded: bool, now: u64) -> Opti
     let origin = Origin {
         project: project_name(Path::new(input.text("cwd").unwrap_or_default())),
         client: Profile::CLAUDE_CODE.into(),
-        server: input.get("mcp_server").and_then(|server| server.text("name")).unwrap_or(server).into(),
+        server: server_name(input, server).into(),
         tool: tool.into(),
     };
-    let shorten = |output: Output| shield.shorten_output(&output, &Overrides::default(), &origin, now);
-    let arguments = input.get("tool_input").unwrap_or(&Value::Null);
+    // A subagent may have no MCP tools, but one that has run a command can run another.
+    let way_back = if name == "Bash" && input.get("agent_id").is_some() { expand_command() } else { EXPAND_TOOL };
+    let shorten =
+        |output: Output| shield.shorten_output(&Output { way_back, ..output }, &Overrides::default(), &origin, now);
+    let arguments = arguments(input);
     let response = input.get("tool_response").filter(|_| succeeded)?;
     match name {
         "Bash" => bash(arguments, response, shorten),
@@ -100,8 +130,15 @@ fn bash(arguments: &Value, response: &Value, shorten: impl Fn(Output) -> Option<
     let stderr = response.text("stderr").unwrap_or_default();
     let short_stderr = (stderr.len() > PREVIEW.chars).then(|| shorten(stream(stderr, BASH_CAP.chars / 2))).flatten();
     let room = BASH_CAP.chars.saturating_sub(short_stderr.as_deref().unwrap_or(stderr).len()).max(PREVIEW.chars);
-    let preview = persisted.is_some().then(|| PREVIEW.head(stdout));
-    let short_stdout = shorten(Output { preview, ..stream(persisted.as_deref().unwrap_or(stdout), room) });
+    let short_stdout = shorten(match &persisted {
+        // The form may cost more than the preview. A log's failures and verdict are worth that; more of a listing is not.
+        Some(whole) => Output {
+            preview: Some(PREVIEW.head(stdout)),
+            kinds: &[Kind::Log],
+            ..stream(whole, room.min(PERSISTED_LOG_CHARS))
+        },
+        None => stream(stdout, room),
+    });
 
     let mut replacement = response.clone();
     if let Some(shown) = short_stdout {

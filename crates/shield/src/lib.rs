@@ -16,6 +16,7 @@ pub mod hook;
 mod output;
 pub mod pause;
 mod profile;
+mod refusal;
 mod session;
 mod settings;
 mod shield;
@@ -26,7 +27,7 @@ mod writes;
 
 pub use expand::{ExpandError, Page, Selection, expand_tool};
 pub use explicit::{Compressed, Request};
-pub use home::Home;
+pub use home::{Home, expand_command};
 pub use session::{Arrival, MAX_MESSAGE_BYTES, Prepared, Routed, Session, SessionOptions};
 pub use settings::{Overrides, Rules, Settings, SettingsError};
 pub use shield::{Origin, Shield, now};

@@ -37,6 +37,8 @@ const PRINTERS: &[&str] = &[
     "cat-file",
     "blame",
     "json.tool",
+    // Also ShadowShield's own command, whose output must never be shortened again.
+    "expand",
 ];
 
 pub(crate) fn returns_file(tool: &str, arguments: &Value) -> bool {
@@ -65,7 +67,8 @@ pub(crate) fn prints_file(command: &str) -> bool {
         pipeline.split('|').enumerate().any(|(position, stage)| {
             let words: Vec<_> = stage.split_whitespace().map(program_name).collect();
             let has = |word: &str| words.contains(&word);
-            let prints = PRINTERS.iter().any(|printer| has(printer)) || (has("git") && has("show"));
+            let prints =
+                PRINTERS.iter().any(|printer| has(printer)) || (has("show") && (has("git") || has("shadowshield-mcp")));
             let writes = stage.contains("<<") || (has("sed") && has("-i"));
             (position == 0 || has("xargs")) && prints && !writes
         })
@@ -114,6 +117,8 @@ mod tests {
             "docker exec c cat a.json | jq .",
             "find . -name '*.log' | xargs cat",
             "git -C x show HEAD:a.json",
+            "npx shadowshield-mcp expand ss:3f9a1c0b77de",
+            "~/.shadowshield/bin/shadowshield-mcp show ss:3f9a1c0b77de",
             "false || Get-Content a.log",
         ] {
             assert!(prints_file(command), "{command}");

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use shadowshield_core::compress::{Format, Level};
-use shadowshield_shield::{MAX_MESSAGE_BYTES, Origin, Request, now};
+use shadowshield_shield::{MAX_MESSAGE_BYTES, Origin, Request, expand_command, now};
 
-use super::{COMMAND_LINE, EXPAND_COMMAND, with_shield};
+use super::{COMMAND_LINE, with_shield};
 use crate::input;
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { file, level, format, keep, drop, max_tokens, json } = args;
     let original = input::read_text(file.as_deref(), MAX_MESSAGE_BYTES)?;
-    let request = Request { level, format, keep, drop, max_tokens, way_back: Some(EXPAND_COMMAND) };
+    let request = Request { level, format, keep, drop, max_tokens, way_back: Some(expand_command()) };
     with_shield(|shield| {
         let short =
             shield.compress(&original, request, &Origin::new(COMMAND_LINE, "shadowshield", "compress"), now())?;

@@ -106,8 +106,6 @@ pub fn run() -> ExitCode {
 
 /// The client's name in the ledger, for what is asked for on the command line.
 const COMMAND_LINE: &str = "command line";
-/// How a marker tells a reader without ShadowShield's tools to get an original.
-const EXPAND_COMMAND: &str = "npx shadowshield-mcp expand";
 
 /// Runs `work` on the data folder, and then waits for the ledger.
 fn with_shield<T>(work: impl FnOnce(&Arc<Shield>) -> anyhow::Result<T>) -> anyhow::Result<T> {

@@ -11,9 +11,9 @@ use std::time::Duration;
 
 use anyhow::Context;
 use shadowshield_core::compress::Level;
-use shadowshield_shield::{MAX_MESSAGE_BYTES, Origin, Overrides, now};
+use shadowshield_shield::{MAX_MESSAGE_BYTES, Origin, Overrides, expand_command, now};
 
-use super::{COMMAND_LINE, EXPAND_COMMAND, with_shield};
+use super::{COMMAND_LINE, with_shield};
 use crate::child;
 
 /// What a shell answers when it cannot find a command.
@@ -93,7 +93,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             shield.shorten_command_output(
                 &command_line.to_string_lossy(),
                 text,
-                EXPAND_COMMAND,
+                expand_command(),
                 &overrides,
                 &origin,
                 now(),

@@ -9,7 +9,7 @@ use crate::launcher::Launcher;
 
 /// Each event, with the tools that it is limited to.
 pub const EVENTS: [(&str, Option<&str>); 6] = [
-    ("PreToolUse", Some("mcp__.*")),
+    ("PreToolUse", Some("mcp__.*|Write|Edit|MultiEdit|NotebookEdit")),
     ("PostToolUse", Some("*")),
     ("PostToolUseFailure", Some("*")),
     ("PreCompact", None),
@@ -60,7 +60,12 @@ pub fn install(document: &mut Document, launcher: &Launcher, add_missing: bool) 
         document.require(&place, true)?;
         let hooks = json!([{ "type": "command", "command": command }]);
         let group = matcher.map_or(json!({ "hooks": hooks }), |matcher| json!({ "matcher": matcher, "hooks": hooks }));
-        document.push(&place, &group)?;
+        // Each hook sees the original result and the last rewrite wins, so the user's own, which may redact, come later.
+        if event == "PostToolUse" && !document.items(&place).is_empty() {
+            document.prepend(&place, &[group.to_string()])?;
+        } else {
+            document.push(&place, &group)?;
+        }
         verdict = Some(Verdict::Added);
     }
     Ok(verdict.map(|verdict| Note::new("hooks", verdict)).into_iter().collect())

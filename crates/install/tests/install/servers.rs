@@ -135,10 +135,26 @@ fn a_hook_that_the_user_put_beside_ours_stays() {
     settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
     scene.write(&settings.to_string());
     scene.uninstall();
-    assert_eq!(
-        json(&scene.read()),
-        json!({ "hooks": { "PreToolUse": [{ "matcher": "mcp__.*", "hooks": [theirs] }] } })
-    );
+    let matcher = &settings["hooks"]["PreToolUse"][0]["matcher"];
+    assert_eq!(json(&scene.read()), json!({ "hooks": { "PreToolUse": [{ "matcher": matcher, "hooks": [theirs] }] } }));
+}
+
+#[test]
+fn the_users_own_rewrite_of_a_result_comes_after_ours() {
+    let theirs = r#"{"hooks": [{"type": "command", "command": "redact"}]}"#;
+    for list in [
+        format!("[{theirs}]"),
+        format!("[\r\n\t// Secrets\r\n\t{theirs}, // last\r\n]"),
+        format!("[ /* x */ {theirs} ]"),
+    ] {
+        let original = format!(r#"{{"hooks": {{"PostToolUse": {list}}}}}"#);
+        let scene = Scene::hooks(&original);
+        scene.install();
+        let installed = scene.read();
+        assert!(installed.find(r#" hook""#).unwrap() < installed.find("redact").unwrap(), "{installed}");
+        scene.uninstall();
+        assert_eq!(scene.read(), original);
+    }
 }
 
 #[test]

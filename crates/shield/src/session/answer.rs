@@ -131,6 +131,8 @@ impl Answer<'_> {
         let floor = if view.is_error { rules.min_error_tokens.max(rules.min_tokens) } else { rules.min_tokens };
         if !view.is_complete() {
             return Err("not finished");
+        } else if view.has_mixed_audiences() {
+            return Err("mixed audiences");
         } else if marker::ends(&view.text.original) {
             return Err("already shortened");
         } else if replay.is_none() && !tokens::exceeds(view.baseline(), floor.saturating_sub(1)) {

@@ -45,10 +45,12 @@ impl Session {
         }
 
         let mut rules = self.shield.rules(&origin, &self.options.overrides);
-        let writes = !tool.read_only && !rules.as_ref().is_ok_and(|rules| rules.replay == Some(true));
+        let writes = !tool.read_only && !rules.as_ref().is_ok_and(|rules| rules.declared_read_only);
         let stamp = self.shield.stamp(writes);
-        if stamp.is_none() || list_untouched {
+        if stamp.is_none() {
             rules = Err("no data folder");
+        } else if list_untouched {
+            rules = Err("tool list untouched");
         } else if tool.is_app {
             rules = Err("app");
         } else if name.starts_with("shadowshield_") {

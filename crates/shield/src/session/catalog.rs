@@ -77,7 +77,7 @@ pub(super) fn is_for_model(definition: &Value) -> bool {
     definition.pointer("/_meta/ui/visibility").is_none_or(|audiences| audiences.items().contains(&"model".into()))
 }
 
-fn is_app(definition: &Value) -> bool {
+pub(super) fn is_app(definition: &Value) -> bool {
     ["/_meta/ui/resourceUri", "/_meta/ui~1resourceUri"].iter().any(|pointer| definition.pointer(pointer).is_some())
 }
 

@@ -133,6 +133,7 @@ impl Session {
         let mut state = lock(&self.state);
         if let Some(method) = method {
             (method == "notifications/tools/list_changed").then(|| state.catalog.outdate());
+            message::outdates_replays(&method).then(|| self.shield.stamp(true));
             return None;
         }
         let id = id?;
@@ -142,8 +143,8 @@ impl Session {
             let held = rules.and_then(|rules| state.memory.base_for(call.turn, &call.origin.tool, rules, now));
             return Some((Work::Call(Arc::clone(call), held), None));
         }
-        if let Some(at) = state.abandoned_writes.iter().position(|abandoned| *abandoned == id) {
-            state.abandoned_writes.remove(at);
+        if let Some(at) = state.unfollowed_writes.iter().position(|unfollowed| *unfollowed == id) {
+            state.unfollowed_writes.remove(at);
             self.shield.stamp(true);
         }
 
@@ -151,7 +152,10 @@ impl Session {
         if let Pending::Prompt(origin) = pending {
             return Some((Work::Prompt(origin), None));
         }
-        let mut response = message::parse(line)?;
+        let Some(mut response) = message::parse(line) else {
+            state.catalog.untouched |= matches!(pending, Pending::List { first_page: true });
+            return None;
+        };
         let result = response.get_mut("result")?;
         match pending {
             Pending::List { first_page } => self.offer_tools(&mut state, result, first_page).then_some(())?,
@@ -174,13 +178,14 @@ impl Session {
     fn offer_tools(&self, state: &mut State, result: &mut Value, first_page: bool) -> bool {
         let Some(Value::Array(tools)) = result.get_mut("tools") else { return false };
         let State { catalog, origin, .. } = state;
-        catalog.untouched = self.shield.stamp(false).is_none();
+        catalog.untouched = self.shield.stamp(false).is_none() || (catalog.untouched && !first_page);
         if catalog.untouched {
             return false;
         }
         let rules = self.shield.configured(&origin.server, None, &self.options.overrides);
         let shows_structured = Profile::of(&origin.client).reader == Reader::Structured;
         let mut changed = rules.lazy;
+        let must_be_seen = rules.lazy || tools.iter().any(catalog::is_app);
         for tool in tools.iter_mut() {
             if rules.level == Level::Off {
                 catalog.learn(tool, false);
@@ -204,6 +209,12 @@ impl Session {
         } else if !self.options.without_expand_tool && !tools.iter().any(catalog::is_expand) {
             tools.push(expand_tool());
         }
-        changed || tools.len() != listed
+        changed |= tools.len() != listed;
+        // A client that kept this list for a later process would leave that one not knowing these tools.
+        if must_be_seen && result.get("ttlMs").is_some() {
+            result.set("ttlMs", Value::Number("0".into()));
+            changed = true;
+        }
+        changed
     }
 }

@@ -32,6 +32,13 @@ pub(super) fn may_be_message(line: &[u8]) -> bool {
     memchr::memmem::find(line, b"\"jsonrpc\"").is_some()
 }
 
+/// A task may write at any time, and an answer may depend on the roots or on what the user or a model was asked.
+pub(super) fn outdates_replays(method: &str) -> bool {
+    ["tasks/", "notifications/tasks", "notifications/roots/", "elicitation/", "sampling/"]
+        .iter()
+        .any(|family| method.starts_with(family))
+}
+
 pub(super) fn parse(line: &[u8]) -> Option<Value> {
     json::parse(str::from_utf8(line).ok()?).ok()
 }
@@ -56,6 +63,12 @@ pub(super) fn bytes(message: &Value) -> Vec<u8> {
 
 pub(super) fn response(id: &Value, result: Value) -> Vec<u8> {
     bytes(&Value::object([("jsonrpc", "2.0".into()), ("id", id.clone()), ("result", result)]))
+}
+
+pub(super) fn error_response(id: &Value, reason: String) -> Vec<u8> {
+    const INVALID_PARAMS: &str = "-32602";
+    let error = Value::object([("code", Value::Number(INVALID_PARAMS.into())), ("message", reason.into())]);
+    bytes(&Value::object([("jsonrpc", "2.0".into()), ("id", id.clone()), ("error", error)]))
 }
 
 pub(super) fn text_block(text: String) -> Value {

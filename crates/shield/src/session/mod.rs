@@ -65,8 +65,8 @@ enum Pending {
 struct State {
     origin: Origin,
     pending: HashMap<Value, Pending>,
-    /// Writing calls that were cancelled but may still end.
-    abandoned_writes: VecDeque<Value>,
+    /// Requests that are not followed, but whose answer may mark the end of a write.
+    unfollowed_writes: VecDeque<Value>,
     catalog: Catalog,
     memory: Memory,
     replays: Replays,
@@ -75,14 +75,18 @@ struct State {
 impl State {
     /// Gives up on a request: if its answer comes, it passes untouched.
     fn abandon(&mut self, id: &Value, now: u64) {
-        const MAX_ABANDONED: usize = 256;
         self.memory.forget_answer_to(id);
         let Some(Pending::Call(call)) = self.pending.remove(id) else { return };
         self.memory.finish(call.turn, Outcome::Other, now);
         if call.writes {
-            self.abandoned_writes.truncate(MAX_ABANDONED);
-            self.abandoned_writes.push_front(id.clone());
+            self.expect_write(id.clone());
         }
+    }
+
+    fn expect_write(&mut self, id: Value) {
+        const MOST_EXPECTED: usize = 256;
+        self.unfollowed_writes.truncate(MOST_EXPECTED);
+        self.unfollowed_writes.push_front(id);
     }
 }
 

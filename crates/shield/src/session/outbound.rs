@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use shadowshield_core::json::Value;
-use shadowshield_core::marker::{self, EXPAND_TOOL};
+use shadowshield_core::marker::EXPAND_TOOL;
 
 use super::answer::Answer;
 use super::call::Call;
@@ -12,7 +12,7 @@ use super::message::{self, Envelope};
 use super::{Pending, Session, lazy};
 use crate::dedup::Replay;
 use crate::shield::lock;
-use crate::{ExpandError, Origin, arguments, books, conversations, pause};
+use crate::{ExpandError, Origin, books, conversations};
 
 /// Where a client's line goes. Only a batch can go both ways.
 #[derive(Debug, Default)]
@@ -57,6 +57,11 @@ impl Session {
             return Route::Forward;
         };
         let method = method.unwrap_or_default();
+        if message::outdates_replays(&method) {
+            self.shield.stamp(true);
+            id.into_iter().for_each(|id| lock(&self.state).expect_write(id));
+            return Route::Forward;
+        }
         const FOLLOWED: &[&str] =
             &["initialize", "server/discover", "tools/list", "tools/call", "prompts/get", "notifications/cancelled"];
         if !FOLLOWED.contains(&method.as_str()) {
@@ -64,7 +69,7 @@ impl Session {
         }
         let Some(request) = message::parse(line) else {
             self.lose_track();
-            lock(&self.state).abandoned_writes.extend(id);
+            id.into_iter().for_each(|id| lock(&self.state).expect_write(id));
             return Route::Forward;
         };
         let params = request.get("params").unwrap_or(&Value::Null);
@@ -109,7 +114,11 @@ impl Session {
             // The hook must not take this answer for one that no proxy has seen.
             let tool_use = params.get("_meta").and_then(|meta| meta.text("claudecode/toolUseId"));
             tool_use.map(|tool_use| conversations::claim(self.shield.home(), tool_use));
-            Route::Answered(message::response(&id, message::tool_result(outcome, stateless)))
+            Route::Answered(match outcome {
+                // Whoever asks for a task expects a task or a protocol error.
+                Err(reason) if params.get("task").is_some() => message::error_response(&id, reason),
+                outcome => message::response(&id, message::tool_result(outcome, stateless)),
+            })
         };
 
         let name = params.text("name").unwrap_or_default();
@@ -165,19 +174,11 @@ impl Session {
         }
     }
 
-    /// Why a call must not be made: it would write a shortened text over real data.
     fn refusal(&self, name: &str, arguments: &Value) -> Option<String> {
-        let marks = arguments::strings(arguments).into_iter().flat_map(|(_, text)| marker::handles_in(text));
-        let handle =
-            marks.take(1000).find(|handle| self.shield.or_warn(self.shield.store.issued(*handle)).unwrap_or(true))?;
         let state = lock(&self.state);
-        let harmless = state.catalog.get(name).is_some_and(|tool| tool.read_only) || name.starts_with("shadowshield_");
-        (!harmless && !pause::is_paused(self.shield.home(), &state.origin.server)).then(|| {
-            format!(
-                "shadowshield: this call was not made. Its arguments hold a marker or cut mark from a shortened result, \
-                 so it would write incomplete text. Get the original with {EXPAND_TOOL} {handle}, and use that."
-            )
-        })
+        let (server, read_only) = (state.origin.server.clone(), state.catalog.get(name).is_some_and(|it| it.read_only));
+        drop(state);
+        if read_only { None } else { self.shield.refusal(&server, name, arguments) }
     }
 
     /// The result for a call that need not reach the server.

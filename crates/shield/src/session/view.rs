@@ -53,6 +53,13 @@ impl View {
         self.result.text("resultType").is_none_or(|kind| kind == "complete") && self.result.get("task").is_none()
     }
 
+    /// Whether its texts are meant for different readers, so that no one block can stand for them.
+    pub fn has_mixed_audiences(&self) -> bool {
+        let texts = blocks(&self.result).iter().filter(|block| text_of(block).is_some());
+        let mut audiences = texts.map(|block| block.pointer("/annotations/audience"));
+        audiences.next().is_some_and(|first| audiences.any(|other| other != first))
+    }
+
     /// What the model would get without ShadowShield, embedded resources aside.
     pub fn before(&self) -> &str {
         self.shown_structured.as_deref().unwrap_or(&self.text.original)
@@ -171,16 +178,24 @@ fn not_in_texts(structured: &Value, texts: &[&str]) -> Option<Value> {
                 && items.iter().enumerate().all(|(at, item)| is_block(at, item)))
             || value.as_str().is_some_and(|text| texts.contains(&text))
     };
-    match structured.members() {
-        [(_, only)] if is_mirrored(only) => None,
-        _ if is_mirrored(structured) => None,
-        [] => Some(structured.clone()),
-        members => {
-            // A number or flag means little without its key.
-            let is_bare = |value: &Value| matches!(value, Value::Null | Value::Bool(_) | Value::Number(_));
-            Some(Value::Object(
-                members.iter().filter(|(_, value)| is_bare(value) || !is_mirrored(value)).cloned().collect(),
-            ))
-        }
+    if is_mirrored(structured) {
+        return None;
     }
+    let rest = structured.members().iter().filter(|(key, value)| needs_key(key, value) || !is_mirrored(value));
+    match (structured.members(), rest.cloned().collect::<Vec<_>>()) {
+        ([], _) => Some(structured.clone()),
+        (_, rest) => (!rest.is_empty()).then_some(Value::Object(rest)),
+    }
+}
+
+/// A number, a flag or a few words mean little without their key, unless that only says "here is the answer".
+fn needs_key(key: &str, value: &Value) -> bool {
+    const WRAPPERS: &[&str] = &["result", "content", "text", "output"];
+    const FEW_WORDS_BYTES: usize = 200;
+    !WRAPPERS.contains(&key)
+        && match value {
+            Value::String(text) => text.len() < FEW_WORDS_BYTES,
+            Value::Array(_) | Value::Object(_) => false,
+            Value::Null | Value::Bool(_) | Value::Number(_) => true,
+        }
 }

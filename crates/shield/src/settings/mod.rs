@@ -94,8 +94,11 @@ impl Settings {
     pub fn rules(&self, server: &str, tool: Option<&str>, own: &Overrides) -> Rules {
         let scopes: Vec<_> = [&self.global].into_iter().chain(matching(&self.servers, server)).chain([own]).collect();
         let tools = tool.into_iter().flat_map(|tool| scopes.iter().flat_map(move |scope| matching(&scope.tools, tool)));
-        let merged = scopes.iter().copied().chain(tools).flat_map(|layer| layer.rules.clone()).collect();
-        serde_json::from_value(Value::Object(merged)).expect("each rule was checked when it was read")
+        let of_tool: Map<_, _> = tools.flat_map(|layer| layer.rules.clone()).collect();
+        let declared_read_only = of_tool.get("replay") == Some(&Value::Bool(true));
+        let merged = scopes.iter().flat_map(|layer| layer.rules.clone()).chain(of_tool).collect();
+        let rules = serde_json::from_value(Value::Object(merged)).expect("each rule was checked when it was read");
+        Rules { declared_read_only, ..rules }
     }
 }
 

@@ -24,6 +24,9 @@ pub struct Rules {
     pub dedup: bool,
     /// Forces replay on or off. By default only calls that are safe to skip are replayed.
     pub replay: Option<bool>,
+    /// Replay is forced on under `tools`. Further out, that would also skip a server's repeated writes.
+    #[serde(skip)]
+    pub declared_read_only: bool,
     /// Replaces a server's tool list by a search tool and two call tools.
     pub lazy: bool,
     /// Results under this many tokens pass untouched.
@@ -68,6 +71,7 @@ impl Default for Rules {
             store: true,
             dedup: true,
             replay: None,
+            declared_read_only: false,
             lazy: false,
             min_tokens: 150,
             min_error_tokens: 500,

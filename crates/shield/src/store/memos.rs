@@ -19,7 +19,6 @@ impl Store {
         let now = now as i64;
         lock(&self.0).with(|connection| {
             let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            db.execute("DELETE FROM memos WHERE time < ?", [now - DAY])?;
             make_room(&db, text.len(), retention, now)?;
             db.execute("REPLACE INTO memos VALUES (?, ?, ?)", params![call.to_string(), now, text])?;
             Ok(db.commit()?)

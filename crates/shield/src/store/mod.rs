@@ -190,16 +190,18 @@ impl Store {
     }
 }
 
-/// Removes what has expired, then the least recently stored until `bytes` more fit.
+/// Removes what has expired, then memos and the least recently stored originals until `bytes` more fit.
 fn make_room(db: &Connection, bytes: usize, retention: Retention, now: i64) -> Result<(), StoreError> {
     let expiry = now - (i64::from(retention.days) * DAY).max(HOUR);
     while remove_oldest(db, expiry)? {}
+    db.prepare_cached("DELETE FROM memos WHERE time < ?")?.execute([now - DAY])?;
     let mut used = db.prepare_cached(
         "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
     )?;
     let room = (i64::from(retention.megabytes) << 20) - bytes as i64;
     while used.query_row([], |row| row.get::<_, i64>(0))? > room {
-        if !remove_oldest(db, now - HOUR)? {
+        let oldest_memo = "DELETE FROM memos WHERE rowid = (SELECT min(rowid) FROM memos)";
+        if db.execute(oldest_memo, [])? == 0 && !remove_oldest(db, now - HOUR)? {
             return Err(StoreError::Full);
         }
     }

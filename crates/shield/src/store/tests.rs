@@ -102,3 +102,13 @@ fn clearing_leaves_nothing_in_the_files() {
         assert!(memchr::memmem::find(&fs::read(file.unwrap().path()).unwrap(), b"secret").is_none());
     }
 }
+
+#[test]
+fn memos_give_way_to_originals() {
+    let (_folder, store) = scratch();
+    let call = |number: u64| shadowshield_core::fingerprint("s", &number.to_string(), &Default::default());
+    (0..20).for_each(|number| store.remember(call(number), &large(number), SMALL, START).unwrap());
+    (0..5).for_each(|number| _ = put(&store, &large(number), START).unwrap());
+    assert_eq!(store.recall(call(0), 1000, START).unwrap(), None);
+    assert_eq!(store.recall(call(19), 1000, START).unwrap().unwrap().text, large(19));
+}

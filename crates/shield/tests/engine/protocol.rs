@@ -108,3 +108,22 @@ fn a_search_fetches_the_list_when_it_is_not_known() {
     let found = bench.call_for("search_tools", json!({"query": "merge"}), json!({"tools": [{"name": "merge_branch"}]}));
     assert_eq!(found.text(), r#"{"name":"merge_branch","callWith":"call_write_tool"}"#);
 }
+
+#[test]
+fn no_handle_is_sent_after_a_list_that_could_not_be_given_the_expand_tool() {
+    let (mut bench, text) = (Bench::new("test"), records(30, 0));
+    let id = bench.send("tools/list", json!({})).unwrap();
+    let list = format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"tools":[{{"name":"a","description":"\ud83d"}}]}}}}"#);
+    assert_eq!(bench.session.pass_to_client(list.clone().into(), bench.now), list.as_bytes());
+    bench.ask("tools/list", json!({"cursor": "2"}), json!({"tools": []}));
+    assert_eq!(bench.query(&text).text(), text);
+}
+
+#[test]
+fn a_list_that_each_process_must_see_is_not_cached() {
+    let app = json!({"name": "app", "_meta": {"ui": {"resourceUri": "ui://app"}}});
+    for (lazy, tool, ttl) in [(false, json!({"name": "a"}), 9000), (true, json!({"name": "a"}), 0), (false, app, 0)] {
+        let mut bench = Bench::with("test", json!({"lazy": lazy}));
+        assert_eq!(bench.ask("tools/list", json!({}), json!({"tools": [tool], "ttlMs": 9000})).result["ttlMs"], ttl);
+    }
+}

@@ -109,3 +109,34 @@ fn a_changed_tool_list_and_a_retry_with_input_are_not_replayed() {
     bench.session.pass_to_client(br#"{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}"#.into(), bench.now);
     assert!(bench.query(&text).reached_server);
 }
+
+#[test]
+fn forcing_replay_for_a_whole_server_skips_no_write() {
+    let mut bench = Bench::with("test", json!({"replay": true}));
+    bench.query("small");
+    assert!(!bench.query("small").reached_server);
+    bench.call("write", json!({}), "small");
+    assert!(bench.call("write", json!({}), "small").reached_server);
+}
+
+#[test]
+fn a_question_a_task_or_new_roots_prevent_a_replay() {
+    let text = prose("tides", 40);
+    for method in ["elicitation/create", "sampling/createMessage", "notifications/tasks/status"] {
+        let mut bench = slow(json!({}));
+        let call = bench.start("query", json!({})).unwrap();
+        bench.session.pass_to_client(json!({"jsonrpc": "2.0", "method": method}).to_string().into(), bench.now);
+        bench.answer(call, text_result(&text));
+        assert!(bench.query(&text).reached_server, "{method}");
+    }
+
+    let mut bench = slow(json!({}));
+    bench.query(&text);
+    bench.session.from_client(br#"{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}"#, bench.now);
+    assert!(bench.query(&text).reached_server);
+
+    let task = bench.send("tasks/result", json!({"taskId": "t"})).unwrap();
+    bench.call("query", json!({"n": 1}), &text);
+    bench.answer(task, text_result("written"));
+    assert!(bench.call("query", json!({"n": 1}), &text).reached_server);
+}

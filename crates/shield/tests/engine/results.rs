@@ -133,6 +133,9 @@ fn a_write_that_carries_an_issued_mark_is_refused() {
         let refused = bench.call("write", json!({"edits": [{"text": text}]}), "written");
         assert!(!refused.reached_server && refused.result["isError"] == true && refused.handle() == reply.handle());
         assert!(bench.call("query", json!({"search": text}), "found").reached_server);
+        assert!(bench.call("write", json!({"oldText": text, "newText": ""}), "removed").reached_server);
+        let task = bench.send("tools/call", json!({"name": "write", "arguments": {"text": text}, "task": {}}));
+        assert_eq!(task, Err(Value::Null), "a protocol error has no result");
     }
     assert!(bench.call("write", json!({"text": "…[cut 812 chars, ss:0123456789ab]"}), "written").reached_server);
 }
@@ -150,4 +153,20 @@ fn savings_are_credited_only_up_to_the_clients_cap() {
 fn a_bad_config_file_switches_everything_off() {
     let text = records(30, 0);
     assert_eq!(Bench::with("test", json!({"level": "most"})).query(&text).text(), text);
+}
+
+#[test]
+fn texts_for_different_audiences_are_never_merged() {
+    let block = |audience| json!({"type": "text", "text": prose("tides", 40), "annotations": {"audience": [audience]}});
+    let (mut bench, result) = (Bench::new("test"), json!({"content": [block("user"), block("assistant")]}));
+    for _ in 0..2 {
+        assert_eq!(bench.call_for("query", json!({}), result.clone()).result, result);
+    }
+}
+
+#[test]
+fn a_few_words_keep_the_key_that_explains_them() {
+    let result =
+        json!({"content": [{"type": "text", "text": "prod-db"}], "structuredContent": {"wouldDelete": "prod-db"}});
+    assert_eq!(Bench::new("claude-code").call_for("typed", json!({}), result.clone()).result, result);
 }
