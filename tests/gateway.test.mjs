@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import * as types from '@modelcontextprotocol/sdk/types.js';
 import { everythingOverHttp, mockRemote, statelessOverHttp } from './support/http.mjs';
+import { SCRIPTED, start } from './support/lines.mjs';
 import { connect, handleIn, realServer, textOf, tokens } from './support/mcp.mjs';
 import { EXECUTABLE, LAUNCHER, ROOT, sandbox } from './support/sandbox.mjs';
 import { cancelOnProgress, connectStateless, until } from './support/stateless.mjs';
@@ -265,3 +266,24 @@ for (const ending of ['closed input', 'SIGTERM', 'SIGINT']) {
     await until(() => ![server, ...pids].some(isRunning));
   });
 }
+
+test('a subscription that a server ends is opened again', async (t) => {
+  const box = sandbox(t);
+  const client = await connect(box, gateway(box, { restless: mock('restless') }));
+  let changes = 0;
+  client.setNotificationHandler(types.ToolListChangedNotificationSchema, () => void changes++);
+  await client.listTools();
+  assert.equal(await until(() => changes), 1);
+});
+
+test('an answer that its cancellation crossed is never referred to', async (t) => {
+  const box = sandbox(t);
+  const client = start(box, gateway(box, { scripted: entry(SCRIPTED) }));
+  const clientInfo = { name: 'test', version: '1' };
+  await client.request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
+  const first = await client.call('records', { count: 40 });
+  const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 2 } };
+  client.child.stdin.write(`${JSON.stringify(cancel)}\n`);
+  assert.equal(await client.call('records', { count: 40 }), first);
+  assert.match(await client.call('records', { count: 40 }), /^\[shadowshield: /);
+});

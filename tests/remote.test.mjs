@@ -188,7 +188,10 @@ test('each fault answers the waiting call, which is not sent again, and no secre
   const echo = (request) => `bad key ${request.headers.authorization} for ${request.url}`;
   const refusal = (request) =>
     JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32600, message: echo(request) } });
+  const ownSession = (request) =>
+    JSON.stringify({ jsonrpc: '2.0', id: request.message.id, error: { code: -32000, message: 'bad session_id 7' } });
   const faults = {
+    ownSession: [(request, response) => sendJson(response, ownSession(request), 400), /bad session_id 7/],
     401: [
       (request, response) => response.writeHead(401).end(echo(request)),
       /HTTP 401.*credentials.*bad key \[hidden\]/,

@@ -25,6 +25,17 @@ async function handWritten() {
   }
 }
 
+/** A stateless server that ends the first subscription at once, and reports a change on the second. */
+async function restless() {
+  let listens = 0;
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, method } = JSON.parse(line);
+    if (method === 'initialize') send({ id, error: { code: -32601, message: 'Method not found' } });
+    else if (method === 'subscriptions/listen' && ++listens > 1) send({ method: 'notifications/tools/list_changed' });
+    else send({ id, result: { resultType: 'complete', capabilities: { tools: {} }, tools: [] } });
+  }
+}
+
 async function official(legacy) {
   const { serveStdio } = await import('@modelcontextprotocol/server/stdio');
   const { statelessServer } = await import('./stateless.mjs');
@@ -43,6 +54,7 @@ const kinds = {
     await until(() => !existsSync(pidFile));
     await handWritten();
   },
+  restless,
   both: () => official('serve'),
   stateless: () => official('reject'),
 };

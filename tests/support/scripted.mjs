@@ -38,6 +38,7 @@ const tools = {
 
 createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
+  if (method === 'initialize') send({ id, result: { capabilities: { tools: {} } } });
   if (method === 'tools/call') tools[params.name](id, params.arguments);
   if (method !== 'tools/list') return;
   const define = (name) => ({ name, inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } });

@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use super::endpoint::Line;
+use super::generation::Generation;
 use crate::raw::{self, Id, Object};
 use crate::sync::{lock, wait};
 
@@ -14,6 +15,7 @@ const LINGER: Duration = Duration::from_secs(5);
 pub struct Calls {
     state: Mutex<State>,
     changed: Condvar,
+    pub generation: Generation,
 }
 
 struct State {
@@ -33,7 +35,7 @@ struct Exchange {
 impl Calls {
     pub fn new(client: PipeWriter) -> Self {
         let state = State { exchanges: Vec::new(), client: Some(client), stopping: false };
-        Self { state: Mutex::new(state), changed: Condvar::new() }
+        Self { state: Mutex::new(state), changed: Condvar::new(), generation: Generation::default() }
     }
 
     pub fn begin(&self, line: &Arc<Line>, waiting: Vec<Id>, endless: bool) {
@@ -54,7 +56,7 @@ impl Calls {
             wanted |= message.has("method") || message.id("id").is_some_and(|id| state.settle(&id).is_some());
         }
         if wanted {
-            state.write(bytes);
+            state.write(self.generation.tagged(messages).as_ref().map_or(bytes, String::as_bytes));
             self.changed.notify_all();
         }
     }

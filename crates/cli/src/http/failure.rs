@@ -11,6 +11,18 @@ use crate::raw::{self, Object};
 const MAX_ERROR_PAGE: u64 = 64 * 1024;
 const QUOTED_CHARS: usize = 300;
 
+/// How the transports of the SDKs and their examples begin to turn a session away. A tool's own error may speak of a
+/// session too, and must not make its call run again.
+const DISOWNING: &[&str] = &[
+    "no valid session",
+    "invalid session id",
+    "invalid or missing session",
+    "missing session id",
+    "mcp session",
+    "session not found",
+    "server not initialized",
+];
+
 pub const MAY_HAVE_RUN: &str = "The request may or may not have run, and was not sent again";
 
 #[derive(Debug)]
@@ -34,7 +46,7 @@ impl Failure {
 
     /// The specification says 404, but servers built on the SDKs' examples say 400 and give the reason in words.
     pub fn is_expired_session(&self) -> bool {
-        let is_about_the_call = matches!(self.code(), Some(-32002 | -32601 | -32602));
+        let is_about_the_call = matches!(self.code(), Some(-32002 | -32603..=-32601));
         !is_about_the_call && (self.status == Some(404) || (self.status == Some(400) && self.page_disowns_session))
     }
 
@@ -94,11 +106,11 @@ impl Endpoint {
             quote => format!(" It said: {quote}"),
         };
         let words = words.to_lowercase().replace(['-', '_'], " ");
-        let disowning = ["session id", "session not found", "invalid session", "session expired", "not initialized"];
+        let words = words.trim_start_matches("bad request: ");
         Err(Failure {
             status: Some(status.as_u16()),
             stated,
-            page_disowns_session: disowning.iter().any(|phrase| words.contains(phrase)),
+            page_disowns_session: DISOWNING.iter().any(|phrase| words.starts_with(phrase)),
             ..self.failure(&format!("answered HTTP {status}.{advice}{quote}"))
         })
     }

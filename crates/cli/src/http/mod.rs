@@ -8,6 +8,7 @@ mod calls;
 mod endpoint;
 mod exchange;
 mod failure;
+mod generation;
 mod mirror;
 mod session;
 mod sse;
@@ -52,9 +53,9 @@ impl Remote {
         let mut handshake = Arc::new(OnceLock::from(()));
         let mut stateless = false;
         for body in BufReader::new(requests).split(b'\n').map_while(Result::ok) {
-            if body.trim_ascii().is_empty() {
+            let Some(body) = self.calls.generation.untagged(body).filter(|body| !body.trim_ascii().is_empty()) else {
                 continue;
-            }
+            };
             let outgoing = Outgoing::new(body);
             if !outgoing.ids.is_empty() {
                 stateless = outgoing.version.is_some();

@@ -121,6 +121,7 @@ impl Remote {
         if let Some(reason) = answer.object("error").text("message") {
             return Err(self.endpoint.failure(&format!("ended the session and refused a new one: {reason}")));
         }
+        self.calls.generation.advance();
         let ticket = ticket.agreed_in(&answer);
         let initialized = Outgoing::of(&raw::message().with("method", "notifications/initialized"));
         self.post(&initialized, line, &ticket.headers())?;
@@ -134,7 +135,18 @@ impl Remote {
         eprintln!("shadowshield: {}", self.endpoint.failure("ended the session, so a new one was opened").text);
         lock(&self.session.state).ticket = ticket.clone();
         self.listen(ticket.clone());
+        self.announce_new_lists(&answer.object("result").object("capabilities"));
         Ok(ticket)
+    }
+
+    /// A session often ends because another version of the server has taken over.
+    fn announce_new_lists(&self, capabilities: &Object) {
+        for list in ["tools", "prompts", "resources"] {
+            if capabilities.object(list).get("listChanged") == Some(true) {
+                let notice = raw::message().with("method", format!("notifications/{list}/list_changed"));
+                self.calls.deliver(notice.to_string().as_bytes(), &[notice]);
+            }
+        }
     }
 
     /// Keeps the stream open on which the server speaks unasked, if it offers one.

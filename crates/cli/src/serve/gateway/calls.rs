@@ -4,6 +4,7 @@
 //! again when the client repeats it with the input. The server sees one unbroken call.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use super::era;
 use super::link::{Link, State};
@@ -12,6 +13,7 @@ use crate::sync::lock;
 
 /// Starts the ids and request states that the gateway makes up. The link's index and a colon follow.
 const OURS: &str = "shadowshield:";
+const ANSWERS_REMEMBERED: usize = 256;
 
 #[derive(Default)]
 pub struct Calls {
@@ -19,14 +21,18 @@ pub struct Calls {
     open: BTreeMap<u64, Call>,
     /// The server's requests that wait for a call to carry them.
     questions: VecDeque<(Id, Object)>,
+    /// Both ids of the latest calls. If a cancellation crosses an answer, the engine must learn that nobody read it.
+    answered: VecDeque<(Id, u64)>,
 }
 
 struct Call {
     method: String,
+    /// The tool, prompt or resource, as the client names it.
+    shown: String,
     /// The progress token that the server knows.
     token: Option<Id>,
-    /// A resource's URI for the server and for the client, where they differ.
-    alias: Option<(String, String)>,
+    /// A resource's URI for the server, where that differs.
+    own_uri: Option<String>,
     stage: Stage,
 }
 
@@ -45,6 +51,11 @@ impl Calls {
     pub fn ids(&self) -> Vec<u64> {
         self.open.keys().copied().collect()
     }
+
+    fn note_answer(&mut self, id: &Id, own_id: u64) {
+        self.answered.truncate(ANSWERS_REMEMBERED);
+        self.answered.push_front((id.clone(), own_id));
+    }
 }
 
 /// The link's index and the rest, if the gateway made this id or request state.
@@ -62,23 +73,28 @@ impl Link {
         self.client.send(&raw::answer(id, self.identity.outcome_of(method, outcome)));
     }
 
-    pub fn forward(&self, id: Id, method: &str, params: Object, alias: Option<(String, String)>) {
+    pub fn forward(&self, id: Id, method: &str, shown: &str, params: Object) {
         let mut state = lock(&self.state);
         let own_id = match state.next_id() {
             Ok(own_id) => own_id,
             Err(error) => return self.answer(&id, method, Err(error)),
         };
         let token = params.object("_meta").id("progressToken");
-        state.calls.open.insert(own_id, Call { method: method.into(), token, alias, stage: Stage::of(id, &params) });
+        let own_uri = params.text("uri").filter(|uri| uri != shown);
+        let call = Call { method: method.into(), shown: shown.into(), token, own_uri, stage: Stage::of(id, &params) };
+        state.calls.open.insert(own_id, call);
         state.send(&raw::call(method, self.identity.params_for(self.is_stateless(), params)).with("id", own_id));
     }
 
     pub(super) fn finish(&self, own_id: u64, outcome: Outcome) {
         let mut state = lock(&self.state);
         let Some(mut call) = state.calls.open.remove(&own_id) else { return };
-        let outcome = outcome.map(|result| rename_contents(result, call.alias.as_ref()));
+        let outcome = outcome.map(|result| rename_contents(result, &call));
         match &mut call.stage {
-            Stage::Waiting { id, .. } => self.answer(id, &call.method, outcome),
+            Stage::Waiting { id, .. } => {
+                state.calls.note_answer(id, own_id);
+                self.answer(id, &call.method, outcome);
+            }
             Stage::Parked { outcome: kept, .. } => {
                 kept.get_or_insert(outcome);
                 state.calls.open.insert(own_id, call);
@@ -90,7 +106,9 @@ impl Link {
     pub fn cancel(&self, cancelled: &Id, params: &Object) {
         let mut state = lock(&self.state);
         let is_it = |call: &Call| matches!(&call.stage, Stage::Waiting { id, .. } if id == cancelled);
-        let Some(own_id) = state.calls.open.iter().find_map(|(id, call)| is_it(call).then_some(*id)) else { return };
+        let open = state.calls.open.iter().find_map(|(id, call)| is_it(call).then_some(*id));
+        let answered = || state.calls.answered.iter().find_map(|(id, own_id)| (id == cancelled).then_some(*own_id));
+        let Some(own_id) = open.or_else(answered) else { return };
         state.calls.open.remove(&own_id);
         state.send(&raw::call("notifications/cancelled", params.clone().without("_meta").with("requestId", own_id)));
     }
@@ -118,17 +136,22 @@ impl Link {
     }
 
     /// The server no longer wants the answer to a request of its own.
-    pub(super) fn withdrawn(&self, notification: Object) {
+    pub(super) fn withdrawn(self: &Arc<Self>, notification: Object) {
+        // A stateless server makes no requests, and ends a subscription this way.
+        if self.is_stateless() {
+            notification.object("params").get("requestId").inspect(|&id| self.listen_again(id, &Ok(Object::default())));
+            return;
+        }
         let Some(id) = notification.object("params").id("requestId") else { return };
         lock(&self.state).calls.questions.retain(|(question, _)| *question != id);
-        if !self.identity.stateless && !self.is_stateless() {
+        if !self.identity.stateless {
             self.client.send(&notification.edit("params", |params| params.with("requestId", self.mark(id))));
         }
     }
 
     /// Puts each waiting question on a call. Nothing says which call caused it, and any will do.
     fn park(&self, state: &mut State) {
-        let Calls { open, questions } = &mut state.calls;
+        let Calls { open, questions, .. } = &mut state.calls;
         let can_carry = |call: &Call| matches!(&*call.method, "tools/call" | "prompts/get" | "resources/read");
         for (own_id, call) in open.iter_mut().rev().filter(|(_, call)| can_carry(call)) {
             let Stage::Waiting { id, .. } = &call.stage else { continue };
@@ -138,11 +161,14 @@ impl Link {
         }
     }
 
-    /// Takes up a parked call. False if there is none by that name.
-    pub fn resume(&self, parked: &str, id: &Id, params: &Object) -> bool {
+    /// Takes up a parked call. False if there is none by that name, or it is another call.
+    pub fn resume(&self, parked: &str, id: &Id, method: &str, shown: &str, params: &Object) -> bool {
         let mut state = lock(&self.state);
         let Ok(own_id) = parked.parse() else { return false };
-        let Some(call) = state.calls.open.get_mut(&own_id) else { return false };
+        let Some(call) = state.calls.open.get_mut(&own_id).filter(|call| call.method == method && call.shown == shown)
+        else {
+            return false;
+        };
         let Stage::Parked { question, outcome } = &mut call.stage else { return false };
         let input = params.object("inputResponses").get("input");
         let reply = raw::answer(question, input.ok_or_else(|| raw::error(raw::INTERNAL_ERROR, "No input was given")));
@@ -150,6 +176,7 @@ impl Link {
             Some(outcome) => {
                 self.answer(id, &call.method, outcome);
                 state.calls.open.remove(&own_id);
+                state.calls.note_answer(id, own_id);
             }
             None => call.stage = Stage::of(id.clone(), params),
         }
@@ -159,11 +186,10 @@ impl Link {
     }
 }
 
-fn rename_contents(result: Object, alias: Option<&(String, String)>) -> Object {
-    let Some(((own, shown), contents)) = alias.and_then(|alias| Some((alias, result.get::<Vec<Object>>("contents")?)))
-    else {
+fn rename_contents(result: Object, call: &Call) -> Object {
+    let Some(contents) = call.own_uri.as_ref().and_then(|_| result.get::<Vec<Object>>("contents")) else {
         return result;
     };
-    let rename = |item: Object| if item.text("uri").as_ref() == Some(own) { item.with("uri", shown) } else { item };
+    let rename = |item: Object| if item.text("uri") == call.own_uri { item.with("uri", &call.shown) } else { item };
     result.with("contents", contents.into_iter().map(rename).collect::<Vec<_>>())
 }

@@ -83,7 +83,8 @@ impl Identity {
                 let text = format!("shadowshield: to finish this call, its server needs a client on MCP {STATELESS}");
                 Err(raw::error(raw::INTERNAL_ERROR, &text))
             }
-            Ok(result) if self.stateless && !result.has("resultType") => {
+            Ok(result) if !self.stateless => Ok(with_object_structures(result)),
+            Ok(result) if !result.has("resultType") => {
                 let result = result.with("resultType", "complete");
                 let is_cacheable = method.ends_with("/list") || method == "resources/read";
                 Ok(if is_cacheable { result.with("ttlMs", 0).with("cacheScope", "private") } else { result })
@@ -96,9 +97,44 @@ impl Identity {
     }
 }
 
+/// With a session, a structured result and its schema must be of an object. Clients refuse a whole list over one that
+/// is not.
+fn with_object_structures(result: Object) -> Object {
+    if let Some(tools) = result.get::<Vec<Object>>("tools") {
+        let is_of_object = |tool: &Object| tool.object("outputSchema").text("type").as_deref() == Some("object");
+        let tools = tools.into_iter().map(|tool| if is_of_object(&tool) { tool } else { tool.without("outputSchema") });
+        return result.with("tools", tools.collect::<Vec<_>>());
+    }
+    let Some(structured) = result.raw("structuredContent").filter(|it| !it.get().starts_with('{')) else {
+        return result;
+    };
+    let mut content = result.get::<Vec<Object>>("content").unwrap_or_default();
+    if !content.iter().any(|block| block.has("text")) {
+        content.push(Object::default().with("type", "text").with("text", structured.get()));
+    }
+    result.without("structuredContent").with("content", content)
+}
+
 /// The result that puts a server's own request to a stateless client.
 pub fn input_required(key: &str, request: &Object, state: &str) -> Object {
     let question = request.clone().without("jsonrpc").without("id");
     let result = Object::default().with("resultType", "input_required");
     result.with("inputRequests", Object::default().with(key, question)).with("requestState", state)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_client_with_a_session_gets_only_structures_that_are_objects() {
+        let identity = Identity::in_session(&Object::default());
+        let sent = |result| identity.outcome_of("", Ok(Object::parse(result).unwrap())).unwrap().to_string();
+        assert_eq!(
+            sent(r#"{"tools":[{"outputSchema":{"type":"array"}},{"outputSchema":{"type":"object"}}]}"#),
+            r#"{"tools":[{},{"outputSchema":{"type":"object"}}]}"#
+        );
+        assert_eq!(sent(r#"{"content":[],"structuredContent":[1]}"#), r#"{"content":[{"type":"text","text":"[1]"}]}"#);
+        assert_eq!(sent(r#"{"structuredContent":{"a":1}}"#), r#"{"structuredContent":{"a":1}}"#);
+    }
 }

@@ -29,12 +29,15 @@ pub struct Greeting {
     pub capabilities: Object,
 }
 
+#[derive(Default)]
 pub(super) struct State {
     /// A queue, so that a server which does not read holds up nobody.
     outbox: Option<Sender<String>>,
     last_id: u64,
     asked: HashMap<u64, Sender<Outcome>>,
     pub(super) calls: Calls,
+    /// The requests for subscriptions that are still wanted.
+    pub(super) listens: HashMap<u64, Object>,
     /// Why the server is not running.
     failure: Option<String>,
 }
@@ -62,8 +65,7 @@ pub fn deliver(outbox: Receiver<String>, mut server: impl Write) {
 impl Link {
     pub fn new(name: String, index: usize, client: Arc<Client>, identity: Identity) -> (Self, Receiver<String>) {
         let (outbox, queued) = mpsc::channel();
-        let state =
-            State { outbox: Some(outbox), last_id: 0, asked: HashMap::new(), calls: Calls::default(), failure: None };
+        let state = State { outbox: Some(outbox), ..State::default() };
         (Self { name, index, client, identity, greeting: OnceLock::new(), state: Mutex::new(state) }, queued)
     }
 
@@ -76,8 +78,7 @@ impl Link {
         if !stateless {
             self.send(&raw::message().with("method", "notifications/initialized"));
         } else {
-            let lists = json!({"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true});
-            self.begin(true, "subscriptions/listen", Object::default().with("notifications", lists))?;
+            self.listen(json!({"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true}))?;
         }
         _ = self.greeting.set(Some(Greeting { stateless, capabilities: result.object("capabilities") }));
         Ok(())
@@ -110,21 +111,21 @@ impl Link {
     }
 
     fn ask_as(&self, stateless: bool, method: &str, params: Object) -> Outcome {
-        let (_, outcome) = self.begin(stateless, method, params)?;
+        let outcome = self.begin(stateless, method, params)?;
         outcome.recv().unwrap_or_else(|_| Err(gone(&self.failure().unwrap_or_default())))
     }
 
-    pub fn begin(&self, stateless: bool, method: &str, params: Object) -> Result<(u64, Receiver<Outcome>), Object> {
+    pub fn begin(&self, stateless: bool, method: &str, params: Object) -> Result<Receiver<Outcome>, Object> {
         let (waiter, outcome) = mpsc::channel();
         let mut state = lock(&self.state);
         let id = state.next_id()?;
         state.asked.insert(id, waiter);
         state.send(&raw::call(method, self.identity.params_for(stateless, params)).with("id", id));
-        Ok((id, outcome))
+        Ok(outcome)
     }
 
     /// Reads the server's messages to their end. Notifications that are not about a call go to `notice`.
-    pub fn read(&self, server: impl Read, mut notice: impl FnMut(Notice)) {
+    pub fn read(self: &Arc<Self>, server: impl Read, mut notice: impl FnMut(Notice)) {
         for line in BufReader::new(server).split(b'\n').map_while(Result::ok) {
             for message in Object::messages(&line) {
                 match (message.text("method").as_deref(), message.id("id")) {
@@ -139,14 +140,15 @@ impl Link {
         }
     }
 
-    fn answered(&self, answer: &Object, notice: &mut impl FnMut(Notice)) {
+    fn answered(self: &Arc<Self>, answer: &Object, notice: &mut impl FnMut(Notice)) {
         let Some(id) = answer.get("id") else { return };
-        let outcome = raw::outcome(answer);
+        let mut outcome = raw::outcome(answer);
+        self.listen_again(id, &outcome);
         let waiter = lock(&self.state).asked.remove(&id);
         match waiter {
             Some(waiter) => _ = waiter.send(outcome),
             None => {
-                outcome.iter().for_each(|result| notice(Notice::Result(result)));
+                outcome.iter_mut().for_each(|result| notice(Notice::Result(result)));
                 self.finish(id, outcome);
             }
         }
@@ -182,5 +184,5 @@ impl Link {
 pub enum Notice<'a> {
     Notification(&'a str, &'a Object),
     /// The result of one of the client's calls, before the client has it.
-    Result(&'a Object),
+    Result(&'a mut Object),
 }

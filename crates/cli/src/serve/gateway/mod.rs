@@ -7,6 +7,7 @@ mod calls;
 mod config;
 mod era;
 mod link;
+mod listens;
 mod lists;
 mod names;
 mod notices;

@@ -58,8 +58,6 @@ pub struct Route {
 pub struct Names {
     routes: HashMap<(Kind, String), Route>,
     clashes: HashSet<(Kind, String)>,
-    /// The server whose result last linked to a URI.
-    linked: HashMap<String, usize>,
 }
 
 impl Names {
@@ -96,20 +94,30 @@ impl Names {
                     shown = kind.prefix(server_name) + &shown;
                 }
             }
-            merged.push(item.clone().with(kind.key(), &shown));
+            merged.push(self.with_own_page(item.clone().with(kind.key(), &shown), route.server, server_name));
             self.routes.insert((kind, shown), route.clone());
         }
         merged
     }
 
-    pub fn note_link(&mut self, uri: String, server: usize) {
-        self.linked.insert(uri, server);
+    /// The URI under which the client can follow a server's link, which need not be in any list.
+    pub fn link(&mut self, uri: String, server: usize, server_name: &str) -> String {
+        let (mut shown, route) = (uri.clone(), Route { server, name: uri });
+        while *self.routes.entry((Kind::Resources, shown.clone())).or_insert_with(|| route.clone()) != route {
+            shown = Kind::Resources.prefix(server_name) + &shown;
+        }
+        shown
+    }
+
+    /// An MCP Apps tool links to its page.
+    fn with_own_page(&mut self, tool: Object, server: usize, server_name: &str) -> Object {
+        let Some(page) = tool.object("_meta").object("ui").text("resourceUri") else { return tool };
+        let page = self.link(page, server, server_name);
+        tool.edit("_meta", |meta| meta.edit("ui", |ui| ui.with("resourceUri", page)))
     }
 
     pub fn route(&self, kind: Kind, shown: &str) -> Option<Route> {
-        let linked = self.linked.get(shown).filter(|_| kind == Kind::Resources);
-        let linked = linked.map(|&server| Route { server, name: shown.to_owned() });
-        self.routes.get(&(kind, shown.to_owned())).cloned().or(linked)
+        self.routes.get(&(kind, shown.to_owned())).cloned()
     }
 
     /// For a URI in no list: the server whose template fits best, or else the one that lists the most similar URI.
@@ -118,12 +126,20 @@ impl Names {
         let candidates = self.routes.iter().filter(|((kind, _), _)| matches!(kind, Kind::Resources | Kind::Templates));
         let scored = candidates.filter_map(|((_, shown), route)| {
             let shared = shown.bytes().zip(uri.bytes()).take_while(|(a, b)| a == b).count();
-            let fits = shown.as_bytes().get(shared) == Some(&b'{');
-            let name = uri.get(shown.len() - route.name.len()..).filter(|_| shared > scheme || fits)?;
-            Some(((fits, shared, std::cmp::Reverse(route.server)), name))
+            let fitting = fitting_length(shown, uri).filter(|_| shown.as_bytes().get(shared) == Some(&b'{'));
+            let name = uri.get(shown.len() - route.name.len()..).filter(|_| shared > scheme || fitting.is_some())?;
+            Some(((fitting, shared, std::cmp::Reverse(route.server)), name))
         });
         scored.max().map(|((_, _, server), name)| Route { server: server.0, name: name.to_owned() })
     }
+}
+
+/// How much of `uri` the fixed parts of `template` account for, if it has them all in their order.
+fn fitting_length(template: &str, uri: &str) -> Option<usize> {
+    let mut fixed = template.split(['{', '}']).step_by(2);
+    fixed
+        .try_fold((uri, 0), |(rest, length), part| Some((rest.split_once(part)?.1, length + part.len())))
+        .map(|it| it.1)
 }
 
 #[cfg(test)]
@@ -167,5 +183,25 @@ mod tests {
         assert_eq!(names.guess("doc://other"), route(1, "doc://other"));
         assert_eq!(names.guess("b+t://é"), route(1, "t://é"));
         assert_eq!(names.guess("t://1"), None);
+
+        merge(
+            &mut names,
+            Kind::Templates,
+            &[("a", &["r://{name}/issues", "r://{name}"]), ("b", &["r://{name}/pulls"])],
+        );
+        assert_eq!(names.guess("r://x/pulls"), route(1, "r://x/pulls"));
+    }
+
+    #[test]
+    fn a_link_leads_to_the_server_that_gave_it() {
+        let mut names = Names::default();
+        merge(&mut names, Kind::Resources, &[("a", &["file:///report"])]);
+        assert_eq!(names.link("file:///report".into(), 0, "a"), "file:///report");
+        assert_eq!(names.link("file:///report".into(), 1, "b"), "b+file:///report");
+        assert_eq!(names.route(Kind::Resources, "b+file:///report"), route(1, "file:///report"));
+
+        let app = Object::parse(r#"{"name":"show","_meta":{"ui":{"resourceUri":"ui://main"}}}"#).unwrap();
+        let tools = names.merge(Kind::Tools, vec![("a", vec![app.clone()]), ("b", vec![app])]);
+        assert_eq!(tools[1].to_string(), r#"{"name":"b__show","_meta":{"ui":{"resourceUri":"b+ui://main"}}}"#);
     }
 }

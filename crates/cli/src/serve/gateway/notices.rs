@@ -34,7 +34,7 @@ struct Watch {
 impl Gateway {
     pub(super) fn notice(&self, link: &Link, notice: Notice) {
         match notice {
-            Notice::Result(result) => self.note_links(link, result),
+            Notice::Result(result) => self.name_links(link, result),
             Notice::Notification("notifications/resources/updated", message) => self.updated(link, message),
             Notice::Notification(method, message) => {
                 let changed: Vec<_> = Kind::ALL.into_iter().filter(|kind| kind.change() == method).collect();
@@ -50,13 +50,15 @@ impl Gateway {
         }
     }
 
-    /// A resource that a result links to need not be in any list.
-    fn note_links(&self, link: &Link, result: &Object) {
-        if result.raw("content").is_some_and(|content| content.get().contains("\"resource_link\"")) {
-            let blocks = result.get::<Vec<Object>>("content").unwrap_or_default();
-            let mut names = lock(&self.names);
-            blocks.iter().filter_map(|block| block.text("uri")).for_each(|uri| names.note_link(uri, link.index));
-        }
+    fn name_links(&self, link: &Link, result: &mut Object) {
+        let has_links = result.raw("content").is_some_and(|content| content.get().contains("\"resource_link\""));
+        let Some(blocks) = has_links.then(|| result.get::<Vec<Object>>("content")).flatten() else { return };
+        let mut names = lock(&self.names);
+        let named = blocks.into_iter().map(|block| match block.text("uri") {
+            Some(uri) => block.with("uri", names.link(uri, link.index, &link.name)),
+            None => block,
+        });
+        *result = std::mem::take(result).with("content", named.collect::<Vec<_>>());
     }
 
     /// Tells the user, on stderr and in the client's log.
@@ -121,8 +123,7 @@ impl Gateway {
         let link = &self.links[route.server];
         let filter = json!({"resourceSubscriptions": [route.name]});
         let params = Object::default().with("uri", &route.name);
-        let listen = || link.begin(true, "subscriptions/listen", Object::default().with("notifications", filter));
-        let request = link.is_stateless().then(listen).transpose()?.map(|(request, _)| request);
+        let request = link.is_stateless().then(|| link.listen(filter)).transpose()?;
         {
             let watches = &mut lock(&self.subscriptions).watches;
             watches.retain(|watch| watch.listener != listener || watch.shown != shown);
@@ -142,7 +143,7 @@ impl Gateway {
         for Watch { route, request, .. } in ended {
             let link = &self.links[route.server];
             if let Some(request) = request {
-                link.send(&raw::call("notifications/cancelled", json!({"requestId": request})));
+                link.stop_listening(request);
             } else if !lock(&self.subscriptions).watches.iter().any(|watch| watch.route == route) {
                 _ = link.begin(false, "resources/unsubscribe", Object::default().with("uri", route.name));
             }

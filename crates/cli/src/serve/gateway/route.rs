@@ -88,15 +88,18 @@ impl Gateway {
     }
 
     fn call(self: &Arc<Self>, id: Id, method: String, params: Object) {
+        let target = Target::of(&method, &params);
         let state = params.text("requestState").unwrap_or_default();
         if let Some((server, parked)) = calls::ours(&state) {
-            if !self.links.get(server).is_some_and(|link| link.resume(parked, &id, &params)) {
-                let error = raw::error(raw::INVALID_PARAMS, "The call that this requestState belongs to is over");
+            if !self.links.get(server).is_some_and(|link| link.resume(parked, &id, &method, &target.shown, &params)) {
+                let error = raw::error(
+                    raw::INVALID_PARAMS,
+                    "This requestState belongs to another call, or to one that is over",
+                );
                 self.answer(&id, &method, Err(error));
             }
             return;
         }
-        let target = Target::of(&method, &params);
         let known = lock(&self.names).route(target.kind, &target.shown);
         if let Some(route) = known {
             // Sent from this thread, so that a server gets its calls in the order in which they came.
@@ -114,9 +117,7 @@ impl Gateway {
     fn forward(&self, id: Id, method: &str, params: Object, target: &Target, route: Route) {
         let rename = |holder: Object| holder.with(target.key, &route.name);
         let params = if method == "completion/complete" { params.edit("ref", rename) } else { rename(params) };
-        let alias =
-            (method == "resources/read" && route.name != target.shown).then(|| (route.name, target.shown.clone()));
-        self.links[route.server].forward(id, method, params, alias);
+        self.links[route.server].forward(id, method, &target.shown, params);
     }
 
     /// Looks a name up, in fresh lists if need be.

@@ -69,7 +69,11 @@ impl Gateway {
     }
 
     /// Works on another thread. The channel closes when that is done.
-    fn beside(self: &Arc<Self>, link: &Arc<Link>, work: impl FnOnce(&Self, &Link) + Send + 'static) -> Receiver<()> {
+    fn beside(
+        self: &Arc<Self>,
+        link: &Arc<Link>,
+        work: impl FnOnce(&Self, &Arc<Link>) + Send + 'static,
+    ) -> Receiver<()> {
         let (gateway, link, (working, done)) = (self.clone(), link.clone(), mpsc::channel());
         thread::spawn(move || {
             work(&gateway, &link);
