@@ -1,0 +1,12 @@
+/* Sets apart the code that a proxy does not run before its first call. Linux maps up to 2 MB around each page that is
+   touched, so mixed in with the rest it would be resident in every wrapped server. */
+SECTIONS {
+  .text.later : {
+    *aws_lc*.rlib:*(.text*) *sqlite*.rlib:*(.text*) *tree_sitter*.rlib:*(.text*)
+    *(.text.*rmcp* .text.*tokio* .text.*schemars* .text.*rusqlite* .text.*tokenizers* .text.*pulldown* .text.*toml*)
+    *(.text.*ureq* .text.*rustls* .text.*webpki* .text.*aws_lc* .text.*http* .text.*url* .text.*idna* .text.*zlib*)
+    *(.text.*regex* .text.*aho_corasick* .text.*similar* .text.*5ever* .text.*stemmers* .text.*gimli*)
+    *(.text.*shadowshield_core*compress* .text.*shadowshield_install* .text.*shadowshield_optimize*)
+    *(.text.*shadowshield_mcp*serve*)
+  }
+} INSERT AFTER .text;
