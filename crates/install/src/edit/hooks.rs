@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Note, Verdict, drop_if_added};
 use crate::Error;
-use crate::document::{Document, Place};
+use crate::document::{Document, Node, Place};
 use crate::launcher::Launcher;
 
 /// Each event, with the tools that it is limited to.
@@ -16,6 +16,9 @@ pub const EVENTS: [(&str, Option<&str>); 6] = [
     ("PostCompact", None),
     ("SessionStart", None),
 ];
+
+const RIVALRY: &str = "you have a PostToolUse hook too. If it rewrites results, say to redact them, ShadowShield's \
+    rewrite can replace yours: set \"level\": \"off\" for those tools, or uninstall and install with --no-hooks";
 
 pub struct Hook {
     pub event: String,
@@ -30,10 +33,9 @@ pub fn find(document: &Document, launcher: &Launcher) -> Vec<Hook> {
     for event in document.root().items("hooks") {
         for (position, group) in event.children.iter().enumerate() {
             for (index, hook) in group.items("hooks").iter().enumerate() {
-                let words = hook.string("command").and_then(shlex::split).unwrap_or_default();
-                if matches!(words.as_slice(), [_, command] if command == "hook") && launcher.wrote(&words) {
+                if let Some(program) = own_program(hook, launcher) {
                     let group = Place::top("hooks").join(&event.key).join(position);
-                    found.push(Hook { event: event.key.clone(), program: words[0].clone(), group, index });
+                    found.push(Hook { event: event.key.clone(), program, group, index });
                 }
             }
         }
@@ -60,15 +62,27 @@ pub fn install(document: &mut Document, launcher: &Launcher, add_missing: bool) 
         document.require(&place, true)?;
         let hooks = json!([{ "type": "command", "command": command }]);
         let group = matcher.map_or(json!({ "hooks": hooks }), |matcher| json!({ "matcher": matcher, "hooks": hooks }));
-        // Each hook sees the original result and the last rewrite wins, so the user's own, which may redact, come later.
-        if event == "PostToolUse" && !document.items(&place).is_empty() {
-            document.prepend(&place, &[group.to_string()])?;
-        } else {
-            document.push(&place, &group)?;
-        }
+        document.push(&place, &group)?;
         verdict = Some(Verdict::Added);
     }
-    Ok(verdict.map(|verdict| Note::new("hooks", verdict)).into_iter().collect())
+    let caution = (verdict.is_some() && has_rival(document, launcher)).then_some(Verdict::Caution(RIVALRY));
+    Ok(verdict.into_iter().chain(caution).map(|verdict| Note::new("hooks", verdict)).collect())
+}
+
+/// Whether one of the user's own hooks sees a result that ShadowShield's may replace.
+fn has_rival(document: &Document, launcher: &Launcher) -> bool {
+    let overlaps = |matcher: &str| {
+        matches!(matcher, "" | "*" | ".*") || ["Bash", "Grep", "mcp"].iter().any(|tool| matcher.contains(tool))
+    };
+    let groups = document.items(&Place::top("hooks").join("PostToolUse")).iter();
+    let mut hooks =
+        groups.filter(|group| group.string("matcher").is_none_or(overlaps)).flat_map(|it| it.items("hooks"));
+    hooks.any(|hook| own_program(hook, launcher).is_none())
+}
+
+fn own_program(hook: &Node, launcher: &Launcher) -> Option<String> {
+    let words = shlex::split(hook.string("command")?)?;
+    (matches!(words.as_slice(), [_, command] if command == "hook") && launcher.wrote(&words)).then(|| words[0].clone())
 }
 
 pub fn uninstall(

@@ -36,6 +36,7 @@ pub enum Verdict {
     Updated,
     Unchanged,
     Left(String),
+    Caution(&'static str),
     Unwrapped,
     Removed,
 }

@@ -140,20 +140,13 @@ fn a_hook_that_the_user_put_beside_ours_stays() {
 }
 
 #[test]
-fn the_users_own_rewrite_of_a_result_comes_after_ours() {
-    let theirs = r#"{"hooks": [{"type": "command", "command": "redact"}]}"#;
-    for list in [
-        format!("[{theirs}]"),
-        format!("[\r\n\t// Secrets\r\n\t{theirs}, // last\r\n]"),
-        format!("[ /* x */ {theirs} ]"),
-    ] {
-        let original = format!(r#"{{"hooks": {{"PostToolUse": {list}}}}}"#);
-        let scene = Scene::hooks(&original);
-        scene.install();
-        let installed = scene.read();
-        assert!(installed.find(r#" hook""#).unwrap() < installed.find("redact").unwrap(), "{installed}");
-        scene.uninstall();
-        assert_eq!(scene.read(), original);
+fn a_hook_whose_rewrite_ours_could_replace_gets_a_caution() {
+    for (matcher, cautions) in [(json!(null), 1), (json!("Bash|Read"), 1), (json!("Edit|Write"), 0)] {
+        let theirs = json!({ "matcher": matcher, "hooks": [{ "type": "command", "command": "redact" }] });
+        let scene = Scene::hooks(&json!({ "hooks": { "PostToolUse": [theirs] } }).to_string());
+        let notes =
+            Installer::new(&scene.machine, &scene.data, false).install(&scene.target, EVERYTHING).unwrap().notes;
+        assert_eq!(notes.iter().filter(|note| matches!(note.verdict, Verdict::Caution(_))).count(), cautions);
     }
 }
 

@@ -113,6 +113,7 @@ fn describe(Note { subject, verdict }: &Note) -> String {
         Verdict::Unwrapped => "unwrapped",
         Verdict::Removed => "removed",
         Verdict::Left(reason) => return format!("left       {subject}: {reason}"),
+        Verdict::Caution(risk) => return format!("caution    {subject}: {risk}"),
     };
     format!("{word:<10} {subject}")
 }
