@@ -43,10 +43,18 @@ pub fn shorten(text: &str, choice: u8) {
     }
 }
 
+/// Key order does not count, also within a string that holds JSON.
 fn same_data(left: &Value, right: &Value) -> bool {
-    let sorted = |value: &Value| fingerprint("", "", &Value::Array(vec![value.clone()]));
-    let embedded = |value: &Value| json::parse(value.as_str()?).ok();
-    sorted(left) == sorted(right) || embedded(left).zip(embedded(right)).is_some_and(|(a, b)| same_data(&a, &b))
+    match (left, right) {
+        (Value::String(a), Value::String(b)) if a != b => {
+            json::parse(a).is_ok_and(|a| json::parse(b).is_ok_and(|b| same_data(&a, &b)))
+        }
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_data(a, b)),
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| right.get(key).is_some_and(|b| same_data(a, b)))
+        }
+        _ => left == right,
+    }
 }
 
 /// A JSON input is printed as Python prints it, and must be read back. Any other is taken for a repr as it is.

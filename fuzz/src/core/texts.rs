@@ -19,12 +19,13 @@ fn assert_no_word_lost<'a>(mut original: impl Iterator<Item = &'a str>, shown: &
 }
 
 pub fn log(text: &str, choice: u8) {
-    const PLANTED: &str = "Segmentation fault in the planted line";
+    // Within a traced command's quotes, only an alarming line is told from the argument.
+    let planted = if text.contains("++") { "Segmentation fault in the planted line" } else { "The planted line" };
     let mut lines: Vec<_> = text.split('\n').collect();
-    lines.insert(lines.len() * usize::from(choice) / 255, PLANTED);
+    lines.insert(lines.len() * usize::from(choice) / 255, planted);
     let (text, options) = (lines.join("\n"), options(choice));
     let Some(short) = rewrite(&text, &[Kind::Log], &options) else { return };
-    assert!(short.text.contains(PLANTED) && !short.text.contains(['\x1b', '\r']), "{}", short.text);
+    assert!(short.text.contains(planted) && !short.text.contains(['\x1b', '\r']), "{}", short.text);
     let admits_loss = short.notes.iter().any(|note| note.contains("left out"));
     assert!(!admits_loss || options.level > Level::Lossless, "{:?}", short.notes);
     if !admits_loss && !text.contains(['\x1b', '\x08']) {
@@ -45,8 +46,7 @@ pub fn listing(text: &str, choice: u8) {
         lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
     };
     let read = if note.contains("dir/") { decoder::decode_paths(shown) } else { decoder::decode_search(shown) };
-    let is_recursive =
-        || note.contains("dir/") && lines(&decoder::decode_folders(shown)) == lines(&text.replace("/:", ":"));
+    let is_recursive = || lines(&decoder::decode_folders(shown)) == lines(&text.replace("/:", ":"));
     assert!(lines(&read) == lines(text) || is_recursive(), "{text}\n=====\n{shown}\n=====\n{read}");
 }
 

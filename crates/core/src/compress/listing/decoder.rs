@@ -38,8 +38,8 @@ pub fn decode_paths(shown: &str) -> String {
             root = shared;
         } else if line.is_empty() && !root.is_empty() {
             root = "";
-        } else if let Some((folder, list)) = line.split_once("/: ") {
-            decoded.extend(names(list).into_iter().map(|name| format!("{root}{folder}/{name}\n")));
+        } else if let Some((folder, list)) = line.split_once(": ").filter(|(folder, _)| folder.ends_with(['/', '\\'])) {
+            decoded.extend(names(list).into_iter().map(|name| format!("{root}{folder}{name}\n")));
         } else {
             decoded += &format!("{root}{line}\n");
         }
@@ -48,8 +48,11 @@ pub fn decode_paths(shown: &str) -> String {
 }
 
 pub fn decode_folders(shown: &str) -> String {
-    let blocks = shown.lines().map(|line| line.split_once("/:").unwrap()).map(|(folder, list)| {
-        format!("{folder}:\n{}", names(list).into_iter().flat_map(|name| [name, "\n"]).collect::<String>())
+    let blocks = shown.lines().map(|line| match line.split_once("/:") {
+        Some((folder, list)) => {
+            format!("{folder}:\n{}", names(list).into_iter().flat_map(|name| [name, "\n"]).collect::<String>())
+        }
+        None => line.to_owned(),
     });
     blocks.collect::<Vec<_>>().join("\n")
 }

@@ -74,7 +74,8 @@ pub fn regroup_folders(lines: &[&str]) -> Option<Regrouped> {
 fn push_names<'a>(text: &mut String, folder: &str, names: impl Iterator<Item = &'a str>) {
     text.extend([folder, ":"]);
     for name in names {
-        let quote = if name.contains(' ') { "\"" } else { "" };
+        // Any space would split the name, such as the narrow one that macOS puts in a screenshot's.
+        let quote = if name.contains(char::is_whitespace) { "\"" } else { "" };
         text.extend([" ", quote, name, quote]);
     }
     text.push('\n');

@@ -186,3 +186,9 @@ fn huge_inputs_take_linear_work() {
         assert_eq!(rewrite(&unit.repeat(300_000)), None);
     }
 }
+
+#[test]
+fn a_name_with_any_kind_of_space_is_quoted() {
+    let listing: String = (1..9).map(|at| format!("Desktop/shots/9.0{at}\u{202f}AM.png\n")).collect();
+    assert_eq!(decode_paths(&rewrite(&listing).unwrap().text), listing);
+}

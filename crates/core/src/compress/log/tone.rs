@@ -30,6 +30,9 @@ fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Tone {
         b"ERROR" | b"ERR" | b"FAIL" | b"FAILED" | b"FAILURE" | b"FATAL" | b"WARN" | b"WARNING" | b"CRITICAL"
         | b"SEVERE" | b"PANIC" | b"Traceback" => Tone::Alarmed,
         b"error" | b"warning" | b"panic" | b"fatal" if is_heading => Tone::Alarmed,
+        // What a shell says of a crash, wherever the output has got to.
+        b"Segmentation" if after.starts_with(b" fault") => Tone::Alarmed,
+        b"core" if after.starts_with(b" dumped)") => Tone::Alarmed,
         _ if is_heading && names_trouble() => Tone::Alarmed,
         _ if (is_worrying(word, after) || names_trouble()) && !is_harmless(before, after) => Tone::Worried,
         _ => Tone::Calm,

@@ -140,6 +140,14 @@ fn nested_shell_traces_go_with_their_quoted_lines() {
 }
 
 #[test]
+fn a_crash_in_the_middle_of_a_trace_stays() {
+    let nested = lines(9, |at| format!("++ export PART={at}"));
+    for crash in ["Segmentation fault", "run.sh: line 3: 71 Illegal instruction (core dumped)"] {
+        assert!(shorten(&format!("+ . env.sh\n{nested}++ eval 'A=1\n{crash}\nB=2'\n{nested}+ make\n")).contains(crash));
+    }
+}
+
+#[test]
 fn interleaved_jobs_are_read_apart_and_shown_in_order() {
     let text = lines(8, |at| format!("api-1  | test cart::case_{at} ... ok\nweb-1  |   ✓ renders page {at}"));
     let shown = shorten(&format!("{text}api-1  | test result: ok. 8 passed\nweb-1  |   8 passing\n"));
