@@ -46,7 +46,10 @@ pub fn listing(text: &str, choice: u8) {
         lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
     };
     let read = if note.contains("dir/") { decoder::decode_paths(shown) } else { decoder::decode_search(shown) };
-    let is_recursive = || lines(&decoder::decode_folders(shown)) == lines(&text.replace("/:", ":"));
+    // `ls -R` repeats the slashes that its argument ends in.
+    let plain_heading =
+        |line: String| line.strip_suffix(':').map_or(line.clone(), |path| format!("{}:", path.trim_end_matches('/')));
+    let is_recursive = || lines(text).into_iter().map(plain_heading).eq(lines(&decoder::decode_folders(shown)));
     assert!(lines(&read) == lines(text) || is_recursive(), "{text}\n=====\n{shown}\n=====\n{read}");
 }
 
