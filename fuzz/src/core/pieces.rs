@@ -12,7 +12,7 @@ use crate::{assert_one_line, options, rewrite};
 pub fn budget(text: &str, choice: u8) {
     let options = options(choice);
     let size = [0, 150, 300, 600, 1200][text.len() % 5];
-    let budget = if choice % 4 == 0 {
+    let budget = if choice.is_multiple_of(4) {
         Budget { tokens: size, chars: usize::MAX }
     } else {
         Budget { tokens: 30_000, chars: size * 2 }
