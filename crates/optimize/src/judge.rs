@@ -1,6 +1,6 @@
 //! Puts a rewrite through both checks.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use crate::code::{self, Source};
@@ -41,6 +41,7 @@ impl<'a> Judge<'a> {
 
     pub fn judge(&mut self, candidate: &str) -> Result<Judgement, Error> {
         let Comparison { changes, salvage } = self.compare(candidate);
+        self.score_ahead(&changes)?;
         let mut judgement = Judgement { similarity: 1.0, rejected: Vec::new(), ranges: Vec::new(), salvage };
         let (mut line, mut counted) = (1, 0);
         for Change { range, before, after, fault } in changes {
@@ -98,6 +99,16 @@ impl<'a> Judge<'a> {
         let (before, after) = (self.original.into(), candidate.into());
         let whole = Change { range: 0..self.original.len(), before, after, fault: Some(fault) };
         Comparison { changes: vec![whole], salvage: Vec::new() }
+    }
+
+    /// Scores the changes that passed the exact checks all at once, which can use several cores.
+    fn score_ahead(&mut self, changes: &[Change]) -> Result<(), Error> {
+        let passed = changes.iter().filter(|change| change.fault.is_none());
+        let pairs = passed.map(|change| (change.before.clone(), change.after.clone()));
+        let unscored = Vec::from_iter(pairs.filter(|pair| !self.scores.contains_key(pair)).collect::<BTreeSet<_>>());
+        let scores = self.model.similarities(&unscored)?;
+        self.scores.extend(unscored.into_iter().zip(scores));
+        Ok(())
     }
 
     fn score(&mut self, before: String, after: String) -> Result<f64, Error> {

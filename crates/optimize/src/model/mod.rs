@@ -6,6 +6,7 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::{panic, thread};
 
 use once_cell::sync::OnceCell;
 use ort::environment::Environment;
@@ -19,12 +20,14 @@ pub use files::{DEFAULT_URL, Files, Progress};
 /// The word pieces that the model reads at once, besides its two markers.
 const WINDOW: usize = 254;
 const MAX_THREADS: usize = 4;
+/// Fewer pairs than this take less time than loading a session for them.
+const MIN_PAIRS_PER_THREAD: usize = 8;
 const START: i64 = 101;
 const END: i64 = 102;
 
 static RUNTIME_FOLDER: OnceCell<PathBuf> = OnceCell::new();
 static RUNTIME: OnceCell<Environment> = OnceCell::new();
-static LOADED: Mutex<Option<(PathBuf, Arc<Model>)>> = Mutex::new(None);
+static LOADED: Mutex<Option<Arc<Model>>> = Mutex::new(None);
 
 /// Names a folder to search first for the ONNX Runtime library, such as the addon's. Only the first call counts.
 pub fn set_runtime_folder(folder: &Path) {
@@ -52,76 +55,103 @@ fn runtime(data_folder: &Path) -> Result<&'static Environment, Error> {
 pub struct Model {
     tokenizer: Tokenizer,
     session: Mutex<Session>,
+    weights: PathBuf,
+    runtime: &'static Environment,
 }
 
 impl Model {
     /// The model in these files, loaded once for the whole process.
     pub fn shared(files: &Files, data_folder: &Path) -> Result<Arc<Self>, Error> {
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, model)) = loaded.as_ref().filter(|(weights, _)| *weights == files.weights) {
+        if let Some(model) = loaded.as_ref().filter(|model| model.weights == files.weights) {
             return Ok(model.clone());
         }
         let model = Arc::new(Self::load(files, runtime(data_folder)?)?);
-        *loaded = Some((files.weights.clone(), model.clone()));
+        *loaded = Some(model.clone());
         Ok(model)
     }
 
-    fn load(files: &Files, runtime: &Environment) -> Result<Self, Error> {
-        let unusable = |path: &Path, cause: &dyn Display| {
-            Error::Model(format!("the model file {} is unusable ({cause}); replace it", path.display()))
-        };
+    fn load(files: &Files, runtime: &'static Environment) -> Result<Self, Error> {
         let mut tokenizer = Tokenizer::from_file(&files.tokenizer).map_err(|e| unusable(&files.tokenizer, &e))?;
         tokenizer.with_padding(None).with_truncation(None).map_err(|e| unusable(&files.tokenizer, &e))?;
-        let open = || -> ort::Result<Session> {
-            let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-            // Threads that spin while they wait slow everything down on a busy machine.
-            let mut builder = Session::builder(runtime)?.with_intra_threads(threads)?.with_intra_op_spinning(false)?;
-            builder.commit_from_file(&files.weights)
-        };
-        let session = open().map_err(|cause| unusable(&files.weights, &cause))?;
-        Ok(Self { tokenizer, session: Mutex::new(session) })
+        let session = Mutex::new(open_session(runtime, &files.weights)?);
+        Ok(Self { tokenizer, session, weights: files.weights.clone(), runtime })
     }
 
     /// The cosine of two texts. One that is longer than the window is read in parts and averaged, not cut off.
     pub fn similarity(&self, a: &str, b: &str) -> Result<f64, Error> {
+        self.compare(&mut self.session.lock().unwrap_or_else(PoisonError::into_inner), a, b)
+    }
+
+    /// The `similarity` of each pair, in order. Extra threads get sessions of their own, which end with the call.
+    pub fn similarities(&self, pairs: &[(String, String)]) -> Result<Vec<f64>, Error> {
+        let cores = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+        let threads = (pairs.len() / MIN_PAIRS_PER_THREAD).clamp(1, cores);
+        let (own, rest) = pairs.split_at(pairs.len().div_ceil(threads));
+        let score_apart = |share: &[(String, String)]| -> Result<Vec<f64>, Error> {
+            let mut session = open_session(self.runtime, &self.weights)?;
+            share.iter().map(|(a, b)| self.compare(&mut session, a, b)).collect()
+        };
+        thread::scope(|scope| {
+            let others: Vec<_> =
+                rest.chunks(own.len().max(1)).map(|share| scope.spawn(|| score_apart(share))).collect();
+            let mut scores = own.iter().map(|(a, b)| self.similarity(a, b)).collect::<Result<Vec<_>, _>>()?;
+            for other in others {
+                scores.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
+            }
+            Ok(scores)
+        })
+    }
+
+    fn compare(&self, session: &mut Session, a: &str, b: &str) -> Result<f64, Error> {
         let (a, b) = (self.pieces(a)?, self.pieces(b)?);
         if a == b {
             return Ok(1.0);
         }
-        Ok(cosine(&self.embed_all(&a)?, &self.embed_all(&b)?).min(1.0))
-    }
-
-    fn embed_all(&self, pieces: &[u32]) -> Result<Vec<f64>, Error> {
-        let (first, rest) = pieces.split_at(pieces.len().min(WINDOW));
-        rest.chunks(WINDOW).try_fold(self.embed(first)?, |sum, window| {
-            Ok(sum.iter().zip(self.embed(window)?).map(|(a, b)| a + b).collect())
-        })
+        Ok(cosine(&embed_all(session, &a)?, &embed_all(session, &b)?).min(1.0))
     }
 
     fn pieces(&self, text: &str) -> Result<Vec<u32>, Error> {
         Ok(self.tokenizer.encode_fast(text, false).map_err(failed)?.get_ids().to_vec())
     }
+}
 
-    /// The sum of the pieces' vectors, which points where their mean does.
-    fn embed(&self, pieces: &[u32]) -> Result<Vec<f64>, Error> {
-        let ids: Vec<i64> = [START].into_iter().chain(pieces.iter().map(|&id| id.into())).chain([END]).collect();
-        let length = ids.len();
-        let row = |values: Vec<i64>| Tensor::from_array(([1, length], values)).map_err(failed);
-        let inputs = ort::inputs![
-            "input_ids" => row(ids)?,
-            "attention_mask" => row(vec![1; length])?,
-            "token_type_ids" => row(vec![0; length])?,
-        ];
-        let mut session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
-        let outputs = session.run(inputs).map_err(failed)?;
-        let (_, states) = outputs[0].try_extract_tensor::<f32>().map_err(failed)?;
-        let width = states.len() / length;
-        let mut sum = vec![0.0; width];
-        for state in states.chunks_exact(width.max(1)) {
-            sum.iter_mut().zip(state).for_each(|(sum, &value)| *sum += f64::from(value));
-        }
-        Ok(sum)
+/// One thread each: a chunk is too short for ONNX Runtime's own threads to speed it up.
+fn open_session(runtime: &Environment, weights: &Path) -> Result<Session, Error> {
+    let open =
+        || -> ort::Result<Session> { Session::builder(runtime)?.with_intra_threads(1)?.commit_from_file(weights) };
+    open().map_err(|cause| unusable(weights, &cause))
+}
+
+fn embed_all(session: &mut Session, pieces: &[u32]) -> Result<Vec<f64>, Error> {
+    let (first, rest) = pieces.split_at(pieces.len().min(WINDOW));
+    rest.chunks(WINDOW).try_fold(embed(session, first)?, |sum, window| {
+        Ok(sum.iter().zip(embed(session, window)?).map(|(a, b)| a + b).collect())
+    })
+}
+
+/// The sum of the pieces' vectors, which points where their mean does.
+fn embed(session: &mut Session, pieces: &[u32]) -> Result<Vec<f64>, Error> {
+    let ids: Vec<i64> = [START].into_iter().chain(pieces.iter().map(|&id| id.into())).chain([END]).collect();
+    let length = ids.len();
+    let row = |values: Vec<i64>| Tensor::from_array(([1, length], values)).map_err(failed);
+    let inputs = ort::inputs![
+        "input_ids" => row(ids)?,
+        "attention_mask" => row(vec![1; length])?,
+        "token_type_ids" => row(vec![0; length])?,
+    ];
+    let outputs = session.run(inputs).map_err(failed)?;
+    let (_, states) = outputs[0].try_extract_tensor::<f32>().map_err(failed)?;
+    let width = states.len() / length;
+    let mut sum = vec![0.0; width];
+    for state in states.chunks_exact(width.max(1)) {
+        sum.iter_mut().zip(state).for_each(|(sum, &value)| *sum += f64::from(value));
     }
+    Ok(sum)
+}
+
+fn unusable(path: &Path, cause: &dyn Display) -> Error {
+    Error::Model(format!("the model file {} is unusable ({cause}); replace it", path.display()))
 }
 
 fn failed(cause: impl Display) -> Error {

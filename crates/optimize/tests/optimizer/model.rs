@@ -1,4 +1,4 @@
-use shadowshield_optimize::{Error, MAX_BYTES, Optimizer, Request, Settings, shorten_prompt};
+use shadowshield_optimize::{Error, Language, MAX_BYTES, Optimizer, Request, Settings, shorten_prompt};
 
 use crate::{cases, optimizer, optimizer_with};
 
@@ -29,6 +29,21 @@ fn the_model_can_refuse_what_the_exact_checks_allow() {
         strict.optimize("Please make sure to run the tests.\n\n\n\n## 🚀 Build\n", &Request::default()).unwrap();
     assert_eq!(result.text, "Please make sure to run the tests.\n\n## Build\n");
     assert!(result.rejected[0].reason.contains("under the threshold"));
+}
+
+#[test]
+fn chunks_scored_side_by_side_keep_their_own_scores() {
+    let strict = optimizer_with(&Settings { threshold: 1.0, ..Settings::default() });
+    let scores = |original: &str| -> Vec<String> {
+        let candidate = original.replace("Please run", "Run");
+        let verdict = strict.verify(original, &candidate, Some(Language::Prose)).unwrap();
+        verdict.reasons.iter().map(|reason| reason.split_once(": ").unwrap().1.to_owned()).collect()
+    };
+    let sections: Vec<_> =
+        (0..33).map(|step| format!("# Step\n\nPlease run job {step}{}.\n\n", " and the next".repeat(step))).collect();
+    let alone: Vec<_> = sections.iter().flat_map(|section| scores(section)).collect();
+    assert_eq!(alone.len(), sections.len());
+    assert_eq!(scores(&sections.concat()), alone);
 }
 
 #[test]
