@@ -31,6 +31,7 @@ const FLAGS: &[&str] = &[
 
 /// These speak to screen readers, or say only that another flag could be set.
 const PLUMBING: &[&str] = &["atomic", "live", "relevant", "disableable", "focusable"];
+const PLUMBING_VALUES: &[&str] = &["off", "polite", "assertive", "additions", "removals", "text", "all"];
 
 /// Finds the tree: the whole text, or what follows the server's title for it.
 pub fn locate(text: &str) -> Option<Parts<'_>> {
@@ -94,15 +95,17 @@ fn node(record: &str) -> Option<Node<'_>> {
         None => (None, record),
     };
     let (role, rest) = record.split_at(record.find([' ', '"']).unwrap_or(record.len()));
+    let is_text = matches!(role, "" | "StaticText");
     let role = match role {
-        "" | "StaticText" => "generic",
+        _ if is_text => "generic",
         "ignored" => "none",
         role => role,
     };
     let mut node = Node { role, reference, ..Node::default() };
     let mut rest = rest.trim_start_matches(' ');
     if let Some(quoted) = rest.strip_prefix('"') {
-        let length = quoted_length(quoted)?;
+        // A text may show markup, whose attributes are not the node's.
+        let length = if is_text { quoted.rfind('"') } else { quoted_length(quoted) }?;
         (node.name, rest) = (quoted[..length].into(), quoted[length + 1..].trim_start_matches(' '));
     }
     while !rest.is_empty() {
@@ -113,11 +116,12 @@ fn node(record: &str) -> Option<Node<'_>> {
             None if key.is_empty() => return None,
             None => ("", key.len()),
         };
+        // What the browser would not write may be part of a name, so it stays as it came.
         match key {
-            "url" => node.url = Some(value.into()),
-            "level" if role == "heading" => node.level = Some(value.parse().ok()?),
-            "level" if role == "listitem" => {}
-            _ if PLUMBING.contains(&key) => {}
+            "url" if node.url.is_none() && role != "generic" && !value.contains('\n') => node.url = Some(value.into()),
+            "level" if role == "heading" && node.level.is_none() => node.level = Some(value.parse().ok()?),
+            "level" if role == "listitem" && value.parse::<u8>().is_ok() => {}
+            _ if PLUMBING.contains(&key) && value.split_whitespace().all(|word| PLUMBING_VALUES.contains(&word)) => {}
             "[selected" => node.states.push(rest.trim_matches(['[', ']']).into()),
             _ => node.states.push(rest[..length].into()),
         }

@@ -33,7 +33,7 @@ pub fn parse(tree: &str) -> Option<Vec<Node<'_>>> {
             let (key, value) = property.split_once(": ")?;
             let (owner, value) = (builder.parent_of(depth)?, scalar(value)?);
             match key {
-                "url" => owner.url = Some(value),
+                "url" if owner.url.is_none() => owner.url = Some(value),
                 _ => owner.states.push(format!("{key}={}", Value::from(&*value)).into()),
             }
         } else {
@@ -58,9 +58,11 @@ fn node(entry: &str) -> Option<Node<'_>> {
     while let Some(attribute) = rest.strip_prefix(" [") {
         let (attribute, after) = attribute.split_once(']')?;
         match attribute.split_once('=') {
-            Some(("ref", reference)) => node.reference = Some(reference),
+            Some(("ref", reference)) if node.reference.is_none() => node.reference = Some(reference),
             Some(("cursor", "pointer")) => node.pointer = true,
-            Some(("level", level)) if role == "heading" => node.level = Some(level.parse().ok()?),
+            Some(("level", level)) if role == "heading" && node.level.is_none() => {
+                node.level = Some(level.parse().ok()?)
+            }
             None if attribute == "aria-hidden" => {}
             _ => node.states.push(attribute.into()),
         }

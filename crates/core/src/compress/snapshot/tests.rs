@@ -149,6 +149,32 @@ fn aggressive_drops_link_targets_but_not_refs() {
     assert_eq!(at(Level::Aggressive, "- link \"Home\" [ref=e1]:\n  - /url: /home").unwrap(), "[Home]()[e1]");
 }
 
+#[test]
+fn page_text_that_looks_like_attributes_stays() {
+    let page = |record: &str| shown(&format!("uid=1_0 RootWebArea\n  uid=1_1 {record}"));
+    for text in [r#"<feed id="a" url="/one" live="off">"#, r#"Mark "a" focusable first"#] {
+        assert_eq!(
+            page(&format!(r#"StaticText "{text}""#)),
+            page(r#"StaticText "stand-in""#).replace("stand-in", text)
+        );
+    }
+    for (record, pieces) in [
+        (r#"link "Use id="a" url="/one" here" url="/two""#, ["/one", "/two"]),
+        (r#"button "Set id="a" live="from noon" relevant="to all staff"""#, ["from noon", "to all staff"]),
+        (r#"heading "Set id="a" level="3" level="2""#, ["###", r#"level="2""#]),
+        (r#"listitem "Set id="a" level="expert" level="1""#, ["Set id", "expert"]),
+    ] {
+        let form = page(record);
+        assert!(pieces.iter().all(|piece| form.contains(piece)), "{record} became {form}");
+    }
+}
+
+#[test]
+fn a_repeated_attribute_does_not_replace_the_first() {
+    let form = shown("- link \"a\" [ref=e1] [ref=e2]:\n  - /url: /one\n  - /url: /two");
+    assert_eq!(form, r#"[a](/one)[ref=e2] [url="/two"] [e1]"#);
+}
+
 /// A tree, and the pieces that must survive.
 fn random_tree(seed: u64) -> (String, Vec<String>) {
     const ACTIONABLE: &[&str] =
