@@ -1,4 +1,4 @@
-//! Reads the compact form as docs/formats/json.md defines it. It shares no code with the writer.
+//! Reads the compact form as docs/reference/formats/json.md defines it. It shares no code with the writer.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! JSON in fewer tokens, as docs/formats/json.md describes it.
+//! JSON in fewer tokens, as docs/reference/formats/json.md describes it.
 //!
 //! [`source`] finds the values in a text, [`prune`] decides what stays and puts it in a [`tree`], and [`compact`] or
 //! the tree itself writes that out. [`trim`] shortens the tree further when it is over the budget.
