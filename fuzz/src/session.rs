@@ -13,16 +13,16 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use serde_json::value::RawValue;
 use shadowshield_core::json::{self, Value};
 use shadowshield_core::{Handle, marker};
-use shadowshield_shield::{Home, Session, SessionOptions, Shield};
+use shadowshield_engine::{Engine, Home, Session, SessionOptions};
 
-static SHIELD: LazyLock<Arc<Shield>> = LazyLock::new(|| {
+static SHIELD: LazyLock<Arc<Engine>> = LazyLock::new(|| {
     let home = Home::at(tempfile::tempdir().unwrap().keep());
     let settings = r#"{"budget": 600, "minTokens": 20, "servers": {"lazy": {"lazy": true}}}"#;
     std::fs::write(home.path().join("config.json"), settings).unwrap();
     std::env::set_current_dir(home.path()).unwrap();
-    let shield = Shield::open(home);
-    shield.settings().unwrap();
-    shield
+    let engine = Engine::open(home);
+    engine.settings().unwrap();
+    engine
 });
 
 fuzz_target!(init: shadowshield_core::tokens::warm_up(), |input: &[u8]| {
@@ -41,7 +41,7 @@ fn converse(lines: &[u8], choice: u8) {
         ..SessionOptions::default()
     };
     let session = Session::new(Arc::clone(&SHIELD), options);
-    let (mut may_change, mut now) = (HashSet::new(), shadowshield_shield::now());
+    let (mut may_change, mut now) = (HashSet::new(), shadowshield_engine::now());
     let mut latest = Handle::default();
     for (at, line) in lines.split(|byte| *byte == b'\n').enumerate() {
         now += 300;

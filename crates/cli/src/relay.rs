@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use shadowshield_shield::{Arrival, MAX_MESSAGE_BYTES, Session, now};
+use shadowshield_engine::{Arrival, MAX_MESSAGE_BYTES, Session, now};
 
 use crate::sync::lock;
 

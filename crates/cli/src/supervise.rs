@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use shadowshield_shield::Session;
+use shadowshield_engine::Session;
 
 use crate::child::{self, SIGTERM, Server};
 use crate::relay::{Closed, Relay};

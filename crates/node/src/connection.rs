@@ -6,7 +6,7 @@ use napi::Env;
 use napi::bindgen_prelude::{External, Unknown};
 use napi_derive::napi;
 use serde_json::{Map, Value};
-use shadowshield_shield::{MAX_MESSAGE_BYTES, Overrides, Session, SessionOptions, now};
+use shadowshield_engine::{MAX_MESSAGE_BYTES, Overrides, Session, SessionOptions, now};
 
 use crate::error::{Error, INVALID_ARGUMENT, Result, coded};
 use crate::host;
@@ -26,7 +26,7 @@ pub fn open_session(env: &Env, options: Option<Unknown>) -> Result<External<Sess
         programs_may_read: true,
         ..SessionOptions::default()
     };
-    Ok(External::new(Session::new(host::shield(env)?, options)))
+    Ok(External::new(Session::new(host::engine(env)?, options)))
 }
 
 /// What goes to the server and what to the client. With neither, the message goes on as it is.

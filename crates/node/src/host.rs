@@ -6,23 +6,23 @@ use napi::bindgen_prelude::{FromNapiValue, Function, JsObjectValue, Object, Unkn
 use napi::{Env, ValueType};
 use napi_derive::napi;
 use serde::de::DeserializeOwned;
-use shadowshield_shield::{Home, Origin, Shield};
+use shadowshield_engine::{Engine, Home, Origin};
 
 use crate::error::{DATA_FOLDER, Error, INVALID_ARGUMENT, Result, coded};
 
 /// One for each data folder that this process has used.
-static SHIELDS: Mutex<Vec<Arc<Shield>>> = Mutex::new(Vec::new());
+static SHIELDS: Mutex<Vec<Arc<Engine>>> = Mutex::new(Vec::new());
 
 /// A worker thread has a `process.env` of its own, which the real environment does not show.
-pub fn shield(env: &Env) -> Result<Arc<Shield>> {
+pub fn engine(env: &Env) -> Result<Arc<Engine>> {
     let variable = || -> napi::Result<Option<String>> {
         let process: Object = env.get_global()?.get_named_property_unchecked("process")?;
         process.get_named_property_unchecked::<Object>("env")?.get_named_property_unchecked("SHADOWSHIELD_HOME")
     };
     let home = Home::chosen(variable().map_err(coded(DATA_FOLDER))?.map(Into::into)).map_err(coded(DATA_FOLDER))?;
     let mut shields = SHIELDS.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = shields.iter().find(|shield| *shield.home() == home).cloned();
-    Ok(known.unwrap_or_else(|| Arc::clone(shields.push_mut(Shield::open(home)))))
+    let known = shields.iter().find(|engine| *engine.home() == home).cloned();
+    Ok(known.unwrap_or_else(|| Arc::clone(shields.push_mut(Engine::open(home)))))
 }
 
 /// The ledger's names for a call of the library's `function`.
@@ -34,7 +34,7 @@ pub fn origin(function: &str) -> Origin {
 #[napi(catch_unwind, skip_typescript)]
 pub fn flush() {
     let shields = SHIELDS.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    shields.iter().for_each(|shield| shield.flush());
+    shields.iter().for_each(|engine| engine.flush());
 }
 
 /// A string argument. A lone surrogate becomes U+FFFD, as it does wherever the string is sent.

@@ -7,9 +7,9 @@ use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName, Unknown};
 use napi::{Env, JsError, Task};
 use napi_derive::napi;
 use serde::Deserialize;
+use shadowshield_engine::{Engine, now};
 use shadowshield_ledger::{Event, Mechanism};
 use shadowshield_optimize::{self as optimizer, Language, Optimizer, Request};
-use shadowshield_shield::{Shield, now};
 
 use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, coded};
 use crate::host;
@@ -77,12 +77,12 @@ pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask
         let text = host::exact_string("text", text)?;
         let OptimizeOptions { level, language, candidate, threshold } = host::options(env, options)?;
         let level = level.as_deref().map_or(Ok(Default::default()), str::parse).map_err(coded(INVALID_ARGUMENT))?;
-        let (shield, origin) = (host::shield(env)?, host::origin("optimize"));
+        let (engine, origin) = (host::engine(env)?, host::origin("optimize"));
         Ok(move || {
             let language = language.as_deref().map(Language::named);
             let request = Request { language, level, candidate: candidate.as_deref() };
-            let result = open(&shield, threshold)?.optimize(&text, &request).map_err(with_code)?;
-            shield.record(Event {
+            let result = open(&engine, threshold)?.optimize(&text, &request).map_err(with_code)?;
+            engine.record(Event {
                 mechanism: Mechanism::Optimization,
                 before: result.tokens_before as u64,
                 after: result.tokens_after as u64,
@@ -139,10 +139,10 @@ pub fn verify(env: &Env, original: Unknown, candidate: Unknown, options: Option<
     Job::start(|| {
         let (original, candidate) = (host::string("original", original)?, host::string("candidate", candidate)?);
         let VerifyOptions { language, threshold } = host::options(env, options)?;
-        let shield = host::shield(env)?;
+        let engine = host::engine(env)?;
         Ok(move || {
             let language = language.as_deref().map(Language::named);
-            let verdict = open(&shield, threshold)?.verify(&original, &candidate, language).map_err(with_code)?;
+            let verdict = open(&engine, threshold)?.verify(&original, &candidate, language).map_err(with_code)?;
             Ok(Verdict { accepted: verdict.accepted, similarity: verdict.similarity, reasons: verdict.reasons })
         })
     })
@@ -152,18 +152,18 @@ pub fn verify(env: &Env, original: Unknown, candidate: Unknown, options: Option<
 #[napi(catch_unwind, ts_args_type = "a: string, b: string", ts_return_type = "Promise<number>")]
 pub fn similarity(env: &Env, a: Unknown, b: Unknown) -> AsyncTask<Job<f64>> {
     Job::start(|| {
-        let (a, b, shield) = (host::string("a", a)?, host::string("b", b)?, host::shield(env)?);
-        Ok(move || open(&shield, None)?.similarity(&a, &b).map_err(with_code))
+        let (a, b, engine) = (host::string("a", a)?, host::string("b", b)?, host::engine(env)?);
+        Ok(move || open(&engine, None)?.similarity(&a, &b).map_err(with_code))
     })
 }
 
-fn open(shield: &Shield, threshold: Option<f64>) -> Result<Optimizer> {
-    let mut settings = shield.settings().map_err(coded(BAD_SETTINGS))?.optimize.clone();
+fn open(engine: &Engine, threshold: Option<f64>) -> Result<Optimizer> {
+    let mut settings = engine.settings().map_err(coded(BAD_SETTINGS))?.optimize.clone();
     settings.threshold = threshold.unwrap_or(settings.threshold);
-    let optimizer = Optimizer::new(&settings, shield.home().path());
+    let optimizer = Optimizer::new(&settings, engine.home().path());
     // The download would otherwise make the data folder without its dashboard.
     if !optimizer.has_model() {
-        shield.home().ensure().map_err(coded(DATA_FOLDER))?;
+        engine.home().ensure().map_err(coded(DATA_FOLDER))?;
     }
     Ok(optimizer)
 }

@@ -5,8 +5,8 @@ use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde::Deserialize;
 use shadowshield_core::{json, tokens};
+use shadowshield_engine::{ExpandError, MAX_MESSAGE_BYTES, Request, Selection, now};
 use shadowshield_ledger::Ledger;
-use shadowshield_shield::{ExpandError, MAX_MESSAGE_BYTES, Request, Selection, now};
 
 use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, UNKNOWN_HANDLE, coded};
 use crate::host;
@@ -72,7 +72,7 @@ pub fn compress(env: &Env, text: Unknown, options: Option<Unknown>) -> Result<Co
         way_back: None,
     };
     let short =
-        host::shield(env)?.compress(&text, request, &host::origin("compress"), now()).map_err(coded(BAD_SETTINGS))?;
+        host::engine(env)?.compress(&text, request, &host::origin("compress"), now()).map_err(coded(BAD_SETTINGS))?;
     Ok(Compressed {
         text: short.text,
         tokens_before: short.tokens_before as i64,
@@ -103,7 +103,7 @@ pub fn expand(env: &Env, handle: Unknown, options: Option<Unknown>) -> Result<St
     let handle = host::string("handle", handle)?;
     let ExpandOptions { path, lines, grep, offset } = host::options(env, options)?;
     let selection = Selection { path, lines, grep, offset: offset.unwrap_or(0) as usize };
-    host::shield(env)?.expand(&handle, &selection, &host::origin("expand"), now()).map_err(|error| {
+    host::engine(env)?.expand(&handle, &selection, &host::origin("expand"), now()).map_err(|error| {
         let code = match error {
             ExpandError::NotAHandle(_) | ExpandError::Selection(_) => INVALID_ARGUMENT,
             ExpandError::Unknown(_) => UNKNOWN_HANDLE,
@@ -116,8 +116,8 @@ pub fn expand(env: &Env, handle: Unknown, options: Option<Unknown>) -> Result<St
 /// The savings so far, as `stats --json` prints them.
 #[napi(catch_unwind, ts_return_type = "Stats")]
 pub fn stats(env: &Env) -> Result<serde_json::Value> {
-    let shield = host::shield(env)?;
-    shield.flush();
-    let report = Ledger::at(shield.home().path()).report(now()).map_err(coded(DATA_FOLDER))?;
+    let engine = host::engine(env)?;
+    engine.flush();
+    let report = Ledger::at(engine.home().path()).report(now()).map_err(coded(DATA_FOLDER))?;
     serde_json::to_value(report).map_err(coded(DATA_FOLDER))
 }

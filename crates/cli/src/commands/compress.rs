@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use shadowshield_core::compress::{Format, Level};
-use shadowshield_shield::{MAX_MESSAGE_BYTES, Origin, Request, expand_command, now};
+use shadowshield_engine::{MAX_MESSAGE_BYTES, Origin, Request, expand_command, now};
 
-use super::{COMMAND_LINE, with_shield};
+use super::{COMMAND_LINE, with_engine};
 use crate::input;
 
 #[derive(clap::Args)]
@@ -37,9 +37,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { file, level, format, keep, drop, max_tokens, json } = args;
     let original = input::read_text(file.as_deref(), MAX_MESSAGE_BYTES)?;
     let request = Request { level, format, keep, drop, max_tokens, way_back: Some(expand_command()) };
-    with_shield(|shield| {
+    with_engine(|engine| {
         let short =
-            shield.compress(&original, request, &Origin::new(COMMAND_LINE, "shadowshield", "compress"), now())?;
+            engine.compress(&original, request, &Origin::new(COMMAND_LINE, "shadowshield", "compress"), now())?;
         let mut stdout = io::stdout().lock();
         if json {
             let mut report =

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use serde::Serialize;
 use shadowshield_core::tokens;
+use shadowshield_engine::MAX_MESSAGE_BYTES;
 use shadowshield_ledger::grouped;
-use shadowshield_shield::MAX_MESSAGE_BYTES;
 
 use crate::input::read_text;
 

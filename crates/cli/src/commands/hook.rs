@@ -3,9 +3,9 @@ use std::panic;
 use std::process::ExitCode;
 
 use shadowshield_core::json;
-use shadowshield_shield::{MAX_MESSAGE_BYTES, hook, now};
+use shadowshield_engine::{MAX_MESSAGE_BYTES, hook, now};
 
-use super::with_shield;
+use super::with_engine;
 use crate::input;
 
 /// Always succeeds: Claude Code takes other exit codes as a verdict on the call, and no output as "leave it".
@@ -17,10 +17,10 @@ pub fn run() -> ExitCode {
 }
 
 fn answer() -> anyhow::Result<()> {
-    with_shield(|shield| {
+    with_engine(|engine| {
         let input = input::read_text(None, MAX_MESSAGE_BYTES).and_then(|text| Ok(json::parse(&text)?));
-        let input = input.inspect_err(|_| hook::unreadable(shield))?;
-        if let Some(output) = hook::answer(shield, &input, now()) {
+        let input = input.inspect_err(|_| hook::unreadable(engine))?;
+        if let Some(output) = hook::answer(engine, &input, now()) {
             writeln!(io::stdout(), "{output}")?;
         }
         Ok(())

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use shadowshield_shield::{Home, Shield};
+use shadowshield_engine::{Engine, Home};
 
 /// Keeps wasted tokens out of an AI client's context.
 #[derive(Parser)]
@@ -108,9 +108,9 @@ pub fn run() -> ExitCode {
 const COMMAND_LINE: &str = "command line";
 
 /// Runs `work` on the data folder, and then waits for the ledger.
-fn with_shield<T>(work: impl FnOnce(&Arc<Shield>) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let shield = Shield::open(Home::locate()?);
-    let outcome = work(&shield);
-    shield.flush();
+fn with_engine<T>(work: impl FnOnce(&Arc<Engine>) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let engine = Engine::open(Home::locate()?);
+    let outcome = work(&engine);
+    engine.flush();
     outcome
 }

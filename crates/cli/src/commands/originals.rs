@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use shadowshield_core::tokens;
+use shadowshield_engine::{Engine, Origin, Selection, now};
 use shadowshield_ledger::{Event, Ledger};
-use shadowshield_shield::{Origin, Selection, Shield, now};
 
-use super::{COMMAND_LINE, with_shield};
+use super::{COMMAND_LINE, with_engine};
 
 #[derive(clap::Args)]
 pub struct ExpandArgs {
@@ -44,9 +44,9 @@ pub enum CacheCommand {
 }
 
 pub fn expand(ExpandArgs { handle, path, lines, grep, offset }: ExpandArgs) -> anyhow::Result<ExitCode> {
-    with_shield(|shield| {
+    with_engine(|engine| {
         let selection = Selection { path, lines, grep, offset };
-        let text = shield.expand(&handle, &selection, &Origin::new(COMMAND_LINE, "", ""), now())?;
+        let text = engine.expand(&handle, &selection, &Origin::new(COMMAND_LINE, "", ""), now())?;
         io::stdout().write_all(text.as_bytes())?;
         io::stdout().flush()?;
         Ok(ExitCode::SUCCESS)
@@ -54,10 +54,10 @@ pub fn expand(ExpandArgs { handle, path, lines, grep, offset }: ExpandArgs) -> a
 }
 
 pub fn show(args: ShowArgs) -> anyhow::Result<ExitCode> {
-    with_shield(|shield| {
+    with_engine(|engine| {
         let text = match args.handle {
-            Some(handle) => comparison(shield, &handle)?,
-            None => listing(&Ledger::at(shield.home().path()).recent(args.last)?),
+            Some(handle) => comparison(engine, &handle)?,
+            None => listing(&Ledger::at(engine.home().path()).recent(args.last)?),
         };
         // Names and results come from servers, which must not get to steer the terminal.
         let printable =
@@ -68,15 +68,15 @@ pub fn show(args: ShowArgs) -> anyhow::Result<ExitCode> {
 }
 
 pub fn cache(CacheCommand::Clear: CacheCommand) -> anyhow::Result<ExitCode> {
-    with_shield(|shield| {
-        let count = shield.clear()?;
+    with_engine(|engine| {
+        let count = engine.clear()?;
         writeln!(io::stdout(), "Forgot {count} original{}.", if count == 1 { "" } else { "s" })?;
         Ok(ExitCode::SUCCESS)
     })
 }
 
-fn comparison(shield: &Shield, handle: &str) -> anyhow::Result<String> {
-    let (handle, original) = shield.find(handle)?;
+fn comparison(engine: &Engine, handle: &str) -> anyhow::Result<String> {
+    let (handle, original) = engine.find(handle)?;
     let section = |title: &str, text: &str| format!("=== {title}: {} tokens ===\n{text}", tokens::count(text));
     let (came, sent) = (section("As it came", &original.text), section("As the model got it", &original.shown));
     Ok(format!("{handle}, from {} {}\n\n{came}\n\n{sent}", original.server, original.tool))

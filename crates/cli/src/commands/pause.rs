@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use shadowshield_shield::{Home, pause};
+use shadowshield_engine::{Home, pause};
 
 #[derive(clap::Args)]
 pub struct Args {

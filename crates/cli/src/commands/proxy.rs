@@ -9,9 +9,9 @@ use std::{env, io};
 
 use anyhow::Context;
 use shadowshield_core::compress::Level;
-use shadowshield_shield::{Overrides, Session, SessionOptions};
+use shadowshield_engine::{Overrides, Session, SessionOptions};
 
-use super::with_shield;
+use super::with_engine;
 use crate::child::{self, Server};
 use crate::http;
 use crate::relay::{Pipes, Relay};
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let on_signal = notify.clone();
     child::on_signal(move |signal| _ = on_signal.send(Event::Signal(signal)))?;
 
-    with_shield(|shield| {
+    with_engine(|engine| {
         let (server, pipes, guessed_name) = connect(&args)?;
         let options = SessionOptions {
             adopt_server_name: args.name.is_none(),
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             remote: args.url.is_some(),
             ..SessionOptions::default()
         };
-        let session = Arc::new(Session::new(Arc::clone(shield), options));
+        let session = Arc::new(Session::new(Arc::clone(engine), options));
         let client = Pipes { reader: Box::new(io::stdin()), writer: Box::new(io::stdout()) };
         let relay =
             Relay::start(Arc::clone(&session), client, pipes, move |side| _ = notify.send(Event::Closed(side)))?;

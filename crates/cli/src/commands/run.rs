@@ -11,9 +11,9 @@ use std::time::Duration;
 
 use anyhow::Context;
 use shadowshield_core::compress::Level;
-use shadowshield_shield::{MAX_MESSAGE_BYTES, Origin, Overrides, expand_command, now};
+use shadowshield_engine::{MAX_MESSAGE_BYTES, Origin, Overrides, expand_command, now};
 
-use super::{COMMAND_LINE, with_shield};
+use super::{COMMAND_LINE, with_engine};
 use crate::child;
 
 /// What a shell answers when it cannot find a command.
@@ -87,10 +87,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let command_line = args.command.join(" ".as_ref());
     let tool = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
-    with_shield(|shield| {
+    with_engine(|engine| {
         let (overrides, origin) = (Overrides::level(args.level), Origin::new(COMMAND_LINE, "run", &tool));
         let shorten = |text| {
-            shield.shorten_command_output(
+            engine.shorten_command_output(
                 &command_line.to_string_lossy(),
                 text,
                 expand_command(),

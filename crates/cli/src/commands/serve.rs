@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use super::with_shield;
+use super::with_engine;
 use crate::serve::{self, Downstream};
 
 const DEFAULT_WAIT: u16 = 5;
@@ -19,8 +19,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let patience = Duration::from_secs(args.wait.unwrap_or(DEFAULT_WAIT).into());
-    with_shield(|shield| {
-        let usual = shield.home().path().join("downstream.json");
+    with_engine(|engine| {
+        let usual = engine.home().path().join("downstream.json");
         let downstream = match args.downstream {
             Some(file) => Downstream::read(&file, patience)?,
             // Retrieval must keep working for the proxies, whatever is wrong with this file.
@@ -30,7 +30,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             }),
             None => Downstream::default(),
         };
-        serve::run(shield, downstream)?;
+        serve::run(engine, downstream)?;
         Ok(ExitCode::SUCCESS)
     })
 }

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
+use shadowshield_engine::Home;
 use shadowshield_ledger::{Ledger, Table};
-use shadowshield_shield::Home;
 
 #[derive(clap::Args)]
 pub struct Args {

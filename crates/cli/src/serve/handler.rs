@@ -11,7 +11,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
-use shadowshield_shield::{Origin, Shield};
+use shadowshield_engine::{Engine, Origin};
 
 use super::tools::{self, Call};
 
@@ -19,7 +19,7 @@ const NAME: &str = "shadowshield";
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Handler {
-    pub shield: Arc<Shield>,
+    pub engine: Arc<Engine>,
     pub has_gateway: bool,
 }
 
@@ -64,7 +64,7 @@ impl ServerHandler for Handler {
         };
         let client = context.client_info().map(|info| info.name).unwrap_or_default();
         let call = Call {
-            shield: self.shield.clone(),
+            engine: self.engine.clone(),
             origin: Origin::new(&client, NAME, &request.name),
             arguments: request.arguments.unwrap_or_default(),
             roots,

@@ -17,7 +17,7 @@ use std::{process, thread};
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use shadowshield_shield::Shield;
+use shadowshield_engine::Engine;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 pub use gateway::Downstream;
@@ -28,13 +28,13 @@ use client::Client;
 use gateway::Front;
 
 /// Serves on stdin and stdout until the client closes stdin.
-pub fn run(shield: &Arc<Shield>, downstream: Downstream) -> anyhow::Result<()> {
+pub fn run(engine: &Arc<Engine>, downstream: Downstream) -> anyhow::Result<()> {
     let client = Arc::new(Client::default());
-    let handler = handler::Handler { shield: shield.clone(), has_gateway: !downstream.is_empty() };
+    let handler = handler::Handler { engine: engine.clone(), has_gateway: !downstream.is_empty() };
     let (to_handler, messages) = mpsc::unbounded_channel();
     let transport = transport::Transport { messages, client: client.clone() };
-    let front = Arc::new(Front::new(downstream, shield.clone(), client.clone()));
-    let (reader, signalled, books) = (front.clone(), front.clone(), shield.clone());
+    let front = Arc::new(Front::new(downstream, engine.clone(), client.clone()));
+    let (reader, signalled, books) = (front.clone(), front.clone(), engine.clone());
     child::on_signal(move |signal| {
         signalled.stop(Some(signal));
         books.flush();

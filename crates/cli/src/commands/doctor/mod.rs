@@ -8,9 +8,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 use std::{env, thread};
 
+use shadowshield_engine::{Home, Settings, pause};
 use shadowshield_install::{self as install, Hooks, Machine, Role, Server, State, Survey, Target};
 use shadowshield_optimize::Optimizer;
-use shadowshield_shield::{Home, Settings, pause};
 
 use super::install::{Report, Scope, say};
 

@@ -11,9 +11,9 @@ pub use report::Report;
 pub(crate) use report::say;
 pub use scope::Scope;
 use serde_json::json;
+use shadowshield_engine::{Home, Settings};
 use shadowshield_install::{self as install, CLIENTS, Installer, Machine, Options, Role, Verdict};
 use shadowshield_optimize::Optimizer;
-use shadowshield_shield::{Home, Settings};
 
 use super::optimize::download_model;
 

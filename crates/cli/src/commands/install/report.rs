@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use shadowshield_engine::Home;
 use shadowshield_install::{Error, Machine, Note, Outcome, Role, Target, Verdict};
-use shadowshield_shield::Home;
 
 /// Prints a line. A reader that has gone away must not stop the work halfway.
 macro_rules! print_line {

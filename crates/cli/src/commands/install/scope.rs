@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::PossibleValuesParser;
+use shadowshield_engine::Home;
 use shadowshield_install::{CLIENTS, Client, Machine, Target, recorded_targets};
-use shadowshield_shield::Home;
 
 #[derive(clap::Args)]
 pub struct Scope {

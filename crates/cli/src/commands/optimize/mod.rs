@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use shadowshield_core::compress::Level;
+use shadowshield_engine::{Home, Origin, Settings, now};
 use shadowshield_ledger::{Event, Ledger, Mechanism, grouped};
 use shadowshield_optimize::{Language, Optimized, Optimizer, Request, diff};
-use shadowshield_shield::{Home, Origin, Settings, now};
 
 const REJECTED: u8 = 1;
 const FAILED: u8 = 2;

@@ -22,7 +22,7 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use shadowshield_shield::Shield;
+use shadowshield_engine::Engine;
 
 use super::client::Client;
 use super::tools;
@@ -77,15 +77,15 @@ impl Downstream {
 /// Starts the gateway once the client has said who it is. A mere probe starts nothing.
 pub struct Front {
     downstream: Mutex<Downstream>,
-    shield: Arc<Shield>,
+    engine: Arc<Engine>,
     client: Arc<Client>,
     introduced: OnceLock<Identity>,
     gateway: OnceLock<Arc<Gateway>>,
 }
 
 impl Front {
-    pub fn new(downstream: Downstream, shield: Arc<Shield>, client: Arc<Client>) -> Self {
-        Self { downstream: downstream.into(), shield, client, introduced: OnceLock::new(), gateway: OnceLock::new() }
+    pub fn new(downstream: Downstream, engine: Arc<Engine>, client: Arc<Client>) -> Self {
+        Self { downstream: downstream.into(), engine, client, introduced: OnceLock::new(), gateway: OnceLock::new() }
     }
 
     /// Deals with a message from the client, or returns false if ShadowShield's own server should.
@@ -133,7 +133,7 @@ impl Front {
             ended: Condvar::new(),
         });
         for ((entry, outbox), link) in entries.into_iter().zip(outboxes).zip(gateway.links.clone()) {
-            let start = Start { server: entry.server, shield: self.shield.clone(), outbox, events: mpsc::channel() };
+            let start = Start { server: entry.server, engine: self.engine.clone(), outbox, events: mpsc::channel() };
             lock(&gateway.running).insert(link.index, start.events.0.clone());
             let gateway = gateway.clone();
             thread::spawn(move || {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use shadowshield_shield::{Session, SessionOptions, Shield};
+use shadowshield_engine::{Engine, Session, SessionOptions};
 
 use super::Gateway;
 use super::config::Server;
@@ -22,7 +22,7 @@ const LAST_LINES: Duration = Duration::from_secs(1);
 /// What one server is started with.
 pub struct Start {
     pub server: anyhow::Result<Server>,
-    pub shield: Arc<Shield>,
+    pub engine: Arc<Engine>,
     pub outbox: Receiver<String>,
     pub events: (Sender<Event>, Receiver<Event>),
 }
@@ -37,12 +37,12 @@ impl Gateway {
     }
 
     fn relay(self: &Arc<Self>, link: &Arc<Link>, start: Start) -> anyhow::Result<()> {
-        let Start { server, shield, outbox, events: (notify, events) } = start;
+        let Start { server, engine, outbox, events: (notify, events) } = start;
         let (child, pipes) = connect(server?)?;
         let remote = child.is_none();
         let options =
             SessionOptions { server: link.name.clone(), without_expand_tool: true, remote, ..Default::default() };
-        let session = Arc::new(Session::new(shield, options));
+        let session = Arc::new(Session::new(engine, options));
         let ((requests, to_relay), (from_relay, answers)) = (io::pipe()?, io::pipe()?);
         let near_end = Pipes { reader: Box::new(requests), writer: Box::new(answers) };
         let relay = Relay::start(session.clone(), near_end, pipes, move |side| _ = notify.send(Event::Closed(side)))?;

@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shadowshield_core::{Fingerprint, fingerprint, json};
-use shadowshield_shield::{Overrides, now};
+use shadowshield_engine::{Overrides, now};
 
 use super::{Blocks, Call};
 
@@ -62,9 +62,9 @@ pub fn run(mut call: Call) -> Blocks {
     let Arguments { action, tool, arguments, result, window_seconds } = call.parse()?;
     let key = tool.filter(|tool| !tool.is_empty()).map(|tool| key(&tool, arguments.as_deref())).transpose()?;
     let window_ms = window_seconds.unwrap_or(DEFAULT_WINDOW_SECONDS).saturating_mul(1000);
-    let Call { shield, origin, .. } = call;
+    let Call { engine, origin, .. } = call;
     let answer = match action {
-        Action::Lookup => match shield.recall(key.context("`lookup` needs `tool`")?, window_ms, now())? {
+        Action::Lookup => match engine.recall(key.context("`lookup` needs `tool`")?, window_ms, now())? {
             Some(memo) => {
                 HITS.fetch_add(1, Relaxed);
                 return Ok(vec![json!({"hit": true, "age_seconds": memo.age_ms / 1000}).to_string(), memo.text]);
@@ -77,14 +77,14 @@ pub fn run(mut call: Call) -> Blocks {
         Action::Store => {
             let (key, result) = key.zip(result).context("`store` needs `tool` and `result`")?;
             ensure!(result.len() <= MAX_BYTES, "The result is over the limit of {} MB", MAX_BYTES / 1_000_000);
-            let rules = shield.settings()?.rules(&origin.server, Some(NAME), &Overrides::default());
+            let rules = engine.settings()?.rules(&origin.server, Some(NAME), &Overrides::default());
             ensure!(rules.store, "Nothing was stored, because the `store` setting is false");
-            shield.remember(key, &result, now())?;
+            engine.remember(key, &result, now())?;
             json!({"stored": true})
         }
-        Action::Clear => json!({"cleared": shield.forget(key)?}),
+        Action::Clear => json!({"cleared": engine.forget(key)?}),
         Action::Stats => {
-            let entries = shield.remembered(window_ms, now())?;
+            let entries = engine.remembered(window_ms, now())?;
             json!({"entries": entries, "hits": HITS.load(Relaxed), "misses": MISSES.load(Relaxed)})
         }
     };

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use shadowshield_shield::{Origin, Shield};
+use shadowshield_engine::{Engine, Origin};
 
 use super::paths::Allowed;
 use crate::raw::Object;
@@ -59,7 +59,7 @@ fn level_schema() -> Value {
 }
 
 pub struct Call {
-    pub shield: Arc<Shield>,
+    pub engine: Arc<Engine>,
     pub origin: Origin,
     pub arguments: Map<String, Value>,
     /// The URIs of the client's roots, if the call reads a file.
@@ -86,7 +86,7 @@ impl Call {
                 Ok((None, text))
             }
             (text, Some(path)) if text.as_deref().is_none_or(str::is_empty) => {
-                let allowed = Allowed::new(&self.roots, &self.shield.settings()?.allowed_folders);
+                let allowed = Allowed::new(&self.roots, &self.engine.settings()?.allowed_folders);
                 allowed.read(&path, max_bytes).map(|(file, text)| (Some(file), text))
             }
             _ => bail!("Give either `text` or `path`"),

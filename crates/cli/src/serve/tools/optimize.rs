@@ -47,7 +47,7 @@ pub fn run(mut call: Call) -> Blocks {
     let Arguments { text, path, candidate, language, level } = call.parse()?;
     let (file, text) = call.input(text, path, MAX_BYTES)?;
     let language = language.as_deref().map(Language::named).or_else(|| Language::of_file(&file?));
-    let optimizer = Optimizer::new(&call.shield.settings()?.optimize, call.shield.home().path());
+    let optimizer = Optimizer::new(&call.engine.settings()?.optimize, call.engine.home().path());
     let candidate = candidate.as_deref().filter(|candidate| !candidate.is_empty());
     let optimized = optimizer.optimize(&text, &Request { language, level, candidate })?;
     let report = report(&optimized, optimized.text != text, candidate.is_some());

@@ -4,8 +4,8 @@ use rusqlite::{OptionalExtension, TransactionBehavior, params};
 use shadowshield_core::Fingerprint;
 
 use super::{DAY, Store, StoreError, make_room};
+use crate::engine::lock;
 use crate::settings::Retention;
-use crate::shield::lock;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Memo {

@@ -8,7 +8,7 @@ use shadowshield_ledger::{Event, Mechanism};
 use crate::profile::{Cap, Profile};
 use crate::shorten::{Form, Plan, Text};
 use crate::store::{Sending, Way};
-use crate::{MAX_MESSAGE_BYTES, Origin, Overrides, Rules, SettingsError, Shield, books};
+use crate::{Engine, MAX_MESSAGE_BYTES, Origin, Overrides, Rules, SettingsError, books};
 
 /// What is not given comes from the settings.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +34,7 @@ pub struct Compressed {
     pub tokens_after: usize,
 }
 
-impl Shield {
+impl Engine {
     /// Shortens `original` however small it is. It comes back unchanged if nothing is gained or it cannot be stored.
     pub fn compress(
         &self,

@@ -1,6 +1,6 @@
 use serde_json::json;
 use shadowshield_core::tokens;
-use shadowshield_shield::pause;
+use shadowshield_engine::pause;
 
 use crate::support::*;
 
@@ -50,9 +50,9 @@ fn after_a_b_a_nothing_is_called_unchanged() {
 fn an_answer_during_a_pause_counts_too() {
     let (mut bench, text) = (conversing(), prose("tides", 40));
     bench.query(&text);
-    pause::pause(bench.shield.home(), None).unwrap();
+    pause::pause(bench.engine.home(), None).unwrap();
     bench.query(&prose("moss", 40));
-    pause::resume(bench.shield.home(), None).unwrap();
+    pause::resume(bench.engine.home(), None).unwrap();
     assert_eq!(bench.query(&text).text(), text);
 }
 

@@ -9,7 +9,7 @@ use shadowshield_ledger::{Event, Mechanism};
 use crate::books::Entry;
 use crate::profile::{Cap, Profile};
 use crate::store::Way;
-use crate::{Origin, Original, Overrides, Shield, StoreError};
+use crate::{Engine, Origin, Original, Overrides, StoreError};
 
 const TOOL: &str = r#"{
     "name": "shadowshield_expand",
@@ -81,7 +81,7 @@ pub struct Page {
     pub more: Option<String>,
 }
 
-impl Shield {
+impl Engine {
     /// The stored original behind a handle, as a person or a model typed it.
     pub fn find(&self, handle: &str) -> Result<(Handle, Original), ExpandError> {
         let handle = Handle::parse(handle).ok_or_else(|| ExpandError::NotAHandle(handle.chars().take(40).collect()))?;

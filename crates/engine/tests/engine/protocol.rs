@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use shadowshield_core::tokens;
-use shadowshield_shield::expand_tool;
+use shadowshield_engine::expand_tool;
 
 use crate::support::*;
 

@@ -11,7 +11,7 @@ use super::call::Call;
 use super::message::{self, Envelope};
 use super::{Pending, Session, lazy};
 use crate::dedup::Replay;
-use crate::shield::lock;
+use crate::engine::lock;
 use crate::{ExpandError, Origin, books, conversations};
 
 /// Where a client's line goes. Only a batch can go both ways.
@@ -58,7 +58,7 @@ impl Session {
         };
         let method = method.unwrap_or_default();
         if message::outdates_replays(&method) {
-            self.shield.stamp(true);
+            self.engine.stamp(true);
             id.into_iter().for_each(|id| lock(&self.state).expect_write(id));
             return Route::Forward;
         }
@@ -113,7 +113,7 @@ impl Session {
         let answer_here = |params: &Value, outcome| {
             // The hook must not take this answer for one that no proxy has seen.
             let tool_use = params.get("_meta").and_then(|meta| meta.text("claudecode/toolUseId"));
-            tool_use.map(|tool_use| conversations::claim(self.shield.home(), tool_use));
+            tool_use.map(|tool_use| conversations::claim(self.engine.home(), tool_use));
             Route::Answered(match outcome {
                 // Whoever asks for a task expects a task or a protocol error.
                 Err(reason) if params.get("task").is_some() => message::error_response(&id, reason),
@@ -158,7 +158,7 @@ impl Session {
     fn stands_in(&self, name: &str) -> bool {
         let state = lock(&self.state);
         state.catalog.get(name).is_none() && !state.catalog.hidden.is_empty()
-            || self.shield.configured(&state.origin.server, None, &self.options.overrides).lazy
+            || self.engine.configured(&state.origin.server, None, &self.options.overrides).lazy
     }
 
     /// `None` if the handle may be from a ShadowShield behind this one.
@@ -167,7 +167,7 @@ impl Session {
             let state = lock(&self.state);
             (state.origin.clone(), state.catalog.get(EXPAND_TOOL).is_some())
         };
-        match self.shield.expand_call(arguments, &origin, now) {
+        match self.engine.expand_call(arguments, &origin, now) {
             Ok(page) => Some(Ok([page.text].into_iter().chain(page.more).collect())),
             Err(ExpandError::Unknown(_) | ExpandError::Store(_)) if server_expands => None,
             Err(error) => Some(Err(format!("shadowshield: {error}"))),
@@ -178,7 +178,7 @@ impl Session {
         let state = lock(&self.state);
         let (server, read_only) = (state.origin.server.clone(), state.catalog.get(name).is_some_and(|it| it.read_only));
         drop(state);
-        if read_only { None } else { self.shield.refusal(&server, name, arguments) }
+        if read_only { None } else { self.engine.refusal(&server, name, arguments) }
     }
 
     /// The result for a call that need not reach the server.

@@ -14,8 +14,8 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use shadowshield_core::Handle;
 use shadowshield_ledger::Mechanism;
 
+use crate::engine::lock;
 use crate::settings::Retention;
-use crate::shield::lock;
 use crate::{Home, Origin};
 
 const HOUR: i64 = 60 * 60 * 1000;

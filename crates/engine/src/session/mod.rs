@@ -25,8 +25,8 @@ pub use outbound::Routed;
 use shadowshield_core::json::Value;
 
 use crate::dedup::{Memory, Outcome, Replays};
-use crate::shield::lock;
-use crate::{Origin, Overrides, Shield};
+use crate::engine::lock;
+use crate::{Engine, Origin, Overrides};
 
 /// A longer message is relayed untouched, without being held in memory.
 pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
@@ -91,19 +91,19 @@ impl State {
 }
 
 pub struct Session {
-    shield: Arc<Shield>,
+    engine: Arc<Engine>,
     options: SessionOptions,
     state: Mutex<State>,
 }
 
 impl Session {
-    pub fn new(shield: Arc<Shield>, options: SessionOptions) -> Self {
+    pub fn new(engine: Arc<Engine>, options: SessionOptions) -> Self {
         let state = State { origin: Origin::new("", &options.server, ""), ..State::default() };
-        Self { shield, options, state: Mutex::new(state) }
+        Self { engine, options, state: Mutex::new(state) }
     }
 
-    pub fn shield(&self) -> &Shield {
-        &self.shield
+    pub fn engine(&self) -> &Engine {
+        &self.engine
     }
 
     /// Whether the server still owes an answer.
@@ -114,7 +114,7 @@ impl Session {
     /// A message passed unseen. It may have been any call or any answer, so nothing earlier can be relied on.
     pub fn lose_track(&self) {
         lock(&self.state).memory.forget_all();
-        self.shield.stamp(true);
+        self.engine.stamp(true);
     }
 
     /// The panic hook has explained itself on stderr by the time this returns `None`.

@@ -8,7 +8,7 @@ use crate::books::{self, Entry};
 use crate::profile::Cap;
 use crate::shorten::{Plan, Text};
 use crate::store::Sending;
-use crate::{MAX_MESSAGE_BYTES, Origin, Overrides, Shield, verbatim};
+use crate::{Engine, MAX_MESSAGE_BYTES, Origin, Overrides, verbatim};
 
 /// From a shell only these are rewritten: its JSON and HTML may well be a file.
 pub(crate) const SHELL_KINDS: &[Kind] = &[Kind::Listing, Kind::Log];
@@ -25,7 +25,7 @@ pub(crate) struct Output<'a> {
     pub way_back: &'a str,
 }
 
-impl Shield {
+impl Engine {
     /// The shortened output of `command`, marker included, or `None` if it is to be shown as it is.
     pub fn shorten_command_output(
         &self,

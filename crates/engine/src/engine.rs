@@ -69,7 +69,7 @@ impl Warnings {
 type Loaded = (Option<(SystemTime, u64)>, Result<Arc<Settings>, SettingsError>);
 
 /// One process's view of the data folder. Call [`flush`](Self::flush) before the process ends.
-pub struct Shield {
+pub struct Engine {
     home: Home,
     settings: Mutex<Option<Loaded>>,
     pub(crate) store: Store,
@@ -77,7 +77,7 @@ pub struct Shield {
     pub(crate) warnings: Arc<Warnings>,
 }
 
-impl Shield {
+impl Engine {
     /// Nothing on disk is touched until it is needed.
     pub fn open(home: Home) -> Arc<Self> {
         let warnings = Arc::<Warnings>::default();

@@ -7,8 +7,8 @@ use shadowshield_core::{digest, fingerprint};
 use super::Session;
 use super::catalog::Tool;
 use crate::dedup::{Key, Replay, Turn};
+use crate::engine::lock;
 use crate::profile::{Cap, Profile, Reader};
-use crate::shield::lock;
 use crate::writes::Stamp;
 use crate::{Origin, Rules, conversations};
 
@@ -44,9 +44,9 @@ impl Session {
             profile.cap = Cap::chars(chars.clamp(profile.cap.chars, Cap::NONE.chars));
         }
 
-        let mut rules = self.shield.rules(&origin, &self.options.overrides);
+        let mut rules = self.engine.rules(&origin, &self.options.overrides);
         let writes = !tool.read_only && !rules.as_ref().is_ok_and(|rules| rules.declared_read_only);
-        let stamp = self.shield.stamp(writes);
+        let stamp = self.engine.stamp(writes);
         if stamp.is_none() {
             rules = Err("no data folder");
         } else if list_untouched {
@@ -77,7 +77,7 @@ impl Session {
 
     fn conversation(&self, params: &Value) -> Option<u128> {
         let meta = params.get("_meta")?;
-        let announced = meta.text("claudecode/toolUseId").and_then(|id| conversations::claim(self.shield.home(), id));
+        let announced = meta.text("claudecode/toolUseId").and_then(|id| conversations::claim(self.engine.home(), id));
         let stated = CONVERSATION_KEYS.iter().filter_map(|key| meta.get(key)).find_map(|id| match id {
             Value::String(id) | Value::Number(id) => Some(id.as_str()).filter(|id| !id.is_empty()),
             _ => None,

@@ -144,7 +144,7 @@ fn a_write_that_carries_an_issued_mark_is_refused() {
 fn savings_are_credited_only_up_to_the_clients_cap() {
     let (mut bench, text) = (Bench::new("Cline"), records(4000, 0));
     let shown = bench.query(&text).text();
-    bench.shield.flush();
+    bench.engine.flush();
     let event = Ledger::at(bench.folder.path()).recent(1).unwrap().remove(0);
     assert_eq!((event.before as usize, event.after as usize), (tokens::count(&text[..8000]), tokens::count(&shown)));
 }

@@ -2,12 +2,12 @@ use std::fs;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use shadowshield_shield::{Home, Session, SessionOptions, Shield};
+use shadowshield_engine::{Engine, Home, Session, SessionOptions};
 use tempfile::TempDir;
 
 pub struct Bench {
     pub session: Session,
-    pub shield: Arc<Shield>,
+    pub engine: Arc<Engine>,
     pub folder: Arc<TempDir>,
     pub now: u64,
     /// How long the server takes over each call.
@@ -60,12 +60,12 @@ impl Bench {
     }
 
     fn open(folder: Arc<TempDir>, client: &str) -> Self {
-        let shield = Shield::open(Home::at(folder.path()));
+        let engine = Engine::open(Home::at(folder.path()));
         let session =
-            Session::new(Arc::clone(&shield), SessionOptions { server: "server".into(), ..SessionOptions::default() });
+            Session::new(Arc::clone(&engine), SessionOptions { server: "server".into(), ..SessionOptions::default() });
         let mut bench = Self {
             session,
-            shield,
+            engine,
             folder,
             now: 1_800_000_000_000,
             latency: 1,
@@ -147,7 +147,7 @@ impl Bench {
 impl Drop for Bench {
     /// The ledger would otherwise make the folder again after it has been removed.
     fn drop(&mut self) {
-        self.shield.flush();
+        self.engine.flush();
     }
 }
 

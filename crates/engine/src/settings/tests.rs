@@ -38,7 +38,7 @@ fn the_committed_schema_is_current() {
         fs::write(path, &schema).unwrap();
     }
     let committed = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(committed == schema, "run UPDATE_SCHEMA=1 cargo test -p shadowshield-shield schema");
+    assert!(committed == schema, "run UPDATE_SCHEMA=1 cargo test -p shadowshield-engine schema");
 }
 
 #[test]

@@ -8,15 +8,15 @@ use shadowshield_ledger::{Event, Mechanism};
 use super::Session;
 use crate::Origin;
 use crate::books::Entry;
+use crate::engine::lock;
 use crate::profile::Cap;
-use crate::shield::lock;
 use crate::shorten::Text;
 use crate::store::{Sending, Way};
 
 impl Session {
     /// `None` if the prompt stays as it came, whatever `result` then holds.
     pub(super) fn optimize_prompt(&self, result: &mut Value, origin: &Origin, now: u64) -> Option<()> {
-        let rules = self.shield.rules(origin, &self.options.overrides).ok()?;
+        let rules = self.engine.rules(origin, &self.options.overrides).ok()?;
         let rewrites = rules.level > Level::Lossless && rules.store && rules.verbatim != Some(true);
         let Value::Array(messages) =
             result.get_mut("messages").filter(|_| rewrites && !lock(&self.state).catalog.untouched)?
@@ -32,7 +32,7 @@ impl Session {
             return None;
         }
 
-        let (settings, folder) = (self.shield.settings().ok()?, self.shield.home().path());
+        let (settings, folder) = (self.engine.settings().ok()?, self.engine.home().path());
         for text in &mut texts {
             if let Some(shorter) = shadowshield_optimize::shorten_prompt(text, &settings.optimize, folder) {
                 **text = shorter;
@@ -45,13 +45,13 @@ impl Session {
 
         let (server, tool) = (&origin.server, &origin.tool);
         let sending = Sending { handle, original: &original, shown: &shown, server, tool, way: Way::Optimized };
-        (tokens::saves(&original, &shown, rules.min_saving()) && self.shield.keep(&sending, now)).then_some(())?;
+        (tokens::saves(&original, &shown, rules.min_saving()) && self.engine.keep(&sending, now)).then_some(())?;
         let event = Event {
             mechanism: Mechanism::Optimization,
             handle: Some(handle.to_string()),
             ..origin.event("prompt", now)
         };
-        self.shield.books.record(Entry { event, before: original, after: Some(shown), cap: Cap::NONE });
+        self.engine.books.record(Entry { event, before: original, after: Some(shown), cap: Cap::NONE });
         Some(())
     }
 }

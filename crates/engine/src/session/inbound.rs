@@ -10,8 +10,8 @@ use super::call::Call;
 use super::message::{self, Envelope};
 use super::{Pending, Session, State, catalog, lazy};
 use crate::dedup::Held;
+use crate::engine::lock;
 use crate::profile::{Profile, Reader};
-use crate::shield::lock;
 use crate::{Origin, expand_tool};
 
 /// A line from the server, and the work that it needs.
@@ -120,7 +120,7 @@ impl Session {
         state.memory.finish(call.turn, verdict.outcome, now);
         verdict.replay.into_iter().for_each(|replay| state.replays.put(replay));
         if call.stamp.is_some() {
-            self.shield.books.record(verdict.entry);
+            self.engine.books.record(verdict.entry);
         }
     }
 
@@ -133,19 +133,19 @@ impl Session {
         let mut state = lock(&self.state);
         if let Some(method) = method {
             (method == "notifications/tools/list_changed").then(|| state.catalog.outdate());
-            message::outdates_replays(&method).then(|| self.shield.stamp(true));
+            message::outdates_replays(&method).then(|| self.engine.stamp(true));
             return None;
         }
         let id = id?;
         if let Some(Pending::Call(call)) = state.pending.get(&id) {
-            call.writes.then(|| self.shield.stamp(true));
+            call.writes.then(|| self.engine.stamp(true));
             let rules = call.rules.as_ref().ok().filter(|_| !call.unique);
             let held = rules.and_then(|rules| state.memory.base_for(call.turn, &call.origin.tool, rules, now));
             return Some((Work::Call(Arc::clone(call), held), None));
         }
         if let Some(at) = state.unfollowed_writes.iter().position(|unfollowed| *unfollowed == id) {
             state.unfollowed_writes.remove(at);
-            self.shield.stamp(true);
+            self.engine.stamp(true);
         }
 
         let pending = state.pending.remove(&id)?;
@@ -178,11 +178,11 @@ impl Session {
     fn offer_tools(&self, state: &mut State, result: &mut Value, first_page: bool) -> bool {
         let Some(Value::Array(tools)) = result.get_mut("tools") else { return false };
         let State { catalog, origin, .. } = state;
-        catalog.untouched = self.shield.stamp(false).is_none() || (catalog.untouched && !first_page);
+        catalog.untouched = self.engine.stamp(false).is_none() || (catalog.untouched && !first_page);
         if catalog.untouched {
             return false;
         }
-        let rules = self.shield.configured(&origin.server, None, &self.options.overrides);
+        let rules = self.engine.configured(&origin.server, None, &self.options.overrides);
         let shows_structured = Profile::of(&origin.client).reader == Reader::Structured;
         let mut changed = rules.lazy;
         let must_be_seen = rules.lazy || tools.iter().any(catalog::is_app);

@@ -7,11 +7,11 @@ use shadowshield_core::compress::Kind;
 use shadowshield_core::json::Value;
 use shadowshield_core::marker::EXPAND_TOOL;
 
+use crate::engine::project_name;
 use crate::output::{Output, SHELL_KINDS};
 use crate::profile::{Cap, Profile};
-use crate::shield::project_name;
 use crate::shorten::Text;
-use crate::{MAX_MESSAGE_BYTES, Origin, Overrides, Shield, conversations, expand_command, verbatim};
+use crate::{Engine, MAX_MESSAGE_BYTES, Origin, Overrides, conversations, expand_command, verbatim};
 
 /// The server name that built-in tools have in the settings and the ledger.
 const BUILT_IN: &str = "built-in";
@@ -24,14 +24,14 @@ const PREVIEW: Cap = Cap::chars(2000);
 const PERSISTED_LOG_CHARS: usize = 12_000;
 
 /// Takes a hook's input, and returns its output if there is any.
-pub fn answer(shield: &Shield, input: &Value, now: u64) -> Option<Value> {
-    let home = shield.home();
+pub fn answer(engine: &Engine, input: &Value, now: u64) -> Option<Value> {
+    let home = engine.home();
     let session = input.text("session_id");
     let noted = match input.text("hook_event_name")? {
         event @ "PreToolUse" => {
             let name = input.text("tool_name")?;
             let (server, tool) = mcp_tool(name).or(EDITING_TOOLS.contains(&name).then_some((BUILT_IN, name)))?;
-            if let Some(reason) = shield.refusal(server_name(input, server), tool, arguments(input)) {
+            if let Some(reason) = engine.refusal(server_name(input, server), tool, arguments(input)) {
                 return Some(reply(
                     event,
                     [("permissionDecision", "deny".into()), ("permissionDecisionReason", reason.into())],
@@ -47,20 +47,20 @@ pub fn answer(shield: &Shield, input: &Value, now: u64) -> Option<Value> {
             conversations::empty_context(home, session?).map(drop)
         }
         event @ ("PostToolUse" | "PostToolUseFailure") => {
-            let output = after_call(shield, input, event == "PostToolUse", now)?;
+            let output = after_call(engine, input, event == "PostToolUse", now)?;
             return Some(reply(event, [("updatedToolOutput", output)]));
         }
         _ => Ok(()),
     };
     if let Err(error) = noted {
-        shield.warnings.say(format!("cannot write to {}: {error}", home.path().display()));
+        engine.warnings.say(format!("cannot write to {}: {error}", home.path().display()));
     }
     None
 }
 
 /// For an input that cannot be read: it may have told of a write.
-pub fn unreadable(shield: &Shield) {
-    shield.stamp(true);
+pub fn unreadable(engine: &Engine) {
+    engine.stamp(true);
 }
 
 fn reply<const N: usize>(event: &str, members: [(&str, Value); N]) -> Value {
@@ -81,15 +81,15 @@ fn arguments(input: &Value) -> &Value {
     input.get("tool_input").unwrap_or(&Value::Null)
 }
 
-fn after_call(shield: &Shield, input: &Value, succeeded: bool, now: u64) -> Option<Value> {
+fn after_call(engine: &Engine, input: &Value, succeeded: bool, now: u64) -> Option<Value> {
     let name = input.text("tool_name")?;
     let mcp = mcp_tool(name);
-    let proxied = || input.text("tool_use_id").is_some_and(|id| conversations::finish(shield.home(), id));
+    let proxied = || input.text("tool_use_id").is_some_and(|id| conversations::finish(engine.home(), id));
     if mcp.is_some_and(|(server, tool)| proxied() || server == "shadowshield" || tool.starts_with("shadowshield_")) {
         return None;
     }
     if !READ_ONLY_TOOLS.contains(&name) {
-        shield.stamp(true)?;
+        engine.stamp(true)?;
     }
 
     let (server, tool) = mcp.unwrap_or((BUILT_IN, name));
@@ -102,7 +102,7 @@ fn after_call(shield: &Shield, input: &Value, succeeded: bool, now: u64) -> Opti
     // A subagent may have no MCP tools, but one that has run a command can run another.
     let way_back = if name == "Bash" && input.get("agent_id").is_some() { expand_command() } else { EXPAND_TOOL };
     let shorten =
-        |output: Output| shield.shorten_output(&Output { way_back, ..output }, &Overrides::default(), &origin, now);
+        |output: Output| engine.shorten_output(&Output { way_back, ..output }, &Overrides::default(), &origin, now);
     let arguments = arguments(input);
     let response = input.get("tool_response").filter(|_| succeeded)?;
     match name {

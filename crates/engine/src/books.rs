@@ -8,8 +8,8 @@ use shadowshield_core::tokens;
 use shadowshield_ledger::{Event, Ledger};
 
 use crate::Home;
+use crate::engine::{Warnings, lock};
 use crate::profile::Cap;
-use crate::shield::{Warnings, lock};
 
 /// Entries gather for this long, so that a run of small calls costs one write.
 const GATHER: Duration = Duration::from_millis(25);

@@ -156,7 +156,7 @@ impl Answer<'_> {
         if subject.verbatim {
             return Err("file contents");
         }
-        let plan = subject.plan.corrected(&self.session.shield, &self.call.origin, self.now);
+        let plan = subject.plan.corrected(&self.session.engine, &self.call.origin, self.now);
         plan.paying_form(&subject.view.text, subject.view.baseline(), self.call.profile.cap)
     }
 
@@ -167,7 +167,7 @@ impl Answer<'_> {
     /// The base to refer to, unless this tool's references keep being redeemed.
     fn base(&self, subject: &Subject) -> Option<&Held> {
         let redeemed =
-            || self.session.shield.keeps_being_redeemed(&self.call.origin, Way::Dedup, subject.rules, self.now);
+            || self.session.engine.keeps_being_redeemed(&self.call.origin, Way::Dedup, subject.rules, self.now);
         self.held.filter(|_| self.may_dedup(subject.view, subject.rules) && !redeemed())
     }
 
@@ -260,7 +260,7 @@ impl Answer<'_> {
         if let Some(way) = form.way.filter(|_| subject.rules.store) {
             let (server, tool) = (&origin.server, &origin.tool);
             let sending = Sending { handle, original: &view.text.original, shown: &shown, server, tool, way };
-            self.session.shield.keep(&sending, self.now).then_some(()).ok_or("could not be stored")?;
+            self.session.engine.keep(&sending, self.now).then_some(()).ok_or("could not be stored")?;
             verdict.entry.event.handle = Some(handle.to_string());
         }
         if form.way == Some(Way::Dedup) {
@@ -294,7 +294,7 @@ impl Answer<'_> {
         const AT_ONCE_MS: u64 = 60_000;
         let Some((handle, time)) = self.call.turn.owed.filter(|_| !self.call.writes) else { return };
         if handle == subject.view.text.handle && self.call.started.saturating_sub(time) <= AT_ONCE_MS {
-            self.session.shield.or_warn(self.session.shield.store.mark_redeemed(handle));
+            self.session.engine.or_warn(self.session.engine.store.mark_redeemed(handle));
         }
     }
 }

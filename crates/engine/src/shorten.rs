@@ -6,7 +6,7 @@ use shadowshield_core::{Handle, marker, tokens};
 
 use crate::profile::Cap;
 use crate::store::Way;
-use crate::{Origin, Rules, Shield};
+use crate::{Engine, Origin, Rules};
 
 /// The blocks of a result, and the one original that stands for them.
 pub(crate) struct Text {
@@ -85,8 +85,8 @@ impl<'a> Plan<'a> {
     }
 
     /// Drops to `lossless` for a tool whose results the model keeps expanding.
-    pub fn corrected(self, shield: &Shield, origin: &Origin, now: u64) -> Self {
-        let expanded = || shield.keeps_being_redeemed(origin, Way::Lossy, self.rules, now);
+    pub fn corrected(self, engine: &Engine, origin: &Origin, now: u64) -> Self {
+        let expanded = || engine.keeps_being_redeemed(origin, Way::Lossy, self.rules, now);
         if self.level > Level::Lossless && expanded() { Self { level: Level::Lossless, ..self } } else { self }
     }
 

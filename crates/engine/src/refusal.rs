@@ -3,11 +3,11 @@
 use shadowshield_core::json::Value;
 use shadowshield_core::marker::{self, EXPAND_TOOL};
 
-use crate::{Shield, arguments, pause};
+use crate::{Engine, arguments, pause};
 
 const MOST_MARKS_LOOKED_UP: usize = 1000;
 
-impl Shield {
+impl Engine {
     /// Why a call that may write must not be made, if its arguments hold a mark that was issued from this data folder.
     pub(crate) fn refusal(&self, server: &str, tool: &str, arguments: &Value) -> Option<String> {
         // An edit's old text is what it replaces, and is how a stray mark gets removed.
