@@ -45,6 +45,9 @@ pub struct Event {
     pub time: u64,
     #[serde(default)]
     pub project: String,
+    /// The project's folder in full, which tells two projects of one name apart. Empty where it is not known.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub folder: String,
     #[serde(default)]
     pub client: String,
     /// For a retrieval, the server and tool whose result was fetched.
@@ -71,6 +74,9 @@ pub struct Event {
 }
 
 impl Event {
+    /// The `reason` of an event that books tool definitions, added or slimmed. It is no call, and may be a loss.
+    pub const TOOL_LIST: &str = "tool list";
+
     /// Negative for a retrieval.
     pub fn saved(&self) -> i64 {
         self.before as i64 - self.after as i64
@@ -107,6 +113,10 @@ impl Event {
             if let Some((end, _)) = name.char_indices().nth(NAME_CHARS) {
                 name.truncate(end);
             }
+        }
+        // Folders differ at their ends.
+        if let Some((start, _)) = self.folder.char_indices().nth_back(NAME_CHARS - 1) {
+            self.folder.drain(..start);
         }
         self
     }

@@ -10,7 +10,7 @@ use crate::cache::Cache;
 use crate::day::Day;
 use crate::log::Log;
 use crate::totals::Totals;
-use crate::{Event, Report, files};
+use crate::{Event, Report, Status, files};
 
 const PAGE: &str = include_str!("../../../dashboard.html");
 /// Long enough for another process to rebuild the totals of a large log.
@@ -55,6 +55,13 @@ impl Ledger {
         let zone = self.zone();
         let _turn = self.take_turn()?;
         self.write(&self.read(&zone)?, &zone)
+    }
+
+    /// Tells the dashboard what keeps ShadowShield from its work, or that nothing does any longer.
+    pub fn publish_status(&self, status: &Status) -> io::Result<()> {
+        let _turn = self.take_turn()?;
+        let script = format!("globalThis.shadowshieldStatus = {};\n", serde_json::to_string(status)?);
+        files::replace(&self.work_folder().join("status.js"), script.as_bytes(), &self.work_folder().join("draft"))
     }
 
     /// The savings as of `now`, in milliseconds since the Unix epoch, which decides what "this week" is.

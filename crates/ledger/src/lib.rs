@@ -12,6 +12,7 @@ mod files;
 mod ledger;
 mod log;
 mod report;
+mod status;
 mod text;
 mod totals;
 
@@ -19,4 +20,5 @@ pub use event::{Event, Mechanism};
 pub use figures::{ByMechanism, Figures};
 pub use ledger::Ledger;
 pub use report::{RecentCall, Report, Row};
+pub use status::Status;
 pub use text::{Table, grouped};
