@@ -1,0 +1,1 @@
+//! OAuth sign-in to remote MCP servers, and the stored tokens.
