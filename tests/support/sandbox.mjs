@@ -19,6 +19,8 @@ export function sandbox(t, settings) {
   for (const folder of [home, work]) mkdirSync(folder);
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.includes(name));
   const env = { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home, SHADOWSHIELD_HOME: data };
+  // A scratch HOME does not keep a test from the real keychain.
+  env.SHADOWSHIELD_KEYCHAIN = 'off';
 
   const cleanups = [];
   t.after(async () => {
