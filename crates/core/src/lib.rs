@@ -10,6 +10,7 @@ mod fingerprint;
 mod handle;
 pub mod json;
 pub mod marker;
+pub mod shell;
 pub mod tokens;
 pub mod tools;
 

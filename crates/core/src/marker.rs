@@ -1,5 +1,7 @@
 //! The notices that tell a model what is missing and how to get it.
 
+use std::fmt::Display;
+
 use once_cell::sync::Lazy;
 use regex::Regex;
 
@@ -7,6 +9,8 @@ use crate::Handle;
 
 /// The tool that returns an original.
 pub const EXPAND_TOOL: &str = "shadowshield_expand";
+
+const FOLD_OPENING: &str = "[… ";
 
 static MARK: Lazy<Regex> = Lazy::new(|| {
     Regex::new(r"\[(?:shadowshield: [^\n]*?|cut [0-9]+ chars, )(ss:[0-9a-f]{12})").expect("the pattern is valid")
@@ -39,6 +43,22 @@ pub fn cut(chars: usize, handle: Handle) -> String {
     format!("…[cut {chars} chars, {handle}]")
 }
 
+/// Stands in place of lines or items, or ends the line that stands for them: `[… 40 passed]`.
+///
+/// `what` is one line. Every format writes its folds through this, so that [`folds_in`] finds them.
+pub fn fold(what: impl Display) -> String {
+    format!("{FOLD_OPENING}{what}]")
+}
+
+/// Every [`fold`] mark in `text`, up to its first closing bracket.
+pub fn folds_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(']').filter_map(move |part| {
+        let start = part.rfind(FOLD_OPENING).filter(|&start| !part[start..].contains('\n'))?;
+        let offset = part.as_ptr().addr() - text.as_ptr().addr();
+        text.get(offset + start..=offset + part.len())
+    })
+}
+
 /// The handles of all marker lines and cut marks in `text`.
 pub fn handles_in(text: &str) -> impl Iterator<Item = Handle> {
     // The cheap test spares nearly every process the cost of compiling the pattern.
@@ -50,4 +70,16 @@ pub fn handles_in(text: &str) -> impl Iterator<Item = Handle> {
 pub fn ends(text: &str) -> bool {
     let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
     last_line.starts_with("[shadowshield: ") && last_line.ends_with(']')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folds_are_found_wherever_they_stand() {
+        let (passed, more) = (fold("40 passed"), fold("4 more times"));
+        let text = format!("a[0]\n{passed}\n[… not closed\n] [WARN] slow {more} [… nor this");
+        assert_eq!(folds_in(&text).collect::<Vec<_>>(), [passed, more]);
+    }
 }

@@ -1,0 +1,58 @@
+//! Reads a shell command to learn what its output is and whether it can write. Nothing is ever run.
+
+mod effects;
+mod output;
+mod program;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use output::Output;
+
+/// A longer command is not read.
+const LONGEST_BYTES: usize = 256 * 1024;
+
+/// What is known of a command line. One that cannot be read is taken to print a file and to write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Command {
+    outputs: Vec<Output>,
+    is_read_only: bool,
+}
+
+impl Command {
+    /// Reads a command line of a POSIX shell or of PowerShell.
+    pub fn parse(line: &str) -> Self {
+        match Some(line).filter(|line| line.len() <= LONGEST_BYTES).and_then(syntax::parse) {
+            Some(pipelines) => {
+                Self { outputs: output::of(&pipelines), is_read_only: effects::only_reads(&pipelines, 0) }
+            }
+            None => Self { outputs: vec![Output::File], is_read_only: false },
+        }
+    }
+
+    /// Reads a program and its arguments, as they are passed without a shell.
+    pub fn from_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
+        let quoted: Vec<_> = words.into_iter().map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect();
+        Self::parse(&quoted.join(" "))
+    }
+
+    /// Whether it prints files or diffs and nothing else but its own headings, so that nothing may be reworded.
+    pub fn prints_only_files(&self) -> bool {
+        self.prints_file() && self.outputs.iter().all(|output| matches!(output, Output::File | Output::Echo { .. }))
+    }
+
+    /// Whether some part of it prints a file or a diff.
+    pub fn prints_file(&self) -> bool {
+        self.outputs.contains(&Output::File)
+    }
+
+    /// Whether it is proved to write and send nothing.
+    pub fn is_read_only(&self) -> bool {
+        self.is_read_only
+    }
+
+    /// What its parts print, in order.
+    pub(crate) fn outputs(&self) -> &[Output] {
+        &self.outputs
+    }
+}
