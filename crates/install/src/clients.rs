@@ -46,6 +46,14 @@ const CODEX_MANAGED: Base = Base::System(["etc/codex", "etc/codex", "ProgramData
 const GEMINI_MANAGED: Base =
     Base::System(["etc/gemini-cli", "Library/Application Support/GeminiCli", "ProgramData/gemini-cli"]);
 
+pub(crate) const CLAUDE_SETTINGS: Spot = Spot(CLAUDE, "settings.json");
+pub(crate) const CLAUDE_PLUGINS: Spot = Spot(CLAUDE, "plugins");
+pub(crate) const CLAUDE_MANAGED_SETTINGS: [Spot; 3] = [
+    Spot(CLAUDE_MANAGED, "managed-settings.json"),
+    Spot(CLAUDE_MANAGED, "managed-settings.d/*.json"),
+    Spot(CLAUDE, "remote-settings.json"),
+];
+
 const PLAIN: Client = Client {
     id: "",
     name: "",
@@ -76,13 +84,13 @@ pub static CLIENTS: &[Client] = &[
         files: &[(Spot(Base::Variable("CLAUDE_CONFIG_DIR", ""), ".claude.json"), SERVERS)],
         project_files: &[(".mcp.json", SERVERS)],
         own_entry: &[(SERVERS, r#"{"type": "stdio"}"#)],
-        hooks: Some(Spot(CLAUDE, "settings.json")),
+        hooks: Some(CLAUDE_SETTINGS),
         policies: &[
             Spot(CLAUDE_MANAGED, "managed-mcp.json"),
-            Spot(CLAUDE_MANAGED, "managed-settings.json"),
-            Spot(CLAUDE_MANAGED, "managed-settings.d/*.json"),
-            Spot(CLAUDE, "remote-settings.json"),
-            Spot(CLAUDE, "settings.json"),
+            CLAUDE_MANAGED_SETTINGS[0],
+            CLAUDE_MANAGED_SETTINGS[1],
+            CLAUDE_MANAGED_SETTINGS[2],
+            CLAUDE_SETTINGS,
         ],
         ..PLAIN
     },

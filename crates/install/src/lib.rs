@@ -16,6 +16,7 @@ mod launcher;
 mod machine;
 mod policy;
 mod receipts;
+mod rivals;
 mod survey;
 
 pub use clients::{CLIENTS, Client};
@@ -25,4 +26,5 @@ pub use error::Error;
 pub use installer::{Installer, Outcome};
 pub use machine::{Machine, Os, Role, Target};
 pub use receipts::recorded_targets;
+pub use rivals::{RivalHook, rival_hooks};
 pub use survey::{Hooks, Server, Start, State, Survey, survey};

@@ -3,6 +3,7 @@
 mod files;
 mod layouts;
 mod locations;
+mod rivals;
 mod servers;
 
 use std::collections::HashMap;

@@ -1,0 +1,102 @@
+//! The expectations are what Claude Code 2.1.358 did with the same files.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use shadowshield_install::{Os, rival_hooks};
+
+use crate::{Scene, save};
+
+fn settings(matcher: &str, command: &str) -> Value {
+    json!({ "hooks": { "PostToolUse": [{ "matcher": matcher, "hooks": [{ "type": "command", "command": command }] }] } })
+}
+
+fn rivals(scene: &Scene, cwd: &Path, tool: &str) -> Vec<String> {
+    rival_hooks(&scene.machine, cwd, Some(tool)).into_iter().map(|rival| rival.command).collect()
+}
+
+#[test]
+fn a_matcher_is_a_wildcard_a_list_or_a_pattern() {
+    let matching = ["", "*", "Bash", " Bash ", "Edit, Bash", "Edit | Bash", "^Ba", "a.h", "(?!Read).*"];
+    for matcher in matching.iter().chain(&["bash", "Bas", "Edit Bash", "[", "Bash(echo *)", "mcp__.*"]) {
+        let scene = Scene::hooks(&settings(matcher, "redact").to_string());
+        let expected = usize::from(matching.contains(matcher));
+        assert_eq!(rivals(&scene, &scene.machine.home, "Bash").len(), expected, "{matcher:?}");
+        assert_eq!(rival_hooks(&scene.machine, &scene.machine.home, None).len(), 1);
+    }
+}
+
+#[test]
+fn every_type_of_hook_counts_but_our_own() {
+    let hooks = json!([
+        { "type": "command", "command": "python3", "args": ["redact.py", "--all"] },
+        { "type": "http", "url": "http://localhost:9/redact" },
+        { "type": "mcp_tool", "server": "dlp", "tool": "scrub" },
+        { "type": "command", "command": "'/a b/bin/shadowshield-mcp' hook" },
+        { "type": "command", "command": "C:\\a b\\shadowshield-mcp.exe", "args": ["hook"] },
+        { "type": "command", "command": "shadowshield-mcp hook | redact" },
+    ]);
+    let scene = Scene::hooks(&json!({ "hooks": { "PostToolUse": [{ "hooks": hooks }] } }).to_string());
+    let expected =
+        ["python3 redact.py --all", "http://localhost:9/redact", "dlp scrub", "shadowshield-mcp hook | redact"];
+    assert_eq!(rivals(&scene, &scene.machine.home, "Read"), expected);
+}
+
+#[test]
+fn every_level_of_settings_is_read() {
+    let mut scene = Scene::hooks(&settings("Bash", "user").to_string());
+    let (main, worktree) = (scene.machine.home.join("main"), scene.machine.home.join("worktree"));
+    let project = worktree.join("app");
+    save(&worktree.join(".git"), &format!("gitdir: {}\n", main.join(".git/worktrees/w").display()));
+    for (file, name) in [
+        (project.join(".claude/settings.json"), "project"),
+        (project.join(".claude/settings.local.json"), "local"),
+        (worktree.join(".claude/settings.json"), "not loaded"),
+        (worktree.join(".claude/settings.local.json"), "repository"),
+        (main.join(".claude/settings.local.json"), "main checkout"),
+        (scene.machine.root.join("etc/claude-code/managed-settings.d/10.json"), "managed"),
+    ] {
+        save(&file, &settings("Bash", name).to_string());
+    }
+    let expected = ["user", "project", "local", "repository", "main checkout", "managed"];
+    assert_eq!(rivals(&scene, &project, "Bash"), expected);
+    scene.machine.variables.insert("CLAUDE_PROJECT_DIR".into(), project);
+    assert_eq!(rivals(&scene, &scene.machine.root, "Bash"), expected);
+}
+
+#[test]
+fn a_file_counts_if_the_client_loads_it() {
+    let text = settings("Bash", "redact").to_string();
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, expected) in [
+        (format!("\u{feff}{text}\r\n").into_bytes(), 1),
+        (utf16, 1),
+        ([b"{\"x\":\"\xe9\",", &text.as_bytes()[1..]].concat(), 1),
+        (format!("// mine\n{text}").into_bytes(), 0),
+    ] {
+        let scene = Scene::hooks("");
+        fs::write(&scene.target.path, bytes).unwrap();
+        assert_eq!(rivals(&scene, &scene.machine.home, "Bash").len(), expected);
+    }
+}
+
+#[test]
+fn enabled_plugins_count_wherever_they_declare_hooks() {
+    let scene = Scene::on(Os::Linux, "claude-code");
+    let (claude, project) = (scene.machine.home.join(".claude"), scene.machine.home.join("app"));
+    let write = |path: &str, value: Value| save(&claude.join(path), &value.to_string());
+    let copy = |name: &str| json!([{ "installPath": claude.join(name) }]);
+    write("settings.json", json!({ "enabledPlugins": { "a@m": true, "b@m": true, "off@m": true } }));
+    save(&project.join(".claude/settings.json"), r#"{"enabledPlugins": {"off@m": false}}"#);
+    let plugins = json!({ "a@m": copy("a"), "b@m": copy("b"), "off@m": copy("off") });
+    write("plugins/installed_plugins.json", json!({ "version": 2, "plugins": plugins }));
+    write("plugins/known_marketplaces.json", json!({ "m": { "installLocation": claude.join("m") } }));
+    let listing = json!({ "name": "a", "hooks": settings("*", "listed")["hooks"] });
+    write("m/.claude-plugin/marketplace.json", json!({ "plugins": [listing] }));
+    write("a/hooks/hooks.json", settings("*", "usual"));
+    write("b/.claude-plugin/plugin.json", json!({ "hooks": ["./more.json", settings("*", "inline")["hooks"]] }));
+    write("b/more.json", settings("*", "named"));
+    write("off/hooks/hooks.json", settings("*", "disabled"));
+    assert_eq!(rivals(&scene, &project, "Bash"), ["listed", "usual", "inline", "named"]);
+}
