@@ -18,7 +18,7 @@ pub enum Base {
 
 /// A path in which `*` stands for any part of one name.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot(pub Base, pub &'static str);
+pub struct Location(pub Base, pub &'static str);
 
 #[derive(Debug)]
 pub struct Client {
@@ -26,16 +26,16 @@ pub struct Client {
     pub id: &'static str,
     pub name: &'static str,
     /// The user's files, each with the key that holds its servers. The first is made if there is none.
-    pub(crate) files: &'static [(Spot, &'static str)],
+    pub(crate) files: &'static [(Location, &'static str)],
     /// The files that a team shares in a project, likewise.
     pub(crate) project_files: &'static [(&'static str, &'static str)],
     /// What ShadowShield's own entry needs besides `command` and `args`, as JSON, by the key that holds the servers.
     pub(crate) own_entry: &'static [(&'static str, &'static str)],
     /// Whether a `url` with no type means the older SSE transport.
     pub(crate) bare_url_is_sse: bool,
-    pub(crate) hooks: Option<Spot>,
+    pub(crate) hooks: Option<Location>,
     /// Files that can restrict which servers run.
-    pub(crate) policies: &'static [Spot],
+    pub(crate) policies: &'static [Location],
 }
 
 const SERVERS: &str = "mcpServers";
@@ -46,12 +46,12 @@ const CODEX_MANAGED: Base = Base::System(["etc/codex", "etc/codex", "ProgramData
 const GEMINI_MANAGED: Base =
     Base::System(["etc/gemini-cli", "Library/Application Support/GeminiCli", "ProgramData/gemini-cli"]);
 
-pub(crate) const CLAUDE_SETTINGS: Spot = Spot(CLAUDE, "settings.json");
-pub(crate) const CLAUDE_PLUGINS: Spot = Spot(CLAUDE, "plugins");
-pub(crate) const CLAUDE_MANAGED_SETTINGS: [Spot; 3] = [
-    Spot(CLAUDE_MANAGED, "managed-settings.json"),
-    Spot(CLAUDE_MANAGED, "managed-settings.d/*.json"),
-    Spot(CLAUDE, "remote-settings.json"),
+pub(crate) const CLAUDE_SETTINGS: Location = Location(CLAUDE, "settings.json");
+pub(crate) const CLAUDE_PLUGINS: Location = Location(CLAUDE, "plugins");
+pub(crate) const CLAUDE_MANAGED_SETTINGS: [Location; 3] = [
+    Location(CLAUDE_MANAGED, "managed-settings.json"),
+    Location(CLAUDE_MANAGED, "managed-settings.d/*.json"),
+    Location(CLAUDE, "remote-settings.json"),
 ];
 
 const PLAIN: Client = Client {
@@ -71,22 +71,22 @@ pub static CLIENTS: &[Client] = &[
         name: "Claude Desktop",
         files: &[
             (
-                Spot(Base::WindowsLocal, "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json"),
+                Location(Base::WindowsLocal, "Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json"),
                 SERVERS,
             ),
-            (Spot(Base::Apps, "Claude/claude_desktop_config.json"), SERVERS),
+            (Location(Base::Apps, "Claude/claude_desktop_config.json"), SERVERS),
         ],
         ..PLAIN
     },
     Client {
         id: "claude-code",
         name: "Claude Code",
-        files: &[(Spot(Base::Variable("CLAUDE_CONFIG_DIR", ""), ".claude.json"), SERVERS)],
+        files: &[(Location(Base::Variable("CLAUDE_CONFIG_DIR", ""), ".claude.json"), SERVERS)],
         project_files: &[(".mcp.json", SERVERS)],
         own_entry: &[(SERVERS, r#"{"type": "stdio"}"#)],
         hooks: Some(CLAUDE_SETTINGS),
         policies: &[
-            Spot(CLAUDE_MANAGED, "managed-mcp.json"),
+            Location(CLAUDE_MANAGED, "managed-mcp.json"),
             CLAUDE_MANAGED_SETTINGS[0],
             CLAUDE_MANAGED_SETTINGS[1],
             CLAUDE_MANAGED_SETTINGS[2],
@@ -97,7 +97,7 @@ pub static CLIENTS: &[Client] = &[
     Client {
         id: "cursor",
         name: "Cursor",
-        files: &[(Spot(Base::Home, ".cursor/mcp.json"), SERVERS)],
+        files: &[(Location(Base::Home, ".cursor/mcp.json"), SERVERS)],
         project_files: &[(".cursor/mcp.json", SERVERS)],
         ..PLAIN
     },
@@ -105,10 +105,10 @@ pub static CLIENTS: &[Client] = &[
         id: "vscode",
         name: "VS Code",
         files: &[
-            (Spot(Base::Variable("COPILOT_HOME", ".copilot"), "mcp-config.json"), SERVERS),
-            (Spot(Base::Apps, "Code/User/mcp.json"), "servers"),
-            (Spot(Base::Apps, "Code - Insiders/User/mcp.json"), "servers"),
-            (Spot(Base::Apps, "Code/User/profiles/*/mcp.json"), "servers"),
+            (Location(Base::Variable("COPILOT_HOME", ".copilot"), "mcp-config.json"), SERVERS),
+            (Location(Base::Apps, "Code/User/mcp.json"), "servers"),
+            (Location(Base::Apps, "Code - Insiders/User/mcp.json"), "servers"),
+            (Location(Base::Apps, "Code/User/profiles/*/mcp.json"), "servers"),
         ],
         project_files: &[(".vscode/mcp.json", "servers"), (".mcp.json", SERVERS)],
         own_entry: &[(SERVERS, r#"{"type": "stdio", "tools": ["*"]}"#), ("servers", r#"{"type": "stdio"}"#)],
@@ -118,8 +118,8 @@ pub static CLIENTS: &[Client] = &[
         id: "windsurf",
         name: "Windsurf",
         files: &[
-            (Spot(Base::DotConfig, "devin/mcp_config.json"), SERVERS),
-            (Spot(Base::Home, ".codeium/windsurf/mcp_config.json"), SERVERS),
+            (Location(Base::DotConfig, "devin/mcp_config.json"), SERVERS),
+            (Location(Base::Home, ".codeium/windsurf/mcp_config.json"), SERVERS),
         ],
         project_files: &[(".devin/mcp_config.json", SERVERS)],
         ..PLAIN
@@ -127,24 +127,24 @@ pub static CLIENTS: &[Client] = &[
     Client {
         id: "codex",
         name: "Codex",
-        files: &[(Spot(Base::Variable("CODEX_HOME", ".codex"), "config.toml"), "mcp_servers")],
+        files: &[(Location(Base::Variable("CODEX_HOME", ".codex"), "config.toml"), "mcp_servers")],
         project_files: &[(".codex/config.toml", "mcp_servers")],
-        policies: &[Spot(CODEX_MANAGED, "requirements.toml")],
+        policies: &[Location(CODEX_MANAGED, "requirements.toml")],
         ..PLAIN
     },
     Client {
         id: "gemini",
         name: "Gemini CLI",
-        files: &[(Spot(Base::Variable("GEMINI_CLI_HOME", ""), ".gemini/settings.json"), SERVERS)],
+        files: &[(Location(Base::Variable("GEMINI_CLI_HOME", ""), ".gemini/settings.json"), SERVERS)],
         project_files: &[(".gemini/settings.json", SERVERS)],
         bare_url_is_sse: true,
-        policies: &[Spot(GEMINI_MANAGED, "settings.json")],
+        policies: &[Location(GEMINI_MANAGED, "settings.json")],
         ..PLAIN
     },
     Client {
         id: "zed",
         name: "Zed",
-        files: &[(Spot(Base::DotConfig, "zed/settings.json"), "context_servers")],
+        files: &[(Location(Base::DotConfig, "zed/settings.json"), "context_servers")],
         project_files: &[(".zed/settings.json", "context_servers")],
         ..PLAIN
     },
@@ -152,9 +152,9 @@ pub static CLIENTS: &[Client] = &[
         id: "cline",
         name: "Cline",
         files: &[
-            (Spot(Base::Home, ".cline/data/settings/cline_mcp_settings.json"), SERVERS),
+            (Location(Base::Home, ".cline/data/settings/cline_mcp_settings.json"), SERVERS),
             (
-                Spot(Base::Apps, "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
+                Location(Base::Apps, "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
                 SERVERS,
             ),
         ],

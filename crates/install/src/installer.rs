@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::document::{Document, Format};
-use crate::edit::{self, Note, OWN_NAME, Options, Verdict};
+use crate::edit::{self, Action, Note, OWN_NAME, Options};
 use crate::launcher::Launcher;
 use crate::receipts::{Receipt, Receipts};
 use crate::{Error, Machine, Role, Target, copy_path, diff, file, policy};
@@ -20,7 +20,7 @@ pub struct Installer<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct FileChange {
     pub notes: Vec<Note>,
     pub changed: bool,
     /// A policy forbids changes; the notes say which.
@@ -36,33 +36,33 @@ impl<'a> Installer<'a> {
         Self { machine, data: data.to_owned(), dry_run, receipts: Receipts::load(data) }
     }
 
-    pub fn install(&mut self, target: &Target, options: Options) -> Result<Outcome, Error> {
+    pub fn install(&mut self, target: &Target, options: Options) -> Result<FileChange, Error> {
         if target.role != Role::Hooks
             && let Some(reason) = policy::restriction(self.machine, target.client)
         {
-            let notes = vec![Note::new("all servers", Verdict::Left(reason))];
-            return Ok(Outcome { notes, restricted: true, ..Outcome::default() });
+            let notes = vec![Note::new("all servers", Action::Left(reason))];
+            return Ok(FileChange { notes, restricted: true, ..FileChange::default() });
         }
         retry(|| self.install_once(target, options))
     }
 
-    pub fn uninstall(&mut self, target: &Target) -> Result<Outcome, Error> {
+    pub fn uninstall(&mut self, target: &Target) -> Result<FileChange, Error> {
         // A broken file that never names ShadowShield has nothing to undo, and must not hold up the rest.
         let is_unrelated = || file::read(&target.path).is_ok_and(|text| !text.unwrap_or_default().contains(OWN_NAME));
         match retry(|| self.uninstall_once(target)) {
-            Err(Error::Invalid { .. }) if is_unrelated() => Ok(Outcome::default()),
+            Err(Error::Invalid { .. }) if is_unrelated() => Ok(FileChange::default()),
             result => result,
         }
     }
 
-    fn install_once(&mut self, target: &Target, options: Options) -> Result<Outcome, Error> {
+    fn install_once(&mut self, target: &Target, options: Options) -> Result<FileChange, Error> {
         let launcher = launcher(&self.data, target)?;
         let old = file::read(&target.path)?;
         let before = parse(target, old.as_deref())?;
         let mut after = before.clone();
         let notes = edit::install(&mut after, target, &launcher, options)?;
         if after.text() == before.text() {
-            return Ok(Outcome { notes, ..Outcome::default() });
+            return Ok(FileChange { notes, ..FileChange::default() });
         }
 
         // A change that could not be undone is not made.
@@ -85,22 +85,22 @@ impl<'a> Installer<'a> {
             original,
             folders: missing.chain(earlier).collect(),
         };
-        Ok(Outcome { notes, ..self.commit(target, old.as_deref(), Some(&written), Some(receipt))? })
+        Ok(FileChange { notes, ..self.commit(target, old.as_deref(), Some(&written), Some(receipt))? })
     }
 
-    fn uninstall_once(&mut self, target: &Target) -> Result<Outcome, Error> {
+    fn uninstall_once(&mut self, target: &Target) -> Result<FileChange, Error> {
         let old = file::read(&target.path)?;
         let (new, notes) = self.without_shield(target, old.as_deref())?;
         if new == old {
-            return Ok(Outcome { notes, ..Outcome::default() });
+            return Ok(FileChange { notes, ..FileChange::default() });
         }
         let folders = self.receipts.get(&target.path).map(|receipt| receipt.folders.clone()).unwrap_or_default();
-        let outcome = self.commit(target, old.as_deref(), new.as_deref(), None)?;
+        let change = self.commit(target, old.as_deref(), new.as_deref(), None)?;
         for folder in folders.iter().filter(|_| !self.dry_run) {
             // Fails, as it should, if the client has put something there since.
             let _ = fs::remove_dir(folder);
         }
-        Ok(Outcome { notes, ..outcome })
+        Ok(FileChange { notes, ..change })
     }
 
     /// The content with ShadowShield taken out; nothing if the file should then not exist.
@@ -126,10 +126,10 @@ impl<'a> Installer<'a> {
         old: Option<&str>,
         new: Option<&str>,
         receipt: Option<Receipt>,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<FileChange, Error> {
         if self.dry_run {
             let diff = diff::masked(&parse(target, old)?, &parse(target, new)?);
-            return Ok(Outcome { changed: true, diff: Some(diff), ..Outcome::default() });
+            return Ok(FileChange { changed: true, diff: Some(diff), ..FileChange::default() });
         }
         let backups = self.data.join("backups");
         fs::create_dir_all(&backups)?;
@@ -137,11 +137,11 @@ impl<'a> Installer<'a> {
         file::replace(&target.path, old, new).inspect_err(|_| drop(backup.as_ref().map(fs::remove_file)))?;
         // The file is changed by now, and can be changed back without a receipt.
         let _ = self.receipts.set(&target.path, receipt);
-        Ok(Outcome { changed: true, backup, ..Outcome::default() })
+        Ok(FileChange { changed: true, backup, ..FileChange::default() })
     }
 }
 
-fn retry(mut attempt: impl FnMut() -> Result<Outcome, Error>) -> Result<Outcome, Error> {
+fn retry(mut attempt: impl FnMut() -> Result<FileChange, Error>) -> Result<FileChange, Error> {
     (0..ATTEMPTS).map(|_| attempt()).find(|result| !matches!(result, Err(Error::Busy))).unwrap_or(Err(Error::Busy))
 }
 

@@ -21,10 +21,10 @@ mod survey;
 
 pub use clients::{CLIENTS, Client};
 pub use copy::{copy_is_current, copy_path, place_copy, purge};
-pub use edit::{Note, Options, Verdict};
+pub use edit::{Action, Note, Options};
 pub use error::Error;
-pub use installer::{Installer, Outcome};
+pub use installer::{FileChange, Installer};
 pub use machine::{Machine, Os, Role, Target};
 pub use receipts::recorded_targets;
 pub use rivals::{RivalHook, rival_hooks};
-pub use survey::{Hooks, Server, Start, State, Survey, survey};
+pub use survey::{Hooks, Server, ServerCommand, State, Survey, survey};

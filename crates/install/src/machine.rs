@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::clients::{Base, Client, Spot};
+use crate::clients::{Base, Client, Location};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Os {
@@ -63,8 +63,13 @@ impl Machine {
 
     /// Every place where the client may keep the user's servers.
     pub fn candidates(&self, client: &'static Client) -> Vec<Target> {
-        let targets = |&(spot, key): &(Spot, &'static str)| {
-            self.expand(spot).into_iter().map(move |path| Target { client, path, role: Role::User, key: key.into() })
+        let targets = |&(location, key): &(Location, &'static str)| {
+            self.expand(location).into_iter().map(move |path| Target {
+                client,
+                path,
+                role: Role::User,
+                key: key.into(),
+            })
         };
         client.files.iter().flat_map(targets).collect()
     }
@@ -72,7 +77,7 @@ impl Machine {
     /// The client's files, servers before hooks. Empty if there is no sign of the client, unless it is `wanted` anyway.
     pub fn targets(&self, client: &'static Client, wanted: bool) -> Vec<Target> {
         let candidates = self.candidates(client);
-        let hooks = client.hooks.into_iter().flat_map(|spot| self.expand(spot));
+        let hooks = client.hooks.into_iter().flat_map(|location| self.expand(location));
         let hooks: Vec<_> = hooks.map(|path| Target { client, path, role: Role::Hooks, key: "hooks".into() }).collect();
         let has_folder = |target: &&Target| target.path.parent().is_some_and(|it| it != self.home && it.is_dir());
 
@@ -102,7 +107,7 @@ impl Machine {
         client.project_files.iter().map(target).filter(shared).collect()
     }
 
-    pub(crate) fn expand(&self, Spot(base, path): Spot) -> Vec<PathBuf> {
+    pub(crate) fn expand(&self, Location(base, path): Location) -> Vec<PathBuf> {
         let step = |folders: Vec<PathBuf>, name: &str| match name.split_once('*') {
             None => folders.iter().map(|folder| folder.join(name)).collect(),
             Some((start, end)) => {

@@ -8,7 +8,7 @@ use crate::{Client, Error, Machine, file};
 
 /// Why the client's servers must stay as they are.
 pub fn restriction(machine: &Machine, client: &Client) -> Option<String> {
-    let mut files = client.policies.iter().flat_map(|&spot| machine.expand(spot));
+    let mut files = client.policies.iter().flat_map(|&location| machine.expand(location));
     files.find_map(|path| match rule_in(&path) {
         Ok(rule) => rule.map(|rule| format!("{} {rule}", path.display())),
         Err(error) => Some(format!("{} may restrict servers, and cannot be read: {error}", path.display())),

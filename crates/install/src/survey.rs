@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::document::{Document, Node};
-use crate::edit::entry::{Entry, Shape, entries};
+use crate::edit::entry::{EntryKind, ServerEntry, entries};
 use crate::edit::{self, hooks};
 use crate::installer::{launcher, parse};
 use crate::{Error, Machine, Role, Target, file, policy};
@@ -24,8 +24,8 @@ pub struct Server {
 
 pub enum State {
     /// ShadowShield's own server.
-    Own(Start),
-    Wrapped(Start),
+    Own(ServerCommand),
+    Wrapped(ServerCommand),
     Disabled,
     /// `install` would wrap it; a remote one with `--remote`.
     Unwrapped {
@@ -36,7 +36,7 @@ pub enum State {
 
 /// How the client starts a server, with its variables not yet expanded.
 #[derive(Clone, Debug)]
-pub struct Start {
+pub struct ServerCommand {
     pub words: Vec<String>,
     /// The index of the word that a wrapped stdio server's own command starts at.
     pub original: Option<usize>,
@@ -64,14 +64,14 @@ pub fn survey(machine: &Machine, data: &Path, target: &Target) -> Result<Survey,
             disabled: document.root().says("disableAllHooks", "true"),
         }));
     }
-    let server = |entry: &Entry| Ok(Server { label: entry.label(), state: state(&document, entry, target)? });
+    let server = |entry: &ServerEntry| Ok(Server { label: entry.label(), state: state(&document, entry, target)? });
     let servers = entries(&document, target, &launcher)?.iter().map(server).collect::<Result<_, Error>>()?;
     Ok(Survey::Servers { servers, restriction: policy::restriction(machine, target.client) })
 }
 
-fn state(document: &Document, entry: &Entry, target: &Target) -> Result<State, Error> {
-    let (server, body) = (document.node(&entry.place)?, document.node(&entry.body)?);
-    let start = |original| Start {
+fn state(document: &Document, entry: &ServerEntry, target: &Target) -> Result<State, Error> {
+    let (server, body) = (document.node(&entry.path)?, document.node(&entry.body)?);
+    let start = |original| ServerCommand {
         words: entry.words.clone(),
         original,
         env: body.items("env").iter().map(|Node { key, text, .. }| (key.clone(), text.clone())).collect(),
@@ -79,15 +79,15 @@ fn state(document: &Document, entry: &Entry, target: &Target) -> Result<State, E
         project: entry.folder.clone().or_else(|| project_of(target)),
     };
     let proxies = entry.words.iter().any(|word| word == "proxy");
-    Ok(match entry.shape {
+    Ok(match entry.kind {
         _ if server.says("disabled", "true") || server.says("enabled", "false") => State::Disabled,
-        Shape::Own => State::Own(start(None)),
-        Shape::Wrapped(original) => State::Wrapped(start(original)),
-        Shape::HandWritten if proxies => State::Wrapped(start(None)),
-        Shape::HandWritten => State::Own(start(None)),
+        EntryKind::Own => State::Own(start(None)),
+        EntryKind::Wrapped(original) => State::Wrapped(start(original)),
+        EntryKind::HandWritten if proxies => State::Wrapped(start(None)),
+        EntryKind::HandWritten => State::Own(start(None)),
         _ => match edit::obstacle(document, entry, target) {
             Some(reason) => State::Left(reason),
-            None => State::Unwrapped { remote: entry.shape == Shape::Remote },
+            None => State::Unwrapped { remote: entry.kind == EntryKind::Remote },
         },
     })
 }

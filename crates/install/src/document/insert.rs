@@ -3,23 +3,23 @@
 use serde_json::{Value, json};
 
 use super::syntax::block;
-use super::{Document, Format, Kind, Node, Place};
+use super::{Document, Format, KeyPath, Kind, Node};
 use crate::Error;
 
 impl Document {
     /// Adds a member at the end of its map, and makes the maps above it if they are missing.
-    pub fn add(&mut self, place: &Place, value: &Value) -> Result<(), Error> {
-        let (parent, key) = place.split()?;
-        let nearest = (0..place.0.len()).rev().find_map(|depth| self.get(&Place(place.0[..depth].to_vec())));
+    pub fn add(&mut self, path: &KeyPath, value: &Value) -> Result<(), Error> {
+        let (parent, key) = path.split()?;
+        let nearest = (0..path.0.len()).rev().find_map(|depth| self.get(&KeyPath(path.0[..depth].to_vec())));
         let between_braces = nearest.is_some_and(|node| node.kind == Kind::Braces);
         match (self.get(&parent), self.format) {
             (Some(map), _) if between_braces => self.splice(self.appended(map, Some(key), value)),
             (None, _) if between_braces => self.add(&parent, &json!({ key: value })),
             (_, Format::Json) => {
                 self.append_lines(&["{}".to_owned()])?;
-                self.add(place, value)
+                self.add(path, value)
             }
-            (_, Format::Toml) if value.is_object() => self.add_section(place, value),
+            (_, Format::Toml) if value.is_object() => self.add_section(path, value),
             (map, Format::Toml) => {
                 let last = map.and_then(|map| map.children.last()).ok_or(Error::Layout)?;
                 self.add_after(&parent.join(&last.key), key, value)
@@ -28,15 +28,15 @@ impl Document {
     }
 
     /// Adds an element at the end of a list, which is made if it is missing.
-    pub fn push(&mut self, place: &Place, value: &Value) -> Result<(), Error> {
-        match self.get(place) {
+    pub fn push(&mut self, path: &KeyPath, value: &Value) -> Result<(), Error> {
+        match self.get(path) {
             Some(list) => self.splice(self.appended(list, None, value)),
-            None => self.add(place, &json!([value])),
+            None => self.add(path, &json!([value])),
         }
     }
 
     /// Adds a member on one line, right after its sibling.
-    pub fn add_after(&mut self, sibling: &Place, key: &str, value: &Value) -> Result<(), Error> {
+    pub fn add_after(&mut self, sibling: &KeyPath, key: &str, value: &Value) -> Result<(), Error> {
         let (map, sibling) = (self.node(&sibling.split()?.0)?, self.node(sibling)?);
         let member = self.format.member(key, &self.format.inline(value));
         let (at, text) = if map.kind == Kind::Braces {
@@ -50,8 +50,8 @@ impl Document {
     }
 
     /// Puts elements, already spelled, at the start of a list.
-    pub fn prepend(&mut self, place: &Place, spellings: &[String]) -> Result<(), Error> {
-        let list = self.node(place)?;
+    pub fn prepend(&mut self, path: &KeyPath, spellings: &[String]) -> Result<(), Error> {
+        let list = self.node(path)?;
         let (at, separator) = match list.children.first() {
             Some(first) => (first.start(), self.separator(first)),
             None => (list.span.start + 1, String::new()),
@@ -88,10 +88,10 @@ impl Document {
         edits
     }
 
-    fn add_section(&mut self, place: &Place, value: &Value) -> Result<(), Error> {
+    fn add_section(&mut self, path: &KeyPath, value: &Value) -> Result<(), Error> {
         let toml = Format::Toml;
         let mut lines = if self.text.is_empty() { vec![] } else { vec![String::new()] };
-        lines.push(format!("[{}]", place.0.iter().map(|key| toml.key(key)).collect::<Vec<_>>().join(".")));
+        lines.push(format!("[{}]", path.0.iter().map(|key| toml.key(key)).collect::<Vec<_>>().join(".")));
         lines.extend(value.as_object().into_iter().flatten().map(|(key, value)| toml.member(key, &toml.inline(value))));
         self.append_lines(&lines)
     }

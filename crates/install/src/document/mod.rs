@@ -15,9 +15,9 @@ const BOM: &str = "\u{feff}";
 
 /// The keys and indexes that lead to a node.
 #[derive(Clone, Debug, Default)]
-pub struct Place(Vec<String>);
+pub struct KeyPath(Vec<String>);
 
-impl Place {
+impl KeyPath {
     pub fn top(key: &str) -> Self {
         Self::default().join(key)
     }
@@ -64,42 +64,42 @@ impl Document {
         &self.root
     }
 
-    pub fn get(&self, place: &Place) -> Option<&Node> {
-        place.0.iter().try_fold(&self.root, |node, key| node.get(key))
+    pub fn get(&self, path: &KeyPath) -> Option<&Node> {
+        path.0.iter().try_fold(&self.root, |node, key| node.get(key))
     }
 
-    pub fn node(&self, place: &Place) -> Result<&Node, Error> {
-        self.get(place).ok_or(Error::Layout)
+    pub fn node(&self, path: &KeyPath) -> Result<&Node, Error> {
+        self.get(path).ok_or(Error::Layout)
     }
 
-    pub fn items(&self, place: &Place) -> &[Node] {
-        self.get(place).map_or(&[], |node| &node.children)
+    pub fn items(&self, path: &KeyPath) -> &[Node] {
+        self.get(path).map_or(&[], |node| &node.children)
     }
 
     /// The value as the file spells it.
-    pub fn spelling(&self, place: &Place) -> Result<String, Error> {
-        Ok(self.text[self.node(place)?.span.clone()].to_owned())
+    pub fn spelling(&self, path: &KeyPath) -> Result<String, Error> {
+        Ok(self.text[self.node(path)?.span.clone()].to_owned())
     }
 
-    pub fn respell(&mut self, place: &Place, spelling: String) -> Result<(), Error> {
-        self.splice(vec![(self.node(place)?.span.clone(), spelling)])
+    pub fn respell(&mut self, path: &KeyPath, spelling: String) -> Result<(), Error> {
+        self.splice(vec![(self.node(path)?.span.clone(), spelling)])
     }
 
     /// Replaces a string, unless it is right already.
-    pub fn set(&mut self, place: &Place, text: &str) -> Result<(), Error> {
-        if self.node(place)?.text == text { Ok(()) } else { self.respell(place, Value::from(text).to_string()) }
+    pub fn set(&mut self, path: &KeyPath, text: &str) -> Result<(), Error> {
+        if self.node(path)?.text == text { Ok(()) } else { self.respell(path, Value::from(text).to_string()) }
     }
 
-    pub fn rename(&mut self, place: &Place, key: &str) -> Result<(), Error> {
-        let span = self.node(place)?.key_span.clone().ok_or(Error::Layout)?;
+    pub fn rename(&mut self, path: &KeyPath, key: &str) -> Result<(), Error> {
+        let span = self.node(path)?.key_span.clone().ok_or(Error::Layout)?;
         // Quotes that TOML does not need stay, so that renaming back gives the same bytes.
         let style = if self.text[span.clone()].starts_with('"') { Format::Json } else { self.format };
         self.splice(vec![(span, style.key(key))])
     }
 
-    /// Fails with the line if the place holds something other than a list, or other than a map.
-    pub fn require(&self, place: &Place, list: bool) -> Result<(), Error> {
-        match self.get(place) {
+    /// Fails with the line if the path holds something other than a list, or other than a map.
+    pub fn require(&self, path: &KeyPath, list: bool) -> Result<(), Error> {
+        match self.get(path) {
             Some(node) if !(if list { node.kind == Kind::List } else { node.is_map() }) => {
                 let cause = format!("\"{}\" is not {}", node.key, if list { "a list" } else { "an object" });
                 Err(Error::at(&self.text, node.start(), cause))

@@ -1,11 +1,11 @@
 //! Takes out of a document. Each removal is the inverse of an insertion, and leaves the comments around it.
 
-use super::{Document, Kind, Node, Place, Span};
+use super::{Document, KeyPath, Kind, Node, Span};
 use crate::Error;
 
 impl Document {
-    pub fn remove(&mut self, place: &Place) -> Result<(), Error> {
-        let (parent, key) = place.split()?;
+    pub fn remove(&mut self, path: &KeyPath) -> Result<(), Error> {
+        let (parent, key) = path.split()?;
         let container = self.node(&parent)?;
         let index = container.position(key).ok_or(Error::Layout)?;
         if !matches!(container.kind, Kind::Braces | Kind::List) {
@@ -37,8 +37,8 @@ impl Document {
     }
 
     /// Removes the first `count` elements of a list.
-    pub fn remove_first(&mut self, place: &Place, count: usize) -> Result<(), Error> {
-        let elements = &self.node(place)?.children;
+    pub fn remove_first(&mut self, path: &KeyPath, count: usize) -> Result<(), Error> {
+        let elements = &self.node(path)?.children;
         let removed = elements.get(..count).filter(|removed| !removed.is_empty()).ok_or(Error::Layout)?;
         let mut cuts = Vec::new();
         for element in removed {
@@ -48,12 +48,12 @@ impl Document {
             }
         }
         self.cut(cuts)?;
-        self.close_up(place)
+        self.close_up(path)
     }
 
     /// Turns brackets with nothing but whitespace between them into `{}` or `[]`.
-    fn close_up(&mut self, place: &Place) -> Result<(), Error> {
-        let span = &self.node(place)?.span;
+    fn close_up(&mut self, path: &KeyPath) -> Result<(), Error> {
+        let span = &self.node(path)?.span;
         let inside = span.start + 1..span.end - 1;
         if self.text[inside.clone()].trim().is_empty() { self.cut(vec![inside]) } else { Ok(()) }
     }

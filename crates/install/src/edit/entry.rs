@@ -1,26 +1,26 @@
 //! Reads the server entries of a config file.
 
-use crate::document::{Document, Kind, Node, Place};
+use crate::document::{Document, KeyPath, Kind, Node};
 use crate::launcher::{self, Launcher};
 use crate::{Error, Target};
 
 pub const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
 
-pub struct Entry {
+pub struct ServerEntry {
     pub name: String,
     /// The project, for a server that Claude Code keeps for one folder.
     pub folder: Option<String>,
-    pub place: Place,
+    pub path: KeyPath,
     /// The map with `command` or `url` in it: the entry, or one nested in it.
-    pub body: Place,
+    pub body: KeyPath,
     pub command_key: &'static str,
     /// The command and its arguments.
     pub words: Vec<String>,
-    pub shape: Shape,
+    pub kind: EntryKind,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Shape {
+pub enum EntryKind {
     Stdio,
     Remote,
     /// A proxy that `install` wrote. For a stdio server, the index of the word that its own command starts at.
@@ -33,59 +33,59 @@ pub enum Shape {
     Unknown,
 }
 
-impl Entry {
+impl ServerEntry {
     pub fn label(&self) -> String {
         self.folder.as_ref().map_or(self.name.clone(), |folder| format!("{} (in {folder})", self.name))
     }
 
-    pub fn command(&self) -> Place {
+    pub fn command(&self) -> KeyPath {
         self.body.join(self.command_key)
     }
 
-    pub fn args(&self) -> Place {
+    pub fn args(&self) -> KeyPath {
         self.body.join("args")
     }
 }
 
-pub fn entries(document: &Document, target: &Target, launcher: &Launcher) -> Result<Vec<Entry>, Error> {
-    let top = Place::top(&target.key);
+pub fn entries(document: &Document, target: &Target, launcher: &Launcher) -> Result<Vec<ServerEntry>, Error> {
+    let top = KeyPath::top(&target.key);
     document.require(&top, false)?;
     let projects = document.root().items("projects").iter();
-    let nested = projects.map(|it| (Place::top("projects").join(&it.key).join(&target.key), Some(it.key.clone())));
+    let nested = projects.map(|it| (KeyPath::top("projects").join(&it.key).join(&target.key), Some(it.key.clone())));
     let mut entries = Vec::new();
-    for (place, folder) in [(top, None)].into_iter().chain(nested) {
-        let Some(servers) = document.get(&place).filter(|servers| servers.is_map()) else { continue };
+    for (path, folder) in [(top, None)].into_iter().chain(nested) {
+        let Some(servers) = document.get(&path).filter(|servers| servers.is_map()) else { continue };
         for (index, server) in servers.children.iter().enumerate() {
             if servers.position(&server.key) == Some(index) {
-                entries.push(read(server, place.join(&server.key), folder.clone(), launcher));
+                entries.push(read(server, path.join(&server.key), folder.clone(), launcher));
             }
         }
     }
     Ok(entries)
 }
 
-fn read(server: &Node, place: Place, folder: Option<String>, launcher: &Launcher) -> Entry {
+fn read(server: &Node, path: KeyPath, folder: Option<String>, launcher: &Launcher) -> ServerEntry {
     // Cline may nest the command under `transport`; Zed once nested it under `command`.
     let nested = |key| server.get(key).filter(|node| node.is_map());
     let (node, body, command_key) = match (nested("transport"), nested("command")) {
-        (Some(node), _) => (node, place.join("transport"), "command"),
-        (None, Some(node)) => (node, place.join("command"), "path"),
-        (None, None) => (server, place.clone(), "command"),
+        (Some(node), _) => (node, path.join("transport"), "command"),
+        (None, Some(node)) => (node, path.join("command"), "path"),
+        (None, None) => (server, path.clone(), "command"),
     };
     let command = node.string(command_key).filter(|command| !command.is_empty());
     let args = node.get("args").filter(|args| args.kind == Kind::List).into_iter().flat_map(|args| &args.children);
     let words: Vec<_> = command.map(str::to_owned).into_iter().chain(args.map(|arg| arg.text.clone())).collect();
-    let shape = match launcher::length(&words) {
-        _ if URL_KEYS.iter().any(|key| node.string(key).is_some_and(|url| !url.is_empty())) => Shape::Remote,
-        _ if command.is_none() => Shape::Unknown,
-        None => Shape::Stdio,
-        Some(_) if !launcher.wrote(&words) => Shape::HandWritten,
+    let kind = match launcher::length(&words) {
+        _ if URL_KEYS.iter().any(|key| node.string(key).is_some_and(|url| !url.is_empty())) => EntryKind::Remote,
+        _ if command.is_none() => EntryKind::Unknown,
+        None => EntryKind::Stdio,
+        Some(_) if !launcher.wrote(&words) => EntryKind::HandWritten,
         Some(length) => match words.get(length).map(String::as_str) {
-            Some("proxy") => Shape::Wrapped(original_start(&words, length)),
-            _ => Shape::Own,
+            Some("proxy") => EntryKind::Wrapped(original_start(&words, length)),
+            _ => EntryKind::Own,
         },
     };
-    Entry { name: server.key.clone(), folder, place, body, command_key, words, shape }
+    ServerEntry { name: server.key.clone(), folder, path, body, command_key, words, kind }
 }
 
 /// The index of the word after the proxy's `--`.

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::{Note, Verdict, drop_if_added};
+use super::{Action, Note, drop_if_added};
 use crate::Error;
-use crate::document::{Document, Node, Place};
+use crate::document::{Document, KeyPath, Node};
 use crate::launcher::Launcher;
 
 /// Each event, with the tools that it is limited to.
@@ -23,7 +23,7 @@ const RIVALRY: &str = "you have a PostToolUse hook too. If it rewrites results, 
 pub struct Hook {
     pub event: String,
     pub program: String,
-    group: Place,
+    group: KeyPath,
     index: usize,
 }
 
@@ -34,7 +34,7 @@ pub fn find(document: &Document, launcher: &Launcher) -> Vec<Hook> {
         for (position, group) in event.children.iter().enumerate() {
             for (index, hook) in group.items("hooks").iter().enumerate() {
                 if let Some(program) = own_program(hook, launcher) {
-                    let group = Place::top("hooks").join(&event.key).join(position);
+                    let group = KeyPath::top("hooks").join(&event.key).join(position);
                     found.push(Hook { event: event.key.clone(), program, group, index });
                 }
             }
@@ -48,25 +48,25 @@ pub fn install(document: &mut Document, launcher: &Launcher, add_missing: bool) 
     let program = launcher.words()[0].replace(std::path::MAIN_SEPARATOR, "/");
     let command = shlex::try_join([program.as_str(), "hook"]).map_err(|_| Error::Layout)?;
     let present = find(document, launcher);
-    let mut verdict = (!present.is_empty()).then_some(Verdict::Unchanged);
+    let mut action = (!present.is_empty()).then_some(Action::Unchanged);
     for hook in present.iter().filter(|hook| hook.program != program) {
         document.set(&hook.group.join("hooks").join(hook.index).join("command"), &command)?;
-        verdict = Some(Verdict::Updated);
+        action = Some(Action::Updated);
     }
     for (event, matcher) in EVENTS {
         if !add_missing || present.iter().any(|hook| hook.event == event) {
             continue;
         }
-        let place = Place::top("hooks").join(event);
-        document.require(&Place::top("hooks"), false)?;
-        document.require(&place, true)?;
+        let path = KeyPath::top("hooks").join(event);
+        document.require(&KeyPath::top("hooks"), false)?;
+        document.require(&path, true)?;
         let hooks = json!([{ "type": "command", "command": command }]);
         let group = matcher.map_or(json!({ "hooks": hooks }), |matcher| json!({ "matcher": matcher, "hooks": hooks }));
-        document.push(&place, &group)?;
-        verdict = Some(Verdict::Added);
+        document.push(&path, &group)?;
+        action = Some(Action::Added);
     }
-    let caution = (verdict.is_some() && has_rival(document, launcher)).then_some(Verdict::Caution(RIVALRY));
-    Ok(verdict.into_iter().chain(caution).map(|verdict| Note::new("hooks", verdict)).collect())
+    let caution = (action.is_some() && has_rival(document, launcher)).then_some(Action::Caution(RIVALRY));
+    Ok(action.into_iter().chain(caution).map(|action| Note::new("hooks", action)).collect())
 }
 
 /// Whether one of the user's own hooks sees a result that ShadowShield's may replace.
@@ -74,7 +74,7 @@ fn has_rival(document: &Document, launcher: &Launcher) -> bool {
     let overlaps = |matcher: &str| {
         matches!(matcher, "" | "*" | ".*") || ["Bash", "Grep", "mcp"].iter().any(|tool| matcher.contains(tool))
     };
-    let groups = document.items(&Place::top("hooks").join("PostToolUse")).iter();
+    let groups = document.items(&KeyPath::top("hooks").join("PostToolUse")).iter();
     let mut hooks =
         groups.filter(|group| group.string("matcher").is_none_or(overlaps)).flat_map(|it| it.items("hooks"));
     hooks.any(|hook| own_program(hook, launcher).is_none())
@@ -95,11 +95,11 @@ pub fn uninstall(
         let siblings = hook.group.join("hooks");
         let alone = document.items(&siblings).len() == 1;
         document.remove(&if alone { hook.group.clone() } else { siblings.join(hook.index) })?;
-        drop_if_added(document, &Place::top("hooks").join(&hook.event), original)?;
+        drop_if_added(document, &KeyPath::top("hooks").join(&hook.event), original)?;
     }
     if found.is_empty() {
         return Ok(Vec::new());
     }
-    drop_if_added(document, &Place::top("hooks"), original)?;
-    Ok(vec![Note::new("hooks", Verdict::Removed)])
+    drop_if_added(document, &KeyPath::top("hooks"), original)?;
+    Ok(vec![Note::new("hooks", Action::Removed)])
 }

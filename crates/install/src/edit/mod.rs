@@ -5,10 +5,10 @@ pub mod hooks;
 pub mod remote;
 mod stdio;
 
-use entry::{Entry, Shape, entries};
+use entry::{EntryKind, ServerEntry, entries};
 use serde_json::{Value, json};
 
-use crate::document::{Document, Place};
+use crate::document::{Document, KeyPath};
 use crate::launcher::Launcher;
 use crate::{Error, Role, Target};
 
@@ -25,11 +25,11 @@ pub struct Options {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
     pub subject: String,
-    pub verdict: Verdict,
+    pub action: Action,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Action {
     Added,
     Wrapped,
     /// Pointed at a data folder that has moved, or at a newer version.
@@ -42,19 +42,19 @@ pub enum Verdict {
 }
 
 impl Note {
-    pub(crate) fn new(subject: impl Into<String>, verdict: Verdict) -> Self {
-        Self { subject: subject.into(), verdict }
+    pub(crate) fn new(subject: impl Into<String>, action: Action) -> Self {
+        Self { subject: subject.into(), action }
     }
 }
 
 /// Why an entry that is not ShadowShield's cannot be wrapped.
-pub fn obstacle(document: &Document, entry: &Entry, target: &Target) -> Option<&'static str> {
-    match entry.shape {
-        Shape::Stdio => stdio::obstacle(document, entry),
-        Shape::Remote => remote::obstacle(document, entry, target.client),
-        Shape::HandWritten => Some("it already runs ShadowShield, set up by hand"),
-        Shape::Unknown => Some("it has no command to wrap"),
-        Shape::Wrapped(_) | Shape::Own => None,
+pub fn obstacle(document: &Document, entry: &ServerEntry, target: &Target) -> Option<&'static str> {
+    match entry.kind {
+        EntryKind::Stdio => stdio::obstacle(document, entry),
+        EntryKind::Remote => remote::obstacle(document, entry, target.client),
+        EntryKind::HandWritten => Some("it already runs ShadowShield, set up by hand"),
+        EntryKind::Unknown => Some("it has no command to wrap"),
+        EntryKind::Wrapped(_) | EntryKind::Own => None,
     }
 }
 
@@ -70,27 +70,30 @@ pub fn install(
     let entries = entries(document, target, launcher)?;
     let mut notes = Vec::new();
     for entry in &entries {
-        let verdict = match (&entry.shape, obstacle(document, entry, target)) {
-            (_, Some(reason)) => Verdict::Left(reason.into()),
-            (Shape::Wrapped(_) | Shape::Own, _) if entry.words.starts_with(&launcher.words()) => Verdict::Unchanged,
-            (Shape::Wrapped(_) | Shape::Own, _) => {
-                stdio::repoint(document, entry, launcher).map(|()| Verdict::Updated)?
+        let action = match (&entry.kind, obstacle(document, entry, target)) {
+            (_, Some(reason)) => Action::Left(reason.into()),
+            (EntryKind::Wrapped(_) | EntryKind::Own, _) if entry.words.starts_with(&launcher.words()) => {
+                Action::Unchanged
             }
-            _ if !options.wrap => Verdict::Left("--no-wrap".into()),
-            (Shape::Remote, _) if !options.remote => Verdict::Left("remote; --remote wraps it".into()),
-            (Shape::Remote, _) => remote::wrap(document, entry, launcher).map(|()| Verdict::Wrapped)?,
-            _ => stdio::wrap(document, entry, launcher).map(|()| Verdict::Wrapped)?,
+            (EntryKind::Wrapped(_) | EntryKind::Own, _) => {
+                stdio::repoint(document, entry, launcher).map(|()| Action::Updated)?
+            }
+            _ if !options.wrap => Action::Left("--no-wrap".into()),
+            (EntryKind::Remote, _) if !options.remote => Action::Left("remote; --remote wraps it".into()),
+            (EntryKind::Remote, _) => remote::wrap(document, entry, launcher).map(|()| Action::Wrapped)?,
+            _ => stdio::wrap(document, entry, launcher).map(|()| Action::Wrapped)?,
         };
-        notes.push(Note::new(entry.label(), verdict));
+        notes.push(Note::new(entry.label(), action));
     }
-    let is_own = |entry: &Entry| entry.folder.is_none() && (entry.name == OWN_NAME || entry.shape == Shape::Own);
+    let is_own =
+        |entry: &ServerEntry| entry.folder.is_none() && (entry.name == OWN_NAME || entry.kind == EntryKind::Own);
     if target.role == Role::User && !entries.iter().any(is_own) {
         let extras = target.client.own_entry.iter().find(|(key, _)| *key == target.key).map_or("{}", |(_, json)| json);
         let mut own: Value = serde_json::from_str(extras).map_err(|_| Error::Layout)?;
         own["command"] = json!(launcher.words()[0]);
         own["args"] = json!(["serve"]);
-        document.add(&Place::top(&target.key).join(OWN_NAME), &own)?;
-        notes.push(Note::new(OWN_NAME, Verdict::Added));
+        document.add(&KeyPath::top(&target.key).join(OWN_NAME), &own)?;
+        notes.push(Note::new(OWN_NAME, Action::Added));
     }
     Ok(notes)
 }
@@ -107,31 +110,31 @@ pub fn uninstall(
     }
     let mut notes = Vec::new();
     for entry in entries(document, target, launcher)? {
-        let verdict = match entry.shape {
-            Shape::Wrapped(Some(start)) => {
+        let action = match entry.kind {
+            EntryKind::Wrapped(Some(start)) => {
                 stdio::unwrap(document, &entry, start)?;
                 // Some clients insist on `args`, so in doubt it stays.
                 if original.is_some_and(|original| original.get(&entry.body).is_some()) {
                     drop_if_added(document, &entry.args(), original)?;
                 }
-                Verdict::Unwrapped
+                Action::Unwrapped
             }
-            Shape::Wrapped(None) if remote::unwrap(document, &entry)? => Verdict::Unwrapped,
-            Shape::Wrapped(None) => Verdict::Left("it does not say what it wraps; edit it by hand".into()),
-            Shape::Own => {
-                document.remove(&entry.place)?;
-                drop_if_added(document, &Place::top(&target.key), original)?;
-                Verdict::Removed
+            EntryKind::Wrapped(None) if remote::unwrap(document, &entry)? => Action::Unwrapped,
+            EntryKind::Wrapped(None) => Action::Left("it does not say what it wraps; edit it by hand".into()),
+            EntryKind::Own => {
+                document.remove(&entry.path)?;
+                drop_if_added(document, &KeyPath::top(&target.key), original)?;
+                Action::Removed
             }
             _ => continue,
         };
-        notes.push(Note::new(entry.label(), verdict));
+        notes.push(Note::new(entry.label(), action));
     }
     Ok(notes)
 }
 
 /// Removes a container that is empty now, unless the user had it before or has written a comment in it.
-fn drop_if_added(document: &mut Document, place: &Place, original: Option<&Document>) -> Result<(), Error> {
-    let empty = document.spelling(place).is_ok_and(|spelling| spelling == "{}" || spelling == "[]");
-    if empty && original.is_none_or(|original| original.get(place).is_none()) { document.remove(place) } else { Ok(()) }
+fn drop_if_added(document: &mut Document, path: &KeyPath, original: Option<&Document>) -> Result<(), Error> {
+    let empty = document.spelling(path).is_ok_and(|spelling| spelling == "{}" || spelling == "[]");
+    if empty && original.is_none_or(|original| original.get(path).is_none()) { document.remove(path) } else { Ok(()) }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::entry::{Entry, URL_KEYS, proxy_words};
+use super::entry::{ServerEntry, URL_KEYS, proxy_words};
 use crate::document::{Document, Format, Kind, Node};
 use crate::launcher::Launcher;
 use crate::{Client, Error};
@@ -28,8 +28,8 @@ fn names_a_credential(name: &str) -> bool {
 }
 
 /// Why the proxy cannot stand in for the client here.
-pub fn obstacle(document: &Document, entry: &Entry, client: &Client) -> Option<&'static str> {
-    let (server, body) = (document.get(&entry.place)?, document.get(&entry.body)?);
+pub fn obstacle(document: &Document, entry: &ServerEntry, client: &Client) -> Option<&'static str> {
+    let (server, body) = (document.get(&entry.path)?, document.get(&entry.body)?);
     let (url_key, url) = first_string(body, &URL_KEYS)?;
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
     let has = |key: &&str| [server, body].iter().any(|map| map.get(key).is_some_and(|value| value.text != "false"));
@@ -59,7 +59,7 @@ pub fn obstacle(document: &Document, entry: &Entry, client: &Client) -> Option<&
     }
 }
 
-pub fn wrap(document: &mut Document, entry: &Entry, launcher: &Launcher) -> Result<(), Error> {
+pub fn wrap(document: &mut Document, entry: &ServerEntry, launcher: &Launcher) -> Result<(), Error> {
     let body = document.node(&entry.body)?.clone();
     let (url_key, url) = first_string(&body, &URL_KEYS).ok_or(Error::Layout)?;
     let (headers, env) = (headers_key(document.format), entry.body.join("env"));
@@ -86,7 +86,7 @@ pub fn wrap(document: &mut Document, entry: &Entry, launcher: &Launcher) -> Resu
 }
 
 /// False if the entry lacks its URL or a header's value, and so stays as it is.
-pub fn unwrap(document: &mut Document, entry: &Entry) -> Result<bool, Error> {
+pub fn unwrap(document: &mut Document, entry: &ServerEntry) -> Result<bool, Error> {
     let env = entry.body.join("env");
     let variables = document.get(&env).cloned().unwrap_or_default();
     let values_of = |flag| entry.words.windows(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1].as_str());

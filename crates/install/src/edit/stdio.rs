@@ -4,14 +4,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::entry::{Entry, proxy_words};
+use super::entry::{ServerEntry, proxy_words};
 use crate::Error;
 use crate::document::{Document, Kind};
 use crate::launcher::Launcher;
 
 /// Why wrapping would break this server.
-pub fn obstacle(document: &Document, entry: &Entry) -> Option<&'static str> {
-    let server = document.get(&entry.place)?;
+pub fn obstacle(document: &Document, entry: &ServerEntry) -> Option<&'static str> {
+    let server = document.get(&entry.path)?;
     let command = &entry.words[0];
     let is_file = |extension| Path::new(&format!("{command}{extension}")).is_file();
     if document.get(&entry.args()).is_some_and(|args| args.kind != Kind::List) {
@@ -28,7 +28,7 @@ pub fn obstacle(document: &Document, entry: &Entry) -> Option<&'static str> {
     }
 }
 
-pub fn wrap(document: &mut Document, entry: &Entry, launcher: &Launcher) -> Result<(), Error> {
+pub fn wrap(document: &mut Document, entry: &ServerEntry, launcher: &Launcher) -> Result<(), Error> {
     let words = proxy_words(launcher, &entry.name);
     let mut spellings: Vec<_> = words[1..].iter().map(|word| Value::from(word.as_str()).to_string()).collect();
     spellings.extend(["\"--\"".to_owned(), document.spelling(&entry.command())?]);
@@ -40,13 +40,13 @@ pub fn wrap(document: &mut Document, entry: &Entry, launcher: &Launcher) -> Resu
 }
 
 /// `start` is the index of the word that the server's own command starts at.
-pub fn unwrap(document: &mut Document, entry: &Entry, start: usize) -> Result<(), Error> {
+pub fn unwrap(document: &mut Document, entry: &ServerEntry, start: usize) -> Result<(), Error> {
     document.respell(&entry.command(), document.spelling(&entry.args().join(start - 1))?)?;
     document.remove_first(&entry.args(), start)
 }
 
 /// Points an entry that `install` wrote at today's launcher.
-pub fn repoint(document: &mut Document, entry: &Entry, launcher: &Launcher) -> Result<(), Error> {
+pub fn repoint(document: &mut Document, entry: &ServerEntry, launcher: &Launcher) -> Result<(), Error> {
     for (index, word) in launcher.words().iter().enumerate() {
         document.set(&index.checked_sub(1).map_or(entry.command(), |index| entry.args().join(index)), word)?;
     }

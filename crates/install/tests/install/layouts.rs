@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Scene, json};
+use crate::{Fixture, json};
 
 const PRETTY: &str = r#"// My servers
 {
@@ -85,18 +85,19 @@ fn the_entries_alone_bring_a_file_back() {
         ("codex", TOML),
         ("codex", inline),
     ];
-    let scenes = cases.into_iter().flat_map(|(id, text)| variants(text).into_iter().map(move |it| Scene::new(id, &it)));
-    for scene in scenes.chain(variants(HOOKS).iter().map(|text| Scene::hooks(text))) {
-        let original = scene.read();
-        assert!(scene.install().changed);
-        let installed = scene.read();
+    let fixtures =
+        cases.into_iter().flat_map(|(id, text)| variants(text).into_iter().map(move |it| Fixture::new(id, &it)));
+    for fixture in fixtures.chain(variants(HOOKS).iter().map(|text| Fixture::hooks(text))) {
+        let original = fixture.read();
+        assert!(fixture.install().changed);
+        let installed = fixture.read();
         assert_eq!(installed.contains("\r\n"), original.contains("\r\n"));
         assert!(!original.contains("\r\n") || !installed.replace("\r\n", "").contains('\n'), "{installed:?}");
         assert_eq!(installed.starts_with('\u{feff}'), original.starts_with('\u{feff}'));
-        assert!(!scene.install().changed);
-        scene.forget();
-        scene.uninstall();
-        assert_eq!(scene.read(), original);
+        assert!(!fixture.install().changed);
+        fixture.forget();
+        fixture.uninstall();
+        assert_eq!(fixture.read(), original);
     }
 }
 
@@ -116,16 +117,16 @@ fn keys_that_install_added_go_and_the_users_empty_ones_stay() {
     ];
     for (id, text) in cases {
         for original in variants(text) {
-            let scene = Scene::new(id, &original);
-            scene.install();
+            let fixture = Fixture::new(id, &original);
+            fixture.install();
             let edit = if id == "codex" { "# edited\n" } else { "// edited\n" };
             let edited = |text: &str| match text.strip_prefix('\u{feff}') {
                 Some(text) => format!("\u{feff}{}{text}", edit.replace('\n', "\r\n")),
                 None => format!("{edit}{text}"),
             };
-            scene.write(&edited(&scene.read()));
-            scene.uninstall();
-            assert_eq!(scene.read(), edited(&original));
+            fixture.write(&edited(&fixture.read()));
+            fixture.uninstall();
+            assert_eq!(fixture.read(), edited(&original));
         }
     }
 }
@@ -133,21 +134,21 @@ fn keys_that_install_added_go_and_the_users_empty_ones_stay() {
 #[test]
 fn blank_files_come_back() {
     let texts = ["", "\n", "\u{feff}", "{}", "{ }\n", "{\n}\n", "// nothing", "{\"mcpServers\": { }}"];
-    let scenes = texts.iter().flat_map(|text| [Scene::new("cursor", text), Scene::hooks(text)]);
-    for scene in scenes.chain(["", "# nothing", "[mcp_servers]\n"].map(|text| Scene::new("codex", text))) {
-        let original = scene.read();
-        scene.install();
-        assert!(scene.read().contains("shadowshield-mcp"));
-        scene.uninstall();
-        assert_eq!(scene.read(), original);
+    let fixtures = texts.iter().flat_map(|text| [Fixture::new("cursor", text), Fixture::hooks(text)]);
+    for fixture in fixtures.chain(["", "# nothing", "[mcp_servers]\n"].map(|text| Fixture::new("codex", text))) {
+        let original = fixture.read();
+        fixture.install();
+        assert!(fixture.read().contains("shadowshield-mcp"));
+        fixture.uninstall();
+        assert_eq!(fixture.read(), original);
     }
 }
 
 #[test]
 fn additions_follow_the_files_layout() {
-    let scene =
-        Scene::new("cursor", "{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"command\": \"x\"\n\t\t} // a\n\t}\n}\n");
-    scene.install();
+    let fixture =
+        Fixture::new("cursor", "{\n\t\"mcpServers\": {\n\t\t\"a\": {\n\t\t\t\"command\": \"x\"\n\t\t} // a\n\t}\n}\n");
+    fixture.install();
     let expected = r#"{
   "mcpServers": {
     "a": {
@@ -161,21 +162,21 @@ fn additions_follow_the_files_layout() {
   }
 }
 "#;
-    assert_eq!(scene.read(), expected.replace("  ", "\t").replace("COPY", &json!(scene.copy()).to_string()));
+    assert_eq!(fixture.read(), expected.replace("  ", "\t").replace("COPY", &json!(fixture.copy()).to_string()));
 }
 
 #[test]
 fn later_edits_survive_even_a_rewrite_and_a_second_install() {
-    let scene =
-        Scene::new("cursor", r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "y", "args": ["1"]}}}"#);
-    scene.install();
-    let mut config = json(&scene.read());
+    let fixture =
+        Fixture::new("cursor", r#"{"mcpServers": {"a": {"command": "x"}, "b": {"command": "y", "args": ["1"]}}}"#);
+    fixture.install();
+    let mut config = json(&fixture.read());
     config["mcpServers"]["b"]["args"].as_array_mut().unwrap().push("2".into());
     config["mcpServers"]["c"] = json!({ "command": "z" });
-    scene.write(&format!("{config:#}"));
-    assert!(scene.install().changed);
-    scene.uninstall();
+    fixture.write(&format!("{config:#}"));
+    assert!(fixture.install().changed);
+    fixture.uninstall();
     let servers =
         json!({ "a": { "command": "x" }, "b": { "command": "y", "args": ["1", "2"] }, "c": { "command": "z" } });
-    assert_eq!(scene.read(), format!("{:#}", json!({ "mcpServers": servers })));
+    assert_eq!(fixture.read(), format!("{:#}", json!({ "mcpServers": servers })));
 }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use shadowshield_install::{CLIENTS, Os};
 
-use crate::{Scene, client, save};
+use crate::{Fixture, client, save};
 
-fn found(scene: &Scene, id: &str) -> Vec<PathBuf> {
-    scene.machine.targets(client(id), false).into_iter().map(|target| target.path).collect()
+fn found(fixture: &Fixture, id: &str) -> Vec<PathBuf> {
+    fixture.machine.targets(client(id), false).into_iter().map(|target| target.path).collect()
 }
 
 #[test]
@@ -36,33 +36,33 @@ fn a_client_is_found_by_its_folder() {
         (Os::Linux, "cline", ".cline/data/settings/cline_mcp_settings.json"),
     ];
     for (os, id, path) in cases {
-        let scene = Scene::on(os, id);
-        assert!(CLIENTS.iter().all(|client| found(&scene, client.id).is_empty()));
-        let path = scene.machine.home.join(path);
+        let fixture = Fixture::on(os, id);
+        assert!(CLIENTS.iter().all(|client| found(&fixture, client.id).is_empty()));
+        let path = fixture.machine.home.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        assert_eq!(found(&scene, id), [path]);
+        assert_eq!(found(&fixture, id), [path]);
     }
 }
 
 #[test]
 fn both_windows_files_of_claude_desktop_are_done_and_none_is_shadowed() {
-    let scene = Scene::on(Os::Windows, "claude-desktop");
+    let fixture = Fixture::on(Os::Windows, "claude-desktop");
     let [packaged, plain] = ["AppData/Local/Packages/Claude_p/LocalCache/Roaming", "AppData/Roaming"]
-        .map(|folder| scene.machine.home.join(folder).join("Claude/claude_desktop_config.json"));
+        .map(|folder| fixture.machine.home.join(folder).join("Claude/claude_desktop_config.json"));
     fs::create_dir_all(packaged.parent().unwrap()).unwrap();
     save(&plain, "{}");
-    assert_eq!(found(&scene, "claude-desktop"), std::slice::from_ref(&plain));
+    assert_eq!(found(&fixture, "claude-desktop"), std::slice::from_ref(&plain));
     save(&packaged, "{}");
-    assert_eq!(found(&scene, "claude-desktop"), [packaged, plain]);
+    assert_eq!(found(&fixture, "claude-desktop"), [packaged, plain]);
 }
 
 #[test]
 fn claude_code_follows_its_variable() {
-    let mut scene = Scene::on(Os::MacOs, "claude-code");
-    let (home, chosen) = (scene.machine.home.clone(), scene.machine.root.clone());
+    let mut fixture = Fixture::on(Os::MacOs, "claude-code");
+    let (home, chosen) = (fixture.machine.home.clone(), fixture.machine.root.clone());
     fs::create_dir(home.join(".claude")).unwrap();
-    assert_eq!(found(&scene, "claude-code"), [home.join(".claude.json"), home.join(".claude/settings.json")]);
+    assert_eq!(found(&fixture, "claude-code"), [home.join(".claude.json"), home.join(".claude/settings.json")]);
     fs::create_dir(&chosen).unwrap();
-    scene.machine.variables.insert("CLAUDE_CONFIG_DIR".into(), chosen.clone());
-    assert_eq!(found(&scene, "claude-code"), [chosen.join(".claude.json"), chosen.join("settings.json")]);
+    fixture.machine.variables.insert("CLAUDE_CONFIG_DIR".into(), chosen.clone());
+    assert_eq!(found(&fixture, "claude-code"), [chosen.join(".claude.json"), chosen.join("settings.json")]);
 }

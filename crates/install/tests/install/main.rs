@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use shadowshield_install::{
-    CLIENTS, Client, Error, Installer, Machine, Options, Os, Outcome, Target, Verdict, copy_path,
+    Action, CLIENTS, Client, Error, FileChange, Installer, Machine, Options, Os, Target, copy_path,
 };
 use tempfile::TempDir;
 
@@ -26,22 +26,22 @@ fn json(text: &str) -> Value {
     jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default()).unwrap()
 }
 
-fn reason<'a>(outcome: &'a Outcome, subject: &str) -> &'a str {
-    match &outcome.notes.iter().find(|note| note.subject == subject).unwrap().verdict {
-        Verdict::Left(reason) => reason,
+fn reason<'a>(change: &'a FileChange, subject: &str) -> &'a str {
+    match &change.notes.iter().find(|note| note.subject == subject).unwrap().action {
+        Action::Left(reason) => reason,
         other => panic!("{subject} was {other:?}"),
     }
 }
 
 /// A machine with one config file under test.
-struct Scene {
+struct Fixture {
     _folder: TempDir,
     machine: Machine,
     data: PathBuf,
     target: Target,
 }
 
-impl Scene {
+impl Fixture {
     fn on(os: Os, id: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let home = folder.path().join("Zoë O'Neil");
@@ -52,16 +52,16 @@ impl Scene {
     }
 
     fn new(id: &str, content: &str) -> Self {
-        let scene = Self::on(Os::Linux, id);
-        scene.write(content);
-        scene
+        let fixture = Self::on(Os::Linux, id);
+        fixture.write(content);
+        fixture
     }
 
     fn hooks(content: &str) -> Self {
-        let mut scene = Self::on(Os::Linux, "claude-code");
-        scene.target = scene.machine.targets(client("claude-code"), true).remove(1);
-        scene.write(content);
-        scene
+        let mut fixture = Self::on(Os::Linux, "claude-code");
+        fixture.target = fixture.machine.targets(client("claude-code"), true).remove(1);
+        fixture.write(content);
+        fixture
     }
 
     fn write(&self, content: &str) {
@@ -76,15 +76,15 @@ impl Scene {
         copy_path(&self.data).to_str().unwrap().to_owned()
     }
 
-    fn try_install(&self) -> Result<Outcome, Error> {
+    fn try_install(&self) -> Result<FileChange, Error> {
         Installer::new(&self.machine, &self.data, false).install(&self.target, EVERYTHING)
     }
 
-    fn install(&self) -> Outcome {
+    fn install(&self) -> FileChange {
         self.try_install().unwrap_or_else(|error| panic!("{error} in:\n{}", self.read()))
     }
 
-    fn uninstall(&self) -> Outcome {
+    fn uninstall(&self) -> FileChange {
         Installer::new(&self.machine, &self.data, false).uninstall(&self.target).unwrap()
     }
 

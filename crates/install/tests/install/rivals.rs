@@ -6,24 +6,24 @@ use std::path::Path;
 use serde_json::{Value, json};
 use shadowshield_install::{Os, rival_hooks};
 
-use crate::{Scene, save};
+use crate::{Fixture, save};
 
 fn settings(matcher: &str, command: &str) -> Value {
     json!({ "hooks": { "PostToolUse": [{ "matcher": matcher, "hooks": [{ "type": "command", "command": command }] }] } })
 }
 
-fn rivals(scene: &Scene, cwd: &Path, tool: &str) -> Vec<String> {
-    rival_hooks(&scene.machine, cwd, Some(tool)).into_iter().map(|rival| rival.command).collect()
+fn rivals(fixture: &Fixture, cwd: &Path, tool: &str) -> Vec<String> {
+    rival_hooks(&fixture.machine, cwd, Some(tool)).into_iter().map(|rival| rival.command).collect()
 }
 
 #[test]
 fn a_matcher_is_a_wildcard_a_list_or_a_pattern() {
     let matching = ["", "*", "Bash", " Bash ", "Edit, Bash", "Edit | Bash", "^Ba", "a.h", "(?!Read).*"];
     for matcher in matching.iter().chain(&["bash", "Bas", "Edit Bash", "[", "Bash(echo *)", "mcp__.*"]) {
-        let scene = Scene::hooks(&settings(matcher, "redact").to_string());
+        let fixture = Fixture::hooks(&settings(matcher, "redact").to_string());
         let expected = usize::from(matching.contains(matcher));
-        assert_eq!(rivals(&scene, &scene.machine.home, "Bash").len(), expected, "{matcher:?}");
-        assert_eq!(rival_hooks(&scene.machine, &scene.machine.home, None).len(), 1);
+        assert_eq!(rivals(&fixture, &fixture.machine.home, "Bash").len(), expected, "{matcher:?}");
+        assert_eq!(rival_hooks(&fixture.machine, &fixture.machine.home, None).len(), 1);
     }
 }
 
@@ -37,16 +37,16 @@ fn every_type_of_hook_counts_but_our_own() {
         { "type": "command", "command": "C:\\a b\\shadowshield-mcp.exe", "args": ["hook"] },
         { "type": "command", "command": "shadowshield-mcp hook | redact" },
     ]);
-    let scene = Scene::hooks(&json!({ "hooks": { "PostToolUse": [{ "hooks": hooks }] } }).to_string());
+    let fixture = Fixture::hooks(&json!({ "hooks": { "PostToolUse": [{ "hooks": hooks }] } }).to_string());
     let expected =
         ["python3 redact.py --all", "http://localhost:9/redact", "dlp scrub", "shadowshield-mcp hook | redact"];
-    assert_eq!(rivals(&scene, &scene.machine.home, "Read"), expected);
+    assert_eq!(rivals(&fixture, &fixture.machine.home, "Read"), expected);
 }
 
 #[test]
 fn every_level_of_settings_is_read() {
-    let mut scene = Scene::hooks(&settings("Bash", "user").to_string());
-    let (main, worktree) = (scene.machine.home.join("main"), scene.machine.home.join("worktree"));
+    let mut fixture = Fixture::hooks(&settings("Bash", "user").to_string());
+    let (main, worktree) = (fixture.machine.home.join("main"), fixture.machine.home.join("worktree"));
     let project = worktree.join("app");
     save(&worktree.join(".git"), &format!("gitdir: {}\n", main.join(".git/worktrees/w").display()));
     for (file, name) in [
@@ -55,14 +55,14 @@ fn every_level_of_settings_is_read() {
         (worktree.join(".claude/settings.json"), "not loaded"),
         (worktree.join(".claude/settings.local.json"), "repository"),
         (main.join(".claude/settings.local.json"), "main checkout"),
-        (scene.machine.root.join("etc/claude-code/managed-settings.d/10.json"), "managed"),
+        (fixture.machine.root.join("etc/claude-code/managed-settings.d/10.json"), "managed"),
     ] {
         save(&file, &settings("Bash", name).to_string());
     }
     let expected = ["user", "project", "local", "repository", "main checkout", "managed"];
-    assert_eq!(rivals(&scene, &project, "Bash"), expected);
-    scene.machine.variables.insert("CLAUDE_PROJECT_DIR".into(), project);
-    assert_eq!(rivals(&scene, &scene.machine.root, "Bash"), expected);
+    assert_eq!(rivals(&fixture, &project, "Bash"), expected);
+    fixture.machine.variables.insert("CLAUDE_PROJECT_DIR".into(), project);
+    assert_eq!(rivals(&fixture, &fixture.machine.root, "Bash"), expected);
 }
 
 #[test]
@@ -75,16 +75,16 @@ fn a_file_counts_if_the_client_loads_it() {
         ([b"{\"x\":\"\xe9\",", &text.as_bytes()[1..]].concat(), 1),
         (format!("// mine\n{text}").into_bytes(), 0),
     ] {
-        let scene = Scene::hooks("");
-        fs::write(&scene.target.path, bytes).unwrap();
-        assert_eq!(rivals(&scene, &scene.machine.home, "Bash").len(), expected);
+        let fixture = Fixture::hooks("");
+        fs::write(&fixture.target.path, bytes).unwrap();
+        assert_eq!(rivals(&fixture, &fixture.machine.home, "Bash").len(), expected);
     }
 }
 
 #[test]
 fn enabled_plugins_count_wherever_they_declare_hooks() {
-    let scene = Scene::on(Os::Linux, "claude-code");
-    let (claude, project) = (scene.machine.home.join(".claude"), scene.machine.home.join("app"));
+    let fixture = Fixture::on(Os::Linux, "claude-code");
+    let (claude, project) = (fixture.machine.home.join(".claude"), fixture.machine.home.join("app"));
     let write = |path: &str, value: Value| save(&claude.join(path), &value.to_string());
     let copy = |name: &str| json!([{ "installPath": claude.join(name) }]);
     write("settings.json", json!({ "enabledPlugins": { "a@m": true, "b@m": true, "off@m": true } }));
@@ -98,5 +98,5 @@ fn enabled_plugins_count_wherever_they_declare_hooks() {
     write("b/.claude-plugin/plugin.json", json!({ "hooks": ["./more.json", settings("*", "inline")["hooks"]] }));
     write("b/more.json", settings("*", "named"));
     write("off/hooks/hooks.json", settings("*", "disabled"));
-    assert_eq!(rivals(&scene, &project, "Bash"), ["listed", "usual", "inline", "named"]);
+    assert_eq!(rivals(&fixture, &project, "Bash"), ["listed", "usual", "inline", "named"]);
 }

@@ -1,9 +1,9 @@
 //! What is wrapped, how, and what is left.
 
 use serde_json::json;
-use shadowshield_install::{Installer, Verdict};
+use shadowshield_install::{Action, Installer};
 
-use crate::{EVERYTHING, Scene, client, json, reason, save};
+use crate::{EVERYTHING, Fixture, client, json, reason, save};
 
 #[test]
 fn nested_and_per_project_entries_are_wrapped() {
@@ -15,9 +15,9 @@ fn nested_and_per_project_entries_are_wrapped() {
         },
         "projects": { "/a": { "mcpServers": { "local": { "command": "x" } } }, "/b": {} },
     });
-    let scene = Scene::new("claude-code", &config.to_string());
-    scene.install();
-    let (now, copy) = (json(&scene.read()), scene.copy());
+    let fixture = Fixture::new("claude-code", &config.to_string());
+    fixture.install();
+    let (now, copy) = (json(&fixture.read()), fixture.copy());
     let wrapped = json!({ "type": "stdio", "command": copy, "args": ["proxy", "--name", "cline", "--", "x", "1"] });
     assert_eq!(now["mcpServers"]["cline"], json!({ "transport": wrapped, "timeout": 5 }));
     assert_eq!(now["mcpServers"]["zed"]["command"]["path"], copy);
@@ -45,12 +45,12 @@ fn what_a_wrapper_would_break_is_left_with_the_reason() {
         (json!({ "url": "https://example.com/?api_key=abc", "headers": headers }), "secret in its URL"),
     ];
     for (entry, why) in cases {
-        let scene = Scene::new("cursor", &json!({ "mcpServers": { "it": entry } }).to_string());
-        assert!(reason(&scene.install(), "it").contains(why), "{entry}");
-        assert_eq!(json(&scene.read())["mcpServers"]["it"], entry);
-        scene.forget();
-        scene.uninstall();
-        assert_eq!(json(&scene.read()), json!({ "mcpServers": { "it": entry } }));
+        let fixture = Fixture::new("cursor", &json!({ "mcpServers": { "it": entry } }).to_string());
+        assert!(reason(&fixture.install(), "it").contains(why), "{entry}");
+        assert_eq!(json(&fixture.read())["mcpServers"]["it"], entry);
+        fixture.forget();
+        fixture.uninstall();
+        assert_eq!(json(&fixture.read()), json!({ "mcpServers": { "it": entry } }));
     }
 }
 
@@ -62,9 +62,9 @@ fn remote_headers_move_to_the_environment_and_back() {
         json!({ "httpUrl": url, "headers": headers }),
         json!({ "type": "streamable-http", "serverUrl": url, "headers": headers, "env": {} }),
     ] {
-        let scene = Scene::new("gemini", &json!({ "mcpServers": { "api": entry } }).to_string());
-        scene.install();
-        let mut config = json(&scene.read());
+        let fixture = Fixture::new("gemini", &json!({ "mcpServers": { "api": entry } }).to_string());
+        fixture.install();
+        let mut config = json(&fixture.read());
         let wrapped = &mut config["mcpServers"]["api"];
         let (first, second) = ("Authorization=SHADOWSHIELD_HEADER_1", "X-Team=SHADOWSHIELD_HEADER_2");
         let args = json!(["proxy", "--name", "api", "--url", url, "--header-env", first, "--header-env", second]);
@@ -72,12 +72,12 @@ fn remote_headers_move_to_the_environment_and_back() {
         assert_eq!(wrapped["env"]["SHADOWSHIELD_HEADER_1"], "Bearer ${TOKEN}");
 
         wrapped["env"]["HTTPS_PROXY"] = "theirs".into();
-        scene.write(&config.to_string());
-        scene.forget();
-        scene.uninstall();
+        fixture.write(&config.to_string());
+        fixture.forget();
+        fixture.uninstall();
         let mut expected = entry.clone();
         expected["env"] = json!({ "HTTPS_PROXY": "theirs" });
-        assert_eq!(json(&scene.read())["mcpServers"]["api"], expected);
+        assert_eq!(json(&fixture.read())["mcpServers"]["api"], expected);
     }
 }
 
@@ -92,61 +92,64 @@ fn a_policy_keeps_the_servers_as_they_are() {
         ("gemini", "etc/gemini-cli/settings.json", r#"{"mcp": {"allowed": ["a"]}}"#),
     ];
     for (id, path, policy) in cases {
-        let scene = Scene::new(id, "");
-        save(&scene.machine.root.join(path), policy);
-        assert!(reason(&scene.install(), "all servers").contains(path.rsplit('/').next().unwrap()));
-        assert_eq!(scene.read(), "");
+        let fixture = Fixture::new(id, "");
+        save(&fixture.machine.root.join(path), policy);
+        assert!(reason(&fixture.install(), "all servers").contains(path.rsplit('/').next().unwrap()));
+        assert_eq!(fixture.read(), "");
     }
 }
 
 #[test]
 fn a_moved_data_folder_is_followed_without_a_second_wrapper() {
-    for mut scene in [Scene::new("cursor", r#"{"mcpServers": {"a": {"command": "x"}}}"#), Scene::hooks("{}")] {
-        scene.install();
-        let before = scene.read();
-        scene.data.set_file_name(".elsewhere");
-        assert!(scene.install().notes.iter().all(|note| note.verdict == Verdict::Updated));
-        assert_eq!(scene.read(), before.replace(".shadowshield", ".elsewhere"));
+    for mut fixture in [Fixture::new("cursor", r#"{"mcpServers": {"a": {"command": "x"}}}"#), Fixture::hooks("{}")] {
+        fixture.install();
+        let before = fixture.read();
+        fixture.data.set_file_name(".elsewhere");
+        assert!(fixture.install().notes.iter().all(|note| note.action == Action::Updated));
+        assert_eq!(fixture.read(), before.replace(".shadowshield", ".elsewhere"));
     }
 }
 
 #[test]
 fn a_project_file_gets_no_home_path() {
-    let mut scene = Scene::new("cursor", "{}");
-    let (project, original) = (scene.machine.root.clone(), r#"{"mcpServers": {"a": {"command": "x", "args": []}}}"#);
+    let mut fixture = Fixture::new("cursor", "{}");
+    let (project, original) = (fixture.machine.root.clone(), r#"{"mcpServers": {"a": {"command": "x", "args": []}}}"#);
     save(&project.join(".cursor/mcp.json"), original);
-    assert!(scene.machine.project_targets(client("cursor"), &scene.machine.home).is_empty());
-    scene.target = scene.machine.project_targets(client("cursor"), &project).remove(0);
-    scene.install();
+    assert!(fixture.machine.project_targets(client("cursor"), &fixture.machine.home).is_empty());
+    fixture.target = fixture.machine.project_targets(client("cursor"), &project).remove(0);
+    fixture.install();
     let args =
         json!(["-y", concat!("shadowshield-mcp@", env!("CARGO_PKG_VERSION")), "proxy", "--name", "a", "--", "x"]);
-    assert_eq!(json(&scene.read()), json!({ "mcpServers": { "a": { "command": "npx", "args": args } } }));
-    scene.forget();
-    scene.uninstall();
-    assert_eq!(scene.read(), original);
+    assert_eq!(json(&fixture.read()), json!({ "mcpServers": { "a": { "command": "npx", "args": args } } }));
+    fixture.forget();
+    fixture.uninstall();
+    assert_eq!(fixture.read(), original);
 }
 
 #[test]
 fn a_hook_that_the_user_put_beside_ours_stays() {
-    let scene = Scene::hooks("{}");
-    scene.install();
-    let (mut settings, theirs) = (json(&scene.read()), json!({ "type": "command", "command": "audit" }));
+    let fixture = Fixture::hooks("{}");
+    fixture.install();
+    let (mut settings, theirs) = (json(&fixture.read()), json!({ "type": "command", "command": "audit" }));
     assert_eq!(settings["hooks"].as_object().unwrap().len(), 6);
     settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
-    scene.write(&settings.to_string());
-    scene.uninstall();
+    fixture.write(&settings.to_string());
+    fixture.uninstall();
     let matcher = &settings["hooks"]["PreToolUse"][0]["matcher"];
-    assert_eq!(json(&scene.read()), json!({ "hooks": { "PreToolUse": [{ "matcher": matcher, "hooks": [theirs] }] } }));
+    assert_eq!(
+        json(&fixture.read()),
+        json!({ "hooks": { "PreToolUse": [{ "matcher": matcher, "hooks": [theirs] }] } })
+    );
 }
 
 #[test]
 fn a_hook_whose_rewrite_ours_could_replace_gets_a_caution() {
     for (matcher, cautions) in [(json!(null), 1), (json!("Bash|Read"), 1), (json!("Edit|Write"), 0)] {
         let theirs = json!({ "matcher": matcher, "hooks": [{ "type": "command", "command": "redact" }] });
-        let scene = Scene::hooks(&json!({ "hooks": { "PostToolUse": [theirs] } }).to_string());
+        let fixture = Fixture::hooks(&json!({ "hooks": { "PostToolUse": [theirs] } }).to_string());
         let notes =
-            Installer::new(&scene.machine, &scene.data, false).install(&scene.target, EVERYTHING).unwrap().notes;
-        assert_eq!(notes.iter().filter(|note| matches!(note.verdict, Verdict::Caution(_))).count(), cautions);
+            Installer::new(&fixture.machine, &fixture.data, false).install(&fixture.target, EVERYTHING).unwrap().notes;
+        assert_eq!(notes.iter().filter(|note| matches!(note.action, Action::Caution(_))).count(), cautions);
     }
 }
 
@@ -157,12 +160,15 @@ fn a_dry_run_writes_nothing_and_shows_no_secret() {
         "c": {"url": "https://example.com/S3CRET", "headers": {"Authorization": "S3CRET"}}}} // S3CRET"#;
     let in_toml = "[mcp_servers.a]\ncommand = 'x' # S3CRET\nargs = ['S3CRET']\nenv = { KEY = \"\"\"\nS3CRET\"\"\" }\n";
     for (id, original) in [("cursor", in_json), ("codex", in_toml)] {
-        let scene = Scene::new(id, original);
-        let diff =
-            Installer::new(&scene.machine, &scene.data, true).install(&scene.target, EVERYTHING).unwrap().diff.unwrap();
+        let fixture = Fixture::new(id, original);
+        let diff = Installer::new(&fixture.machine, &fixture.data, true)
+            .install(&fixture.target, EVERYTHING)
+            .unwrap()
+            .diff
+            .unwrap();
         assert!(diff.contains(r#"["proxy", "--name", "a", "--", "#) && diff.contains("Zoë"), "{diff}");
         assert!(!diff.contains("S3CRET") && !diff.contains("73737"), "{diff}");
-        assert_eq!(scene.read(), original);
-        assert!(!scene.data.exists());
+        assert_eq!(fixture.read(), original);
+        assert!(!fixture.data.exists());
     }
 }

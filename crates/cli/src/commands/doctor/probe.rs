@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use serde_json::{Value, json};
-use shadowshield_install::Start;
+use shadowshield_install::ServerCommand;
 
 use crate::child::{SIGTERM, Server};
 use crate::raw::METHOD_NOT_FOUND;
@@ -33,7 +33,7 @@ enum Fault {
 }
 
 /// The number of tools on the first page of the server's list.
-pub fn tools(start: &Start, timeout: Duration) -> Result<usize, Failure> {
+pub fn tools(start: &ServerCommand, timeout: Duration) -> Result<usize, Failure> {
     let folder = folder(start)?;
     let program = find(start, 0, &folder)?;
     if let Some(original) = start.original {
@@ -60,14 +60,14 @@ fn launch(mut command: Command) -> anyhow::Result<(Server, Pipes, Receiver<Strin
     Ok((server, pipes, lines(log)))
 }
 
-fn folder(start: &Start) -> Result<PathBuf, Failure> {
+fn folder(start: &ServerCommand) -> Result<PathBuf, Failure> {
     let project = start.project.as_ref().map_or_else(|| env::current_dir().unwrap_or_default(), PathBuf::from);
     let folder = project.join(start.cwd.as_deref().unwrap_or_default());
     let what = format!("its working folder {} does not exist", folder.display());
     if folder.is_dir() { Ok(folder) } else { Err(Failure { what, fix: "correct \"cwd\" in the entry".into() }) }
 }
 
-fn find(start: &Start, index: usize, folder: &Path) -> Result<PathBuf, Failure> {
+fn find(start: &ServerCommand, index: usize, folder: &Path) -> Result<PathBuf, Failure> {
     let own_path = start.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.into());
     let program = &start.words[index];
     which::which_in(program, own_path.or_else(|| env::var_os("PATH")), folder).map_err(|_| Failure {
@@ -81,7 +81,7 @@ fn find(start: &Start, index: usize, folder: &Path) -> Result<PathBuf, Failure> 
     })
 }
 
-fn explain(fault: Fault, log: &str, start: &Start, timeout: Duration) -> Failure {
+fn explain(fault: Fault, log: &str, start: &ServerCommand, timeout: Duration) -> Failure {
     let check = "correct the server's command, arguments or \"env\" in the entry";
     let (what, fix) = match fault {
         Fault::Exited => ("it exited without answering".to_owned(), check),

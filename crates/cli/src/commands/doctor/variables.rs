@@ -2,12 +2,12 @@
 
 use std::env;
 
-use shadowshield_install::Start;
+use shadowshield_install::ServerCommand;
 
 /// Fails with the first variable that has no value here.
-pub fn expand(start: &Start) -> Result<Start, String> {
+pub fn expand(start: &ServerCommand) -> Result<ServerCommand, String> {
     let fill = |text: &String| fill(text, start.project.as_deref());
-    Ok(Start {
+    Ok(ServerCommand {
         words: start.words.iter().map(fill).collect::<Result<_, _>>()?,
         env: start.env.iter().map(|(name, value)| Ok((name.clone(), fill(value)?))).collect::<Result<_, String>>()?,
         cwd: start.cwd.as_ref().map(fill).transpose()?,

@@ -12,7 +12,7 @@ pub(crate) use report::say;
 pub use scope::Scope;
 use serde_json::json;
 use shadowshield_engine::{Home, Settings};
-use shadowshield_install::{self as install, CLIENTS, Installer, Machine, Options, Role, Verdict};
+use shadowshield_install::{self as install, Action, CLIENTS, Installer, Machine, Options, Role};
 use shadowshield_optimize::Optimizer;
 
 use super::optimize::download_model;
@@ -66,7 +66,7 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
         }
         let result =
             installer.install(target, Options { wrap: !args.no_wrap, remote: args.remote, hooks: !args.no_hooks });
-        if target.role == Role::User && result.as_ref().is_ok_and(|outcome| !outcome.restricted) {
+        if target.role == Role::User && result.as_ref().is_ok_and(|change| !change.restricted) {
             serving.push(target.client.id);
         }
         report.file(target, result);
@@ -97,8 +97,8 @@ pub fn uninstall(args: UninstallArgs) -> anyhow::Result<ExitCode> {
     let mut still_used = false;
     for target in args.scope.to_review(&machine, &home)? {
         let result = installer.uninstall(&target);
-        let mut notes = result.iter().flat_map(|outcome| &outcome.notes);
-        still_used |= result.is_err() || notes.any(|note| matches!(note.verdict, Verdict::Left(_)));
+        let mut notes = result.iter().flat_map(|change| &change.notes);
+        still_used |= result.is_err() || notes.any(|note| matches!(note.action, Action::Left(_)));
         report.file(&target, result);
     }
     let data = report.short(home.path());

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use shadowshield_engine::Home;
-use shadowshield_install::{Error, Machine, Note, Outcome, Role, Target, Verdict};
+use shadowshield_install::{Action, Error, FileChange, Machine, Note, Role, Target};
 
 /// Prints a line. A reader that has gone away must not stop the work halfway.
 macro_rules! print_line {
@@ -51,25 +51,25 @@ impl Report {
         say!("  left       {reason}\n");
     }
 
-    pub fn file(&mut self, target: &Target, result: Result<Outcome, Error>) {
-        let outcome = match result {
-            Ok(outcome) if outcome.notes.is_empty() && !outcome.changed => return,
-            Ok(outcome) => outcome,
+    pub fn file(&mut self, target: &Target, result: Result<FileChange, Error>) {
+        let change = match result {
+            Ok(change) if change.notes.is_empty() && !change.changed => return,
+            Ok(change) => change,
             Err(error) => {
                 self.failures += 1;
                 return eprintln!("shadowshield: {} was left untouched: {error}\n", target.path.display());
             }
         };
         self.heading(target);
-        for note in &outcome.notes {
+        for note in &change.notes {
             say!("  {}", describe(note));
         }
-        if target.role == Role::Project && outcome.notes.iter().any(|note| note.verdict == Verdict::Wrapped) {
+        if target.role == Role::Project && change.notes.iter().any(|note| note.action == Action::Wrapped) {
             say!("  These start through npx, so each teammate's npm must be able to find shadowshield-mcp.");
         }
-        say!("{}", outcome.diff.map(|diff| format!("\n{diff}")).unwrap_or_default());
-        self.backed_up |= outcome.backup.is_some();
-        if outcome.changed && !self.changed_clients.contains(&target.client.name) {
+        say!("{}", change.diff.map(|diff| format!("\n{diff}")).unwrap_or_default());
+        self.backed_up |= change.backup.is_some();
+        if change.changed && !self.changed_clients.contains(&target.client.name) {
             self.changed_clients.push(target.client.name);
         }
     }
@@ -104,16 +104,16 @@ impl Report {
     }
 }
 
-fn describe(Note { subject, verdict }: &Note) -> String {
-    let word = match verdict {
-        Verdict::Added => "added",
-        Verdict::Wrapped => "wrapped",
-        Verdict::Updated => "updated",
-        Verdict::Unchanged => "unchanged",
-        Verdict::Unwrapped => "unwrapped",
-        Verdict::Removed => "removed",
-        Verdict::Left(reason) => return format!("left       {subject}: {reason}"),
-        Verdict::Caution(risk) => return format!("caution    {subject}: {risk}"),
+fn describe(Note { subject, action }: &Note) -> String {
+    let word = match action {
+        Action::Added => "added",
+        Action::Wrapped => "wrapped",
+        Action::Updated => "updated",
+        Action::Unchanged => "unchanged",
+        Action::Unwrapped => "unwrapped",
+        Action::Removed => "removed",
+        Action::Left(reason) => return format!("left       {subject}: {reason}"),
+        Action::Caution(risk) => return format!("caution    {subject}: {risk}"),
     };
     format!("{word:<10} {subject}")
 }
