@@ -142,6 +142,7 @@ impl<'a> Plan<'a> {
             cut_chars: self.rules.cut_chars,
             cut_from_records: self.rules.cut_from_records,
             handle: text.handle,
+            ..Options::default()
         };
         // Python servers send a list as one block for each record.
         let records = self.format == Format::Compact && text.blocks().all(|block| block.starts_with('{'));
