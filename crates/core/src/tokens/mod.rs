@@ -1,16 +1,21 @@
-//! o200k_base token counts, and estimates that spare most answers the wait for one.
+//! o200k_base token counts, and estimates that are quicker still. Nothing has to be loaded first.
 
 mod exact;
+mod layout;
+mod split;
 
-pub use exact::{count, warm_up};
+pub use exact::count;
+
+/// Does nothing: counting has nothing to load.
+pub fn warm_up() {}
 
 /// A count without the vocabulary, from the runs that the tokenizer splits text into. It errs high outside ASCII.
 pub fn estimate(text: &str) -> usize {
-    runs(text, 2).sum()
+    runs(text).sum()
 }
 
-/// The estimated tokens of each run, given how many bytes outside ASCII make a token.
-fn runs(text: &str, wide_bytes_per_token: usize) -> impl Iterator<Item = usize> {
+/// The estimated tokens of each run.
+fn runs(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
     let run = |from: usize, belongs: fn(&u8) -> bool| bytes[from..].iter().take_while(|byte| belongs(byte)).count();
     let mut at = 0;
@@ -37,38 +42,31 @@ fn runs(text: &str, wide_bytes_per_token: usize) -> impl Iterator<Item = usize> 
             (signs + newlines, if joins_word { 0 } else { 1 + changes / 3 + signs / 32 })
         } else {
             let wide = run(at, |byte| !byte.is_ascii());
-            (wide, (wide + 1) / wide_bytes_per_token)
+            (wide, wide.div_ceil(2))
         };
         at += length;
         Some(tokens)
     })
 }
 
-/// Whether `text` is over `limit` tokens. It counts only when the estimate is near the limit.
+/// Whether `text` is over `limit` tokens. It reads no further than it must.
 pub fn exceeds(text: &str, limit: usize) -> bool {
-    /// Sixteen box-drawing characters, which is as much as one token holds.
-    const MOST_WIDE_BYTES: usize = 48;
-    let reaches = |wide_bytes_per_token: usize, bar: usize| {
-        let mut total = 0;
-        runs(text, wide_bytes_per_token).any(|tokens| {
-            total += tokens;
-            total >= bar
-        })
-    };
-    text.len() > limit && reaches(2, limit * 2 / 3) && (reaches(MOST_WIDE_BYTES, limit * 2 + 1) || count(text) > limit)
+    text.len() > limit && exact::count_up_to(text, limit) > limit
 }
 
 /// Whether `after` is smaller than `before` by `share` (0 to 1) and by one token at least.
-/// It counts unless the estimate is far from the bar. The margin above is wider, since a wrong "no" breaks no promise.
+/// It counts unless the estimate is far above that bar.
 pub fn saves(before: &str, after: &str, share: f64) -> bool {
     const MARGIN: f64 = 0.17;
     const TOO_SHORT_TO_ESTIMATE: usize = 400;
-    let guess = estimate(before);
-    if guess > TOO_SHORT_TO_ESTIMATE {
-        match 1.0 - estimate(after) as f64 / guess as f64 {
-            saving if saving >= share + MARGIN => return true,
-            saving if saving < share - MARGIN / 2.0 => return false,
-            _ => {}
+    if share + MARGIN < 1.0 {
+        let enough = TOO_SHORT_TO_ESTIMATE.max((estimate(after) as f64 / (1.0 - share - MARGIN)) as usize);
+        let mut total = 0;
+        if runs(before).any(|tokens| {
+            total += tokens;
+            total > enough
+        }) {
+            return true;
         }
     }
     let (before, after) = (count(before), count(after));
@@ -80,7 +78,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_estimate_and_the_count_agree_on_what_exceeds_a_limit() {
+    fn stopping_early_agrees_with_the_count() {
         let units = ["plain words ", "café crème ", "─", "漢字かな", "привет мир ", "สวัสดีครับ", "🙂", "1234,", " ", "é"];
         for (unit, copies) in units.iter().flat_map(|unit| [10, 100, 1000, 5000].map(|copies| (unit, copies))) {
             let text = unit.repeat(copies);
