@@ -7,11 +7,17 @@ use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
 
 /// Diffing takes quadratic time at worst, so the stretch from the first change to the last is limited.
 const MAX_CHANGED_STRETCH: usize = 5000;
+const MAX_LINES: usize = 100_000;
 
 /// `None` if the texts are equal, or if the hunks would be over `max_bytes`.
 ///
 /// Lines end at `\n` alone, so a final line end shows as a last, empty line and no change is invisible.
 pub fn between(old: &str, new: &str, context_lines: usize, max_bytes: usize) -> Option<String> {
+    let line_ends = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
+    // A list of lines would be many times the size of a text that has little in them.
+    if [old, new].iter().any(|text| line_ends(text) > MAX_LINES) {
+        return None;
+    }
     let (old, new): (Vec<_>, Vec<_>) = (old.split('\n').collect(), new.split('\n').collect());
     let known: HashSet<_> = old.iter().collect();
     let added_bytes: usize = new.iter().filter(|line| !known.contains(line)).map(|line| line.len()).sum();

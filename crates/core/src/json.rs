@@ -32,6 +32,8 @@ pub enum ParseError {
     TooDeep,
     #[error("an object has the same key twice")]
     DuplicateKey,
+    #[error("JSON has too many values to be held in memory")]
+    TooLarge,
 }
 
 impl From<JiterError> for ParseError {
@@ -40,53 +42,146 @@ impl From<JiterError> for ParseError {
     }
 }
 
-/// Reads a text that is one JSON value.
+/// Reads a text that is one JSON value, unless its tree would take more than 8 MiB and ten times the text.
 pub fn parse(text: &str) -> Result<Value, ParseError> {
-    let mut reader = Jiter::new(text.as_bytes());
-    let first = reader.peek()?;
-    let value = read(&mut reader, first, 0)?;
-    reader.finish()?;
+    parse_within(text, usual_room(text))
+}
+
+/// Reads a text that is one JSON value, unless its tree would take more than `max_bytes` of memory.
+pub fn parse_within(text: &str, max_bytes: usize) -> Result<Value, ParseError> {
+    let mut parser = Parser { reader: Jiter::new(text.as_bytes()), room: max_bytes };
+    let value = parser.root()?;
+    parser.reader.finish()?;
     Ok(value)
 }
 
-/// Reads the value that `text` starts with, and returns it with the text after it.
+/// Reads the value that `text` starts with, within the bound of [`parse`], and returns it with the text after it.
 pub fn parse_prefix(text: &str) -> Result<(Value, &str), ParseError> {
-    let mut reader = Jiter::new(text.as_bytes());
-    let first = reader.peek()?;
-    let value = read(&mut reader, first, 0)?;
-    Ok((value, &text[reader.current_index()..]))
+    let mut parser = Parser { reader: Jiter::new(text.as_bytes()), room: usual_room(text) };
+    let value = parser.root()?;
+    Ok((value, &text[parser.reader.current_index()..]))
 }
 
-fn read(reader: &mut Jiter, first: Peek, depth: usize) -> Result<Value, ParseError> {
-    Ok(match first {
-        Peek::Null => reader.known_null().map(|()| Value::Null)?,
-        Peek::True | Peek::False => Value::Bool(reader.known_bool(first)?),
-        Peek::String => Value::String(reader.known_str()?.to_owned()),
-        Peek::Array | Peek::Object if depth == MAX_DEPTH => return Err(ParseError::TooDeep),
+/// Shows `visit` each member or item of the value that `text` starts with, as it is written, and builds no tree.
+/// An item has no key. Returns the text after the value.
+pub fn children<'a>(text: &'a str, mut visit: impl FnMut(Option<&str>, &'a str)) -> Result<&'a str, ParseError> {
+    let mut reader = Jiter::new(text.as_bytes());
+    let skip = |reader: &mut Jiter, first| {
+        let start = reader.current_index();
+        reader.known_skip(first).map(|()| &text[start..reader.current_index()])
+    };
+    match reader.peek()? {
         Peek::Array => {
-            let mut items = Vec::new();
             let mut next = reader.known_array()?;
             while let Some(first) = next {
-                items.push(read(reader, first, depth + 1)?);
+                visit(None, skip(&mut reader, first)?);
                 next = reader.array_step()?;
             }
-            Value::Array(items)
         }
         Peek::Object => {
-            let mut members = Vec::new();
             let mut next = reader.known_object()?.map(str::to_owned);
             while let Some(key) = next {
                 let first = reader.peek()?;
-                members.push((key, read(reader, first, depth + 1)?));
+                visit(Some(&key), skip(&mut reader, first)?);
                 next = reader.next_key()?.map(str::to_owned);
             }
-            if has_duplicate_key(&members) {
-                return Err(ParseError::DuplicateKey);
-            }
-            Value::Object(members)
         }
-        _ => Value::Number(String::from_utf8_lossy(reader.known_number_bytes(first)?).into_owned()),
-    })
+        scalar => reader.known_skip(scalar)?,
+    }
+    Ok(&text[reader.current_index()..])
+}
+
+fn usual_room(text: &str) -> usize {
+    text.len().saturating_mul(10).saturating_add(8 << 20)
+}
+
+struct Parser<'a> {
+    reader: Jiter<'a>,
+    /// How many more bytes the tree may take.
+    room: usize,
+}
+
+impl Parser<'_> {
+    fn root(&mut self) -> Result<Value, ParseError> {
+        let first = self.reader.peek()?;
+        self.value(first, 0)
+    }
+
+    fn value(&mut self, first: Peek, depth: usize) -> Result<Value, ParseError> {
+        Ok(match first {
+            Peek::Null => self.reader.known_null().map(|()| Value::Null)?,
+            Peek::True | Peek::False => Value::Bool(self.reader.known_bool(first)?),
+            Peek::String => {
+                let text = self.reader.known_str()?.to_owned();
+                self.allocated(text.len())?;
+                Value::String(text)
+            }
+            Peek::Array | Peek::Object if depth == MAX_DEPTH => return Err(ParseError::TooDeep),
+            Peek::Array => {
+                let mut items = Vec::new();
+                let mut next = self.reader.known_array()?;
+                while let Some(first) = next {
+                    let item = self.value(first, depth + 1)?;
+                    self.push(&mut items, item)?;
+                    next = self.reader.array_step()?;
+                }
+                Value::Array(self.fitted(items))
+            }
+            Peek::Object => {
+                let mut members = Vec::new();
+                let mut next = self.reader.known_object()?.map(str::to_owned);
+                while let Some(key) = next {
+                    self.allocated(key.len())?;
+                    let first = self.reader.peek()?;
+                    let member = self.value(first, depth + 1)?;
+                    self.push(&mut members, (key, member))?;
+                    next = self.reader.next_key()?.map(str::to_owned);
+                }
+                if has_duplicate_key(&members) {
+                    return Err(ParseError::DuplicateKey);
+                }
+                Value::Object(self.fitted(members))
+            }
+            _ => {
+                let digits = String::from_utf8_lossy(self.reader.known_number_bytes(first)?).into_owned();
+                self.allocated(digits.len())?;
+                Value::Number(digits)
+            }
+        })
+    }
+
+    /// Counts an allocation as common allocators round it.
+    fn allocated(&mut self, bytes: usize) -> Result<(), ParseError> {
+        self.spend(if bytes == 0 { 0 } else { (bytes + 8).next_multiple_of(16).max(32) })
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), ParseError> {
+        self.room = self.room.checked_sub(bytes).ok_or(ParseError::TooLarge)?;
+        Ok(())
+    }
+
+    /// Grows by half rather than by doubling, and only if there is room.
+    fn push<T>(&mut self, entries: &mut Vec<T>, entry: T) -> Result<(), ParseError> {
+        if entries.len() == entries.capacity() {
+            let more = (entries.len() / 2).max(4);
+            self.spend(more * size_of::<T>() + if entries.is_empty() { 16 } else { 0 })?;
+            entries.reserve_exact(more);
+        }
+        entries.push(entry);
+        Ok(())
+    }
+
+    fn fitted<T>(&mut self, mut entries: Vec<T>) -> Vec<T> {
+        self.room += (entries.capacity() - entries.len()) * size_of::<T>();
+        // The end of a small block that shrinks in place is too small to be used again.
+        if entries.len() < 16 {
+            let mut exact = Vec::with_capacity(entries.len());
+            exact.append(&mut entries);
+            return exact;
+        }
+        entries.shrink_to_fit();
+        entries
+    }
 }
 
 fn has_duplicate_key(members: &[(String, Value)]) -> bool {
@@ -104,20 +199,37 @@ fn has_duplicate_key(members: &[(String, Value)]) -> bool {
 /// Appends `text` as a JSON string.
 pub fn write_string(out: &mut String, text: &str) {
     out.push('"');
+    out.reserve(text.len() + 1);
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+    while let Some(at) = first_to_escape(rest.as_bytes()) {
         out.push_str(&rest[..at]);
         match rest.as_bytes()[at] {
             b'\n' => out.push_str("\\n"),
             b'\r' => out.push_str("\\r"),
             b'\t' => out.push_str("\\t"),
-            byte @ (b'"' | b'\\') => out.extend(['\\', char::from(byte)]),
+            b'"' => out.push_str("\\\""),
+            b'\\' => out.push_str("\\\\"),
             control => _ = write!(out, "\\u{control:04x}"),
         }
         rest = &rest[at + 1..];
     }
     out.push_str(rest);
     out.push('"');
+}
+
+/// Looks at eight bytes at a time, since every large answer passes through here.
+fn first_to_escape(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let below = |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word & (ONES << 7);
+    let (words, rest) = bytes.as_chunks();
+    for (at, &word) in words.iter().enumerate() {
+        let word = u64::from_le_bytes(word);
+        let found = below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1);
+        if found != 0 {
+            return Some(at * 8 + found.trailing_zeros() as usize / 8);
+        }
+    }
+    rest.iter().position(|&byte| byte < b' ' || byte == b'"' || byte == b'\\').map(|at| words.len() * 8 + at)
 }
 
 impl Value {
@@ -231,5 +343,36 @@ impl From<&str> for Value {
 impl From<String> for Value {
     fn from(text: String) -> Self {
         Self::String(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_are_escaped_wherever_the_sign_stands() {
+        for (sign, at) in ('\0'..='\u{a1}').flat_map(|sign| (0..18).map(move |at| (sign, at))) {
+            let text = format!("{}{sign}é{}", "a".repeat(at), "!".repeat(at % 9));
+            let written = Value::from(text.as_str()).to_string();
+            assert_eq!(serde_json::from_str::<String>(&written).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn a_tree_that_would_outgrow_its_room_is_refused() {
+        let pairs = |count| format!("[{}[]]", "[1,2],".repeat(count));
+        assert_eq!(parse(&pairs(10_000)).unwrap().items().len(), 10_001);
+        assert!(matches!(parse(&pairs(100_000)), Err(ParseError::TooLarge)));
+        assert!(matches!(parse_within(&pairs(100), 1000), Err(ParseError::TooLarge)));
+    }
+
+    #[test]
+    fn children_come_as_they_are_written() {
+        let mut seen = Vec::new();
+        for text in [r#" { "a\n" : [1, 2] , "b":1.50} rest"#, r#"[ {"c": null} , "d" ] rest"#, "7 rest"] {
+            assert_eq!(children(text, |key, value| seen.push(format!("{key:?} {value}"))).unwrap(), " rest");
+        }
+        assert_eq!(seen, [r#"Some("a\n") [1, 2]"#, r#"Some("b") 1.50"#, r#"None {"c": null}"#, r#"None "d""#]);
     }
 }
