@@ -21,13 +21,13 @@ test('a healthy setup passes, with each server started', async (t) => {
     files: entry(realServer('filesystem', '${NOT_SET:-.}', '${env:HOME}')),
     asks: entry(['server', '${input:token}']),
     off: entry(['missing'], { disabled: true }),
-    remote: { type: 'http', url: 'https://example.com/mcp' },
+    remote: { type: 'http', url: 'http://127.0.0.1:9/mcp' },
   });
   const { code, stdout } = await doctor();
   assert.equal(code, 0, stdout);
   assert.match(stdout, /ok +files: answers, with \d\d tools/);
   assert.match(stdout, /ok +shadowshield: answers/);
-  assert.match(stdout, /note +asks: .*\$\{input:token\}\n +note +off: disabled\n +note +remote: .*OAuth/);
+  assert.match(stdout, /note +asks: .*\$\{input:token\}\n +note +off: disabled\n +note +remote: remote, and not/);
   assert.match(stdout, /ok +hooks\n\nNo problems/);
 });
 
@@ -43,6 +43,22 @@ test('each broken server gets its cause and a fix', async (t) => {
   assert.match(stdout, /lost: its working folder .*nowhere does not exist\n +Fix: /);
   assert.match(stdout, /crashes: [^]*bad key \*\*\*/);
   assert.match(stdout, /3 problems/);
+});
+
+test('a server of the stateless revision alone is listed too', async (t) => {
+  const source = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const { id, method } = JSON.parse(line);
+    const result = {
+      'server/discover': { supportedVersions: ['2026-07-28'], capabilities: { tools: {} } },
+      'tools/list': { tools: [] },
+    }[method];
+    const answer = result
+      ? { result: { resultType: 'complete', ttlMs: 0, cacheScope: 'private', ...result } }
+      : { error: { code: -32601, message: 'no such method' } };
+    console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
+  })`;
+  const { doctor } = await installed(t, { modern: script(source) });
+  assert.match((await doctor()).stdout, /ok +modern: answers/);
 });
 
 test('a silent server times out and is stopped', async (t) => {

@@ -1,11 +1,12 @@
 // `install` and `uninstall` as a user runs them. File layouts and platforms are covered in crates/install.
 import assert from 'node:assert/strict';
 import { appendFileSync, copyFileSync, existsSync, readFileSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, normalize } from 'node:path';
 import { test } from 'node:test';
-import { entry, homeFile, setup } from './support/clients.mjs';
-import { mockRemote } from './support/http.mjs';
+import { entry, homeFile, serverWithTools, setup } from './support/clients.mjs';
+import { listen, mockRemote } from './support/http.mjs';
 import { connect, realServer, textOf } from './support/mcp.mjs';
+import { records } from './support/samples.mjs';
 import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
 
 const everything = { mcpServers: { all: entry(realServer('everything'), { env: { TOKEN: 'hunter2-secret' } }) } };
@@ -21,7 +22,7 @@ test('a wrapped server and the own server answer, and uninstall leaves no trace'
 
   const first = await install();
   assert.equal(first.code, 0, first.stderr);
-  assert.match(first.stdout, /wrapped +all\n[^]*restart Claude Code, Cursor, Codex[^]*optimize/);
+  assert.match(first.stdout, /wrapped +all\n[^]*restart Claude Code, Cursor, Codex\.\n.*audit[^]*optimize/);
   const wrapped = await connect(box, cursor.commandOf('all'), { env: { SHADOWSHIELD_HOME: '' } });
   assert.equal(textOf(await wrapped.call('echo', { message: 'hi' })), 'Echo: hi');
   const own = await connect(box, claude.commandOf('shadowshield'));
@@ -51,22 +52,67 @@ test('the copy is upgraded while an older one serves', async (t) => {
   assert.equal(textOf(await client.call('echo', { message: 'still' })), 'Echo: still');
 });
 
-test(
-  'the hook runs in a shell from a folder with awkward characters',
-  { skip: process.platform === 'win32' },
-  async (t) => {
-    const box = sandbox(t);
-    box.env.SHADOWSHIELD_HOME = join(box.home, 'Zoë\'s $(touch oops) "data"');
-    const settings = homeFile(box, '.claude/settings.json', { model: 'x' });
-    await setup(box).install();
-    const { hooks } = settings.json();
-    assert.match('mcp__github__create_issue', new RegExp(hooks.PreToolUse[0].matcher));
-    const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 's', source: 'startup' });
-    const ran = await box.run([hooks.SessionStart[0].hooks[0].command], { program: ['sh', '-c'], input });
-    assert.deepEqual(ran, { code: 0, stdout: '', stderr: '' });
-    assert.deepEqual(readdirSync(box.work), []);
-  },
-);
+test("each client's hook starts without a shell, from a folder with awkward characters", async (t) => {
+  const box = sandbox(t);
+  const data = (box.env.SHADOWSHIELD_HOME = join(box.home, "Zoë's $& $(touch oops) data"));
+  const { install, uninstall } = setup(box);
+  const settings = homeFile(box, '.claude/settings.json', { model: 'x' });
+  for (const name of ['.copilot/mcp-config.json', '.config/opencode/opencode.jsonc']) homeFile(box, name, {});
+  const before = readdirSync(box.home, { recursive: true }).sort();
+  await install();
+
+  const { PreToolUse, SessionStart } = settings.json().hooks;
+  for (const tool of ['mcp__github__create_issue', 'Bash', 'PowerShell'])
+    assert.match(tool, RegExp(PreToolUse[0].matcher));
+  const { command, args } = SessionStart[0].hooks[0];
+  assert.equal(command, join(data, 'bin', basename(EXECUTABLE)));
+  const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 's', source: 'startup' });
+  assert.deepEqual(await box.run(args, { program: [command], input }), { code: 0, stdout: '', stderr: '' });
+
+  const read = (name) => readFileSync(join(box.home, name), 'utf8');
+  const [copilot] = JSON.parse(read('.copilot/hooks/shadowshield.json')).hooks.postToolUse;
+  assert.deepEqual([copilot.exec, ...copilot.args], [command, 'hook', 'copilot']);
+  assert.ok(read('.config/opencode/plugins/shadowshield.js').includes(JSON.stringify([command, 'hook', 'opencode'])));
+  await uninstall('--purge');
+  assert.deepEqual(readdirSync(box.home, { recursive: true }).sort(), before);
+});
+
+test('--purge leaves and names what ShadowShield did not make', async (t) => {
+  const box = sandbox(t);
+  const { install, uninstall } = setup(box);
+  homeFile(box, '.cursor/mcp.json', {});
+  await install();
+  await box.run(['compress'], { input: records(200) });
+  await box.run(['pause', 'some server']);
+  const theirs = ['bin/my-tool', 'config.json', 'ledger-2025.csv'];
+  for (const name of theirs) homeFile(box, `.shadowshield/${name}`, { mine: true });
+  assert.match((await uninstall('--purge')).stdout, /stays: bin, config.json, ledger-2025.csv\n/);
+  assert.deepEqual(readdirSync(box.data, { recursive: true }).sort(), ['bin', ...theirs.map(normalize)]);
+});
+
+test('it ends with the coverage, the step for each other server, and the lists that want lazy', async (t) => {
+  const box = sandbox(t);
+  const { install, doctor } = setup(box);
+  const [big, small] = [80, 10].map((count) => entry(serverWithTools(count)));
+  const hosted = { type: 'http', url: 'http://127.0.0.1:9/mcp' };
+  homeFile(box, '.claude.json', { mcpServers: { big, hosted } });
+  const odd = { command: 'npx server' };
+  homeFile(box, '.gemini/settings.json', { mcpServers: { big, small, hosted, odd, off: { ...odd, disabled: true } } });
+  box.write('.cursor/mcp.json', JSON.stringify({ mcpServers: { team: small } }));
+  for (const { stdout } of [await install(), await doctor()]) {
+    const [total, , remote, spaces, team, end] = stdout.slice(stdout.indexOf('Coverage')).split('\n');
+    assert.equal(total, 'Coverage: 4 of 7 servers; 3 through a proxy, 1 through hooks.');
+    assert.equal(remote, '  hosted in Gemini CLI: shadowshield-mcp install --remote');
+    assert.match(spaces, /odd in Gemini CLI: .*move the arguments/);
+    assert.match(team, /team in Cursor: shadowshield-mcp install --project .*work/);
+    assert.equal(end, '');
+    assert.equal(stdout.match(/"lazy"/g).length, 1);
+    assert.match(
+      stdout,
+      /Gemini CLI: the 8\d tools of big can cost \d{4} tokens.*\n +\{"servers":\{"big":\{"lazy":true/,
+    );
+  }
+});
 
 test('a file that does not parse stays, and the other clients are still done', async (t) => {
   const box = sandbox(t);
@@ -98,10 +144,28 @@ test('--remote wraps an entry whose header then reaches the server', async (t) =
   await install('--remote');
   assert.doesNotMatch(cursor.commandOf('api').join(' '), /Bearer/);
   const client = await connect(box, cursor.commandOf('api'), { env: cursor.json().mcpServers.api.env });
-  assert.equal(textOf(await client.call('any')), 'session-1');
+  assert.equal(textOf(await client.call('any')), 'session-2', 'install opened the first');
   assert.equal(remote.sent('tools/call')[0].headers.authorization, 'Bearer abc');
   await uninstall();
   assert.equal(cursor.text(), cursor.original);
+});
+
+test('--remote leaves an entry that refuses the proxy, and says why without its key', async (t) => {
+  const box = sandbox(t);
+  const { url } = await listen(box, (request, response) =>
+    response.writeHead(403).end(`no ${request.headers['x-key']}`),
+  );
+  const servers = {
+    api: { url, headers: { 'X-Key': 'hunter2-secret' } },
+    asks: { url, headers: { A: '${input:key}' } },
+  };
+  const cursor = homeFile(box, '.cursor/mcp.json', { mcpServers: servers });
+  const { code, stdout, stderr } = await setup(box).install('--remote');
+  assert.equal(code, 0);
+  assert.match(stdout, /left +api: .*403.*\n +left +asks: .*\$\{input:key\} is not set/);
+  assert.doesNotMatch(stdout + stderr, /hunter2/);
+  const { shadowshield: _own, ...rest } = cursor.json().mcpServers;
+  assert.deepEqual(rest, servers);
 });
 
 test('--dry-run shows a masked diff and writes nothing', async (t) => {

@@ -4,6 +4,18 @@ import { dirname, join } from 'node:path';
 
 export const entry = ([command, ...args], rest) => ({ command, args, ...rest });
 
+/** A server with `count` tools, each of about 100 tokens. */
+export function serverWithTools(count) {
+  const source = `require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+    const { id, method, params } = JSON.parse(line);
+    const description = 'Looks up a record by its number, and gives every field of it. '.repeat(6);
+    const tools = Array.from({ length: ${count} }, (_, n) => ({ name: 'get_' + n, description, inputSchema: { type: 'object' } }));
+    const hello = { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'many', version: '1' } };
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: method === 'initialize' ? hello : { tools } }));
+  }); console.log('Listening');`;
+  return [process.execPath, '-e', source];
+}
+
 /** Writes a file under HOME: text as it is, anything else as JSON. */
 export function homeFile(box, name, content) {
   const path = join(box.home, name);
@@ -16,9 +28,9 @@ export function homeFile(box, name, content) {
   return { path, original, text, json, commandOf };
 }
 
-/** Keeps the commands away from the machine's own policy files, and from the network. */
+/** Keeps the commands away from the machine's own policy files and keychain, and from the network. */
 export function setup(box, options) {
-  box.env.SHADOWSHIELD_SYSTEM_ROOT = box.root;
+  Object.assign(box.env, { SHADOWSHIELD_SYSTEM_ROOT: box.root, SHADOWSHIELD_KEYCHAIN: 'off' });
   return {
     install: (...flags) => box.run(['install', '--no-model', ...flags], options),
     uninstall: (...flags) => box.run(['uninstall', ...flags], options),

@@ -1,7 +1,7 @@
 //! Starting another program, and ending it together with everything that it started.
 
 use std::ffi::OsStr;
-use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitCode, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -57,7 +57,13 @@ pub struct Server(Box<dyn ChildWrapper>);
 
 impl Server {
     /// Its stdin and stdout become the pipes; everything else is as `command` says.
-    pub fn start(mut command: Command) -> anyhow::Result<(Self, Pipes)> {
+    pub fn start(command: Command) -> anyhow::Result<(Self, Pipes)> {
+        let (server, writer, reader) = Self::spawn(command)?;
+        Ok((server, Pipes { reader: Box::new(reader), writer: Box::new(writer) }))
+    }
+
+    /// As [`start`](Self::start), for a caller that needs the pipes themselves.
+    pub fn spawn(mut command: Command) -> anyhow::Result<(Self, ChildStdin, ChildStdout)> {
         let failure = cannot_start(&command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut command = CommandWrap::from(command);
@@ -67,7 +73,7 @@ impl Server {
         command.wrap(process_wrap::std::JobObject);
         let mut child = command.spawn().context(failure)?;
         let (writer, reader) = child.stdin().take().zip(child.stdout().take()).context("the server has no pipes")?;
-        Ok((Self(child), Pipes { reader: Box::new(reader), writer: Box::new(writer) }))
+        Ok((Self(child), writer, reader))
     }
 
     /// The exit status, if the server ends within `patience`.

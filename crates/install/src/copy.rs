@@ -10,22 +10,7 @@ use crate::file;
 pub const INSTALLED: &str = ".installed";
 const RETIRED: &str = ".retired-";
 
-/// How the names in a data folder start.
-const DATA_NAMES: &[&str] = &[
-    "backups",
-    "bin",
-    "cache.",
-    "config.",
-    "conversations",
-    "dashboard",
-    "downstream.",
-    "last-write",
-    "ledger",
-    "models",
-    "paused",
-    "savings-",
-];
-
+/// Where the copy is, given the data folder.
 pub fn copy_path(data: &Path) -> PathBuf {
     data.join("bin").join(format!("shadowshield-mcp{EXE_SUFFIX}"))
 }
@@ -73,21 +58,4 @@ fn place(source: &Path, target: &Path) -> io::Result<bool> {
 fn same_content(one: &Path, other: &Path) -> bool {
     let size = |path| fs::metadata(path).map(|metadata| metadata.len()).ok();
     size(one) == size(other) && matches!((fs::read(one), fs::read(other)), (Ok(one), Ok(other)) if one == other)
-}
-
-/// Deletes the data folder, unless `SHADOWSHIELD_HOME` names one that holds other things too.
-pub fn purge(data: &Path) -> io::Result<()> {
-    if !data.exists() {
-        return Ok(());
-    }
-    if !data.ends_with(".shadowshield") {
-        for entry in fs::read_dir(data)? {
-            let name = entry?.file_name().to_string_lossy().into_owned();
-            let foreign_bin = name == "bin" && !data.join("bin").join(INSTALLED).exists();
-            if foreign_bin || !DATA_NAMES.iter().any(|start| name.starts_with(start)) {
-                return Err(io::Error::other(format!("\"{name}\" in it may not be ShadowShield's; delete it by hand")));
-            }
-        }
-    }
-    fs::remove_dir_all(data)
 }

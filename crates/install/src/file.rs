@@ -55,7 +55,7 @@ pub fn replace(path: &Path, old: Option<&str>, new: Option<&str>) -> Result<(), 
 pub fn stage(path: &Path, content: &[u8], like: Option<&fs::Metadata>) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let mut staged = NamedTempFile::new_in(folder)?;
+    let mut staged = tempfile::Builder::new().prefix(".shadowshield-").tempfile_in(folder)?;
     staged.write_all(content)?;
     if let Some(like) = like {
         #[cfg(unix)]

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::document::{Document, Format};
-use crate::edit::{self, Action, Note, OWN_NAME, Options};
+use crate::edit::{self, OWN_NAME, Options};
 use crate::launcher::Launcher;
-use crate::receipts::{Receipt, Receipts};
-use crate::{Error, Machine, Role, Target, copy_path, diff, file, policy};
+use crate::receipts::{ChangedFile, Receipt, Receipts};
+use crate::{Action, Error, Machine, Note, Role, SkipReason, Target, copy_path};
+use crate::{diff, file, hook_files, policy, secrets};
 
 /// How often to start again when a client writes its file in the middle of a change.
 const ATTEMPTS: usize = 4;
@@ -19,6 +20,7 @@ pub struct Installer<'a> {
     receipts: Receipts,
 }
 
+/// What became of one file.
 #[derive(Debug, Default)]
 pub struct FileChange {
     pub notes: Vec<Note>,
@@ -31,16 +33,23 @@ pub struct FileChange {
 }
 
 impl<'a> Installer<'a> {
-    /// In a dry run nothing is written.
+    /// An installer that keeps its backups in the folder `data`. In a dry run nothing is written.
     pub fn new(machine: &'a Machine, data: &Path, dry_run: bool) -> Self {
-        Self { machine, data: data.to_owned(), dry_run, receipts: Receipts::load(data) }
+        let receipts = Receipts::load(data);
+        if receipts.is_outdated && !dry_run {
+            // Tried again with each change.
+            let _ = receipts.save();
+        }
+        Self { machine, data: data.to_owned(), dry_run, receipts }
     }
 
     pub fn install(&mut self, target: &Target, options: Options) -> Result<FileChange, Error> {
-        if target.role != Role::Hooks
-            && let Some(reason) = policy::restriction(self.machine, target.client)
-        {
-            let notes = vec![Note::new("all servers", Action::Left(reason))];
+        let (subject, restriction) = match target.role {
+            Role::Hooks => ("hooks", policy::hook_ban(self.machine, target.client)),
+            _ => ("all servers", policy::restriction(self.machine, target.client)),
+        };
+        if let Some(rule) = restriction {
+            let notes = vec![Note::new(subject, Action::Left(SkipReason::Policy(rule)))];
             return Ok(FileChange { notes, restricted: true, ..FileChange::default() });
         }
         retry(|| self.install_once(target, options))
@@ -58,34 +67,38 @@ impl<'a> Installer<'a> {
     fn install_once(&mut self, target: &Target, options: Options) -> Result<FileChange, Error> {
         let launcher = launcher(&self.data, target)?;
         let old = file::read(&target.path)?;
-        let before = parse(target, old.as_deref())?;
-        let mut after = before.clone();
-        let notes = edit::install(&mut after, target, &launcher, options)?;
-        if after.text() == before.text() {
+        let (new, notes) = match target.hook_file() {
+            Some(hook_file) => hook_files::install(hook_file, old.as_deref(), &launcher, options.hooks),
+            None => {
+                let mut document = parse(target, old.as_deref())?;
+                let notes = edit::install(&mut document, target, &launcher, options)?;
+                (document.content(), notes)
+            }
+        };
+        if new == old.as_deref().unwrap_or_default() {
             return Ok(FileChange { notes, ..FileChange::default() });
         }
 
-        // A change that could not be undone is not made.
         let (original, _) = self.without_shield(target, old.as_deref())?;
-        let mut undone = after.clone();
-        edit::uninstall(&mut undone, target, &launcher, None)?;
-        if undone.root().meaning() != parse(target, original.as_deref())?.root().meaning() {
-            return Err(Error::Layout);
+        if target.hook_file().is_none() {
+            // A change that could not be undone is not made.
+            let mut undone = parse(target, Some(&new))?;
+            edit::uninstall(&mut undone, target, &launcher, None)?;
+            if undone.root().meaning() != parse(target, original.as_deref())?.root().meaning() {
+                return Err(Error::Layout);
+            }
         }
 
         let missing = target.path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned);
-        let earlier = self.receipts.get(&target.path).into_iter().flat_map(|receipt| receipt.folders.clone());
-        let written = after.content();
-        let receipt = Receipt {
+        let file = ChangedFile {
             client: target.client.id.into(),
             path: target.path.clone(),
             role: target.role,
             key: target.key.clone(),
-            written: written.clone(),
-            original,
-            folders: missing.chain(earlier).collect(),
+            folders: missing.chain(self.folders_made_for(target)).collect(),
         };
-        Ok(FileChange { notes, ..self.commit(target, old.as_deref(), Some(&written), Some(receipt))? })
+        let receipt = Receipt::new(file, &new, original.as_deref());
+        Ok(FileChange { notes, ..self.commit(target, old.as_deref(), Some(&new), Some(receipt))? })
     }
 
     fn uninstall_once(&mut self, target: &Target) -> Result<FileChange, Error> {
@@ -94,7 +107,7 @@ impl<'a> Installer<'a> {
         if new == old {
             return Ok(FileChange { notes, ..FileChange::default() });
         }
-        let folders = self.receipts.get(&target.path).map(|receipt| receipt.folders.clone()).unwrap_or_default();
+        let folders = self.folders_made_for(target);
         let change = self.commit(target, old.as_deref(), new.as_deref(), None)?;
         for folder in folders.iter().filter(|_| !self.dry_run) {
             // Fails, as it should, if the client has put something there since.
@@ -103,18 +116,24 @@ impl<'a> Installer<'a> {
         Ok(FileChange { notes, ..change })
     }
 
+    fn folders_made_for(&self, target: &Target) -> Vec<PathBuf> {
+        self.receipts.get(&target.path).map(|receipt| receipt.file.folders.clone()).unwrap_or_default()
+    }
+
     /// The content with ShadowShield taken out; nothing if the file should then not exist.
     fn without_shield(&self, target: &Target, content: Option<&str>) -> Result<(Option<String>, Vec<Note>), Error> {
         let Some(content) = content else { return Ok((None, Vec::new())) };
+        if target.hook_file().is_some() {
+            return Ok(hook_files::uninstall(content));
+        }
         let receipt = self.receipts.get(&target.path);
-        let original = receipt.and_then(|receipt| parse(target, receipt.original.as_deref()).ok());
+        let containers = receipt.map(|receipt| &receipt.containers);
         let mut document = parse(target, Some(content))?;
-        let notes = edit::uninstall(&mut document, target, &launcher(&self.data, target)?, original.as_ref())?;
+        let notes = edit::uninstall(&mut document, target, &launcher(&self.data, target)?, containers)?;
         let is_blank = matches!(document.text().trim(), "" | "{}") && !notes.is_empty();
         let restored = match receipt {
-            Some(receipt) if receipt.written == content || (is_blank && receipt.original.is_none()) => {
-                receipt.original.clone()
-            }
+            Some(receipt) if receipt.made_the_file() && (is_blank || receipt.matches(content)) => None,
+            Some(receipt) if receipt.matches(content) => receipt.original(content).or(Some(document.content())),
             _ => Some(document.content()),
         };
         Ok((restored, notes))
@@ -127,13 +146,19 @@ impl<'a> Installer<'a> {
         new: Option<&str>,
         receipt: Option<Receipt>,
     ) -> Result<FileChange, Error> {
+        let is_ours = target.hook_file().is_some();
         if self.dry_run {
-            let diff = diff::masked(&parse(target, old)?, &parse(target, new)?);
-            return Ok(FileChange { changed: true, diff: Some(diff), ..FileChange::default() });
+            let diff = if is_ours { None } else { Some(diff::masked(&parse(target, old)?, &parse(target, new)?)) };
+            return Ok(FileChange { changed: true, diff, ..FileChange::default() });
         }
         let backups = self.data.join("backups");
         fs::create_dir_all(&backups)?;
-        let backup = old.map(|old| file::back_up(&backups, target.client.id, &target.path, old)).transpose()?;
+        let masked = match old {
+            Some(old) if is_ours => Some(secrets::mask_secrets(old)),
+            Some(_) => Some(secrets::without_secrets(&parse(target, old)?)),
+            None => None,
+        };
+        let backup = masked.map(|text| file::back_up(&backups, target.client.id, &target.path, &text)).transpose()?;
         file::replace(&target.path, old, new).inspect_err(|_| drop(backup.as_ref().map(fs::remove_file)))?;
         // The file is changed by now, and can be changed back without a receipt.
         let _ = self.receipts.set(&target.path, receipt);

@@ -50,3 +50,8 @@ fn program_name(word: &str) -> &str {
     let file = word.rsplit(['/', '\\']).next().unwrap_or(word);
     file.split(['@', '.']).next().unwrap_or(file)
 }
+
+/// A name or path as one word of a command that the user may paste.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(text).map_or_else(|_| format!("{text:?}"), String::from)
+}

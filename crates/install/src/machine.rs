@@ -6,7 +6,8 @@ use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::clients::{Base, Client, Location};
+use crate::clients::{Base, CLIENTS, Client, HookKind, Location};
+use crate::hook_files::HookFile;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Os {
@@ -77,7 +78,7 @@ impl Machine {
     /// The client's files, servers before hooks. Empty if there is no sign of the client, unless it is `wanted` anyway.
     pub fn targets(&self, client: &'static Client, wanted: bool) -> Vec<Target> {
         let candidates = self.candidates(client);
-        let hooks = client.hooks.into_iter().flat_map(|location| self.expand(location));
+        let hooks = client.hooks.into_iter().flat_map(|(location, _)| self.expand(location));
         let hooks: Vec<_> = hooks.map(|path| Target { client, path, role: Role::Hooks, key: "hooks".into() }).collect();
         let has_folder = |target: &&Target| target.path.parent().is_some_and(|it| it != self.home && it.is_dir());
 
@@ -91,6 +92,14 @@ impl Machine {
             found.extend(&hooks);
         }
         found.into_iter().cloned().collect()
+    }
+
+    /// The clients that read a file: Copilot CLI and VS Code share one.
+    pub fn readers(&self, target: &Target) -> Vec<&'static Client> {
+        let reads = |client: &&'static Client| {
+            client.id == target.client.id || self.candidates(client).iter().any(|own| own.is_same_file(target))
+        };
+        CLIENTS.iter().filter(reads).collect()
     }
 
     /// The client's shared files that exist in a project.
@@ -119,7 +128,7 @@ impl Machine {
                 paths
             }
         };
-        path.split('/').fold(self.folder(base).into_iter().collect(), step)
+        path.split_terminator('/').fold(self.folder(base).into_iter().collect(), step)
     }
 
     fn folder(&self, base: Base) -> Option<PathBuf> {
@@ -130,18 +139,39 @@ impl Machine {
         Some(match (base, self.os) {
             (Base::Home, _) => self.home.clone(),
             (Base::Apps | Base::DotConfig, Os::Windows) => chosen("APPDATA", "AppData/Roaming"),
-            (Base::Apps | Base::DotConfig, Os::Linux) => chosen("XDG_CONFIG_HOME", ".config"),
+            (Base::Apps | Base::DotConfig, Os::Linux) | (Base::Xdg, _) => chosen("XDG_CONFIG_HOME", ".config"),
             (Base::Apps, Os::MacOs) => descend(&self.home, "Library/Application Support"),
             (Base::DotConfig, Os::MacOs) => self.home.join(".config"),
             (Base::WindowsLocal, Os::Windows) => chosen("LOCALAPPDATA", "AppData/Local"),
             (Base::WindowsLocal, _) => return None,
             (Base::Variable(variable, default), _) => chosen(variable, default),
+            (Base::FirstVariable(variables, default), _) => {
+                match variables.iter().find(|(variable, _)| self.variables.contains_key(*variable)) {
+                    Some((variable, rest)) => descend(&chosen(variable, ""), rest),
+                    None => descend(&self.home, default),
+                }
+            }
             (Base::System(folders), os) => descend(&self.root, folders[os as usize]),
         })
     }
 }
 
 impl Target {
+    /// The folder that a project's file belongs to.
+    pub fn project(&self) -> Option<&Path> {
+        let names = self.client.project_files.iter().map(|(name, _)| Path::new(name));
+        let fitting = names.filter(|name| self.role == Role::Project && self.path.ends_with(name));
+        self.path.ancestors().nth(fitting.map(|name| name.components().count()).max()?)
+    }
+
+    /// What the file is, if it is wholly ShadowShield's.
+    pub(crate) fn hook_file(&self) -> Option<HookFile> {
+        match self.client.hooks {
+            Some((_, HookKind::OwnFile(file))) if self.role == Role::Hooks => Some(file),
+            _ => None,
+        }
+    }
+
     pub fn is_same_file(&self, other: &Self) -> bool {
         crate::file::resolve(&self.path) == crate::file::resolve(&other.path)
     }

@@ -1,12 +1,12 @@
-//! What a config file holds now, for `doctor`.
+//! What a config file holds now.
 
 use std::path::Path;
 
 use crate::document::{Document, Node};
 use crate::edit::entry::{EntryKind, ServerEntry, entries};
-use crate::edit::{self, hooks};
+use crate::edit::{self, hooks, remote};
 use crate::installer::{launcher, parse};
-use crate::{Error, Machine, Role, Target, file, policy};
+use crate::{Dialect, Error, Machine, Role, SkipReason, Target, file, hook_files, policy};
 
 pub enum Survey {
     Servers {
@@ -18,7 +18,14 @@ pub enum Survey {
 }
 
 pub struct Server {
+    /// The entry's key.
+    pub name: String,
+    /// The name, with the project if the entry belongs to one.
     pub label: String,
+    /// The folder of the project that it belongs to.
+    pub project: Option<String>,
+    /// A remote server's address, wrapped or not, with its variables not yet expanded.
+    pub url: Option<String>,
     pub state: State,
 }
 
@@ -31,7 +38,7 @@ pub enum State {
     Unwrapped {
         remote: bool,
     },
-    Left(&'static str),
+    Left(SkipReason),
 }
 
 /// How the client starts a server, with its variables not yet expanded.
@@ -44,56 +51,179 @@ pub struct ServerCommand {
     pub cwd: Option<String>,
     /// The project, for a server that belongs to one.
     pub project: Option<String>,
+    pub dialect: Dialect,
 }
 
-pub struct Hooks {
-    pub programs: Vec<String>,
-    pub missing_events: Vec<&'static str>,
-    pub disabled: bool,
+/// The state of ShadowShield's hooks in one client.
+#[derive(Debug, PartialEq)]
+pub enum Hooks {
+    Absent,
+    /// By a setting, which this names with its file.
+    Disabled(String),
+    /// They start this program, which does not exist.
+    MissingProgram(String),
+    MissingEvents(Vec<&'static str>),
+    /// Another version wrote them.
+    Outdated,
+    Current,
 }
 
-pub fn survey(machine: &Machine, data: &Path, target: &Target) -> Result<Survey, Error> {
-    let document = parse(target, file::read(&target.path)?.as_deref())?;
-    let launcher = launcher(data, target)?;
-    if target.role == Role::Hooks {
-        let found = hooks::find(&document, &launcher);
-        let events = hooks::EVENTS.into_iter().map(|(event, _)| event);
-        return Ok(Survey::Hooks(Hooks {
-            missing_events: events.filter(|event| found.iter().all(|hook| hook.event != *event)).collect(),
-            programs: found.into_iter().map(|hook| hook.program).collect(),
-            disabled: document.root().says("disableAllHooks", "true"),
-        }));
+impl Hooks {
+    /// Whether the client runs them.
+    pub fn are_active(&self) -> bool {
+        matches!(self, Self::Current | Self::Outdated | Self::MissingEvents(_))
     }
-    let server = |entry: &ServerEntry| Ok(Server { label: entry.label(), state: state(&document, entry, target)? });
-    let servers = entries(&document, target, &launcher)?.iter().map(server).collect::<Result<_, Error>>()?;
+}
+
+/// A remote server that could be wrapped.
+pub struct RemoteServer {
+    pub name: String,
+    pub label: String,
+    pub url: String,
+    /// The proxy that would stand in for it, started by the copy in the data folder.
+    pub proxy: ServerCommand,
+    pub oauth: OAuthClient,
+}
+
+/// What an entry says about signing in.
+#[derive(Debug, Default, PartialEq)]
+pub struct OAuthClient {
+    pub id: Option<String>,
+    pub secret: Option<String>,
+    pub scopes: Vec<String>,
+    pub callback_port: Option<u16>,
+}
+
+/// Reads a target. `data` is the data folder, by which ShadowShield's entries are known.
+pub fn survey(machine: &Machine, data: &Path, target: &Target) -> Result<Survey, Error> {
+    if target.role == Role::Hooks {
+        return hook_state(machine, data, target).map(Survey::Hooks);
+    }
+    let document = parse(target, file::read(&target.path)?.as_deref())?;
+    let names = policy::NameLists::load(machine, target.client);
+    let server = |entry: &ServerEntry| {
+        let body = document.node(&entry.body)?;
+        let url = match entry.kind {
+            EntryKind::Remote => remote::url(body),
+            EntryKind::WrappedRemote | EntryKind::HandWritten => entry.values_of("--url").next(),
+            _ => None,
+        };
+        let state = match names.ban(&entry.name) {
+            Some(rule) if entry.kind == EntryKind::Own => State::Left(SkipReason::Policy(rule)),
+            Some(_) => State::Disabled,
+            None => state(&document, entry, target),
+        };
+        Ok(Server {
+            name: entry.name.clone(),
+            label: entry.label(),
+            project: project(entry, target),
+            url: url.map(str::to_owned),
+            state,
+        })
+    };
+    let servers =
+        entries(&document, target, &launcher(data, target)?)?.iter().map(server).collect::<Result<_, Error>>()?;
     Ok(Survey::Servers { servers, restriction: policy::restriction(machine, target.client) })
 }
 
-fn state(document: &Document, entry: &ServerEntry, target: &Target) -> Result<State, Error> {
-    let (server, body) = (document.node(&entry.path)?, document.node(&entry.body)?);
-    let start = |original| ServerCommand {
-        words: entry.words.clone(),
-        original,
-        env: body.items("env").iter().map(|Node { key, text, .. }| (key.clone(), text.clone())).collect(),
-        cwd: body.string("cwd").map(str::to_owned),
-        project: entry.folder.clone().or_else(|| project_of(target)),
-    };
-    let proxies = entry.words.iter().any(|word| word == "proxy");
-    Ok(match entry.kind {
-        _ if server.says("disabled", "true") || server.says("enabled", "false") => State::Disabled,
-        EntryKind::Own => State::Own(start(None)),
-        EntryKind::Wrapped(original) => State::Wrapped(start(original)),
-        EntryKind::HandWritten if proxies => State::Wrapped(start(None)),
-        EntryKind::HandWritten => State::Own(start(None)),
-        _ => match edit::obstacle(document, entry, target) {
-            Some(reason) => State::Left(reason),
-            None => State::Unwrapped { remote: entry.kind == EntryKind::Remote },
-        },
+/// The enabled remote servers of a target that nothing is known to stop from being wrapped.
+pub fn remote_servers(machine: &Machine, data: &Path, target: &Target) -> Result<Vec<RemoteServer>, Error> {
+    if target.role == Role::Hooks || policy::restriction(machine, target.client).is_some() {
+        return Ok(Vec::new());
+    }
+    let document = parse(target, file::read(&target.path)?.as_deref())?;
+    let names = policy::NameLists::load(machine, target.client);
+    let copy = launcher(data, &Target { role: Role::User, ..target.clone() })?;
+    let mut servers = Vec::new();
+    for entry in entries(&document, target, &launcher(data, target)?)? {
+        if names.ban(&entry.name).is_none()
+            && matches!(state(&document, &entry, target), State::Unwrapped { remote: true })
+        {
+            let body = document.node(&entry.body)?;
+            let remote::Proxy { words, env } = remote::proxy(body, &entry, &copy);
+            let url = remote::url(body).unwrap_or_default().to_owned();
+            let proxy = ServerCommand { words, env, ..command(&document, &entry, target) };
+            servers.push(RemoteServer {
+                label: entry.label(),
+                name: entry.name,
+                url,
+                proxy,
+                oauth: oauth_client(body),
+            });
+        }
+    }
+    Ok(servers)
+}
+
+fn hook_state(machine: &Machine, data: &Path, target: &Target) -> Result<Hooks, Error> {
+    let (content, launcher) = (file::read(&target.path)?, launcher(data, target)?);
+    if let Some(hook_file) = target.hook_file() {
+        let program = launcher.words().remove(0);
+        return Ok(match content.filter(|content| hook_files::is_ours(content)) {
+            None => Hooks::Absent,
+            Some(content) if content != hook_file.content(&launcher) => Hooks::Outdated,
+            Some(_) if !Path::new(&program).is_file() => Hooks::MissingProgram(program),
+            Some(_) => Hooks::Current,
+        });
+    }
+    let found = hooks::find(&parse(target, content.as_deref())?, &launcher);
+    let events = hooks::EVENTS.into_iter().map(|(event, _)| event);
+    let missing: Vec<_> = events.filter(|event| found.iter().all(|hook| hook.event != *event)).collect();
+    let rule = policy::hook_ban(machine, target.client).or_else(|| policy::hook_switch(machine, target.client));
+    Ok(if let Some(rule) = rule {
+        Hooks::Disabled(rule)
+    } else if found.is_empty() {
+        Hooks::Absent
+    } else if let Some(hook) = found.iter().find(|hook| !Path::new(&hook.program).is_file()) {
+        Hooks::MissingProgram(hook.program.clone())
+    } else if !missing.is_empty() {
+        Hooks::MissingEvents(missing)
+    } else if found.iter().any(|hook| hook.is_outdated) {
+        Hooks::Outdated
+    } else {
+        Hooks::Current
     })
 }
 
-fn project_of(target: &Target) -> Option<String> {
-    let mut names = target.client.project_files.iter().map(|(name, _)| Path::new(name));
-    let name = names.find(|name| target.role == Role::Project && target.path.ends_with(name))?;
-    target.path.ancestors().nth(name.components().count())?.to_str().map(str::to_owned)
+fn state(document: &Document, entry: &ServerEntry, target: &Target) -> State {
+    let command = command(document, entry, target);
+    match entry.kind {
+        _ if entry.is_disabled => State::Disabled,
+        EntryKind::WrappedStdio { original } => State::Wrapped(ServerCommand { original: Some(original), ..command }),
+        EntryKind::WrappedRemote => State::Wrapped(command),
+        EntryKind::HandWritten if entry.words.iter().any(|word| word == "proxy") => State::Wrapped(command),
+        EntryKind::HandWritten | EntryKind::Own => State::Own(command),
+        _ => edit::obstacle(document, entry)
+            .map_or(State::Unwrapped { remote: entry.kind == EntryKind::Remote }, State::Left),
+    }
+}
+
+fn command(document: &Document, entry: &ServerEntry, target: &Target) -> ServerCommand {
+    let variables = document.items(&entry.env()).iter().filter(|variable| variable.key != remote::SET_ASIDE);
+    ServerCommand {
+        words: entry.words.clone(),
+        original: None,
+        env: variables.map(|variable| (variable.key.clone(), variable.text.clone())).collect(),
+        cwd: document.get(&entry.body).and_then(|body| body.string("cwd")).map(str::to_owned),
+        project: project(entry, target),
+        dialect: entry.dialect,
+    }
+}
+
+fn project(entry: &ServerEntry, target: &Target) -> Option<String> {
+    entry.folder.clone().or_else(|| Some(target.project()?.to_str()?.to_owned()))
+}
+
+/// Each client spells these in its own way.
+fn oauth_client(body: &Node) -> OAuthClient {
+    let maps = [body.get("oauth"), body.get("auth"), Some(body)];
+    let find = |keys: &[&str]| maps.iter().flatten().find_map(|map| keys.iter().find_map(|key| map.get(key)));
+    let text = |keys: &[&str]| find(keys).map(|node| node.text.clone());
+    let scopes = find(&["scopes", "scope"]).into_iter().flat_map(|node| node.children.iter().chain([node]));
+    OAuthClient {
+        id: text(&["clientId", "client_id", "CLIENT_ID", "oauthClientId"]),
+        secret: text(&["clientSecret", "client_secret", "CLIENT_SECRET"]),
+        scopes: scopes.flat_map(|scope| scope.text.split_whitespace()).map(str::to_owned).collect(),
+        callback_port: text(&["callbackPort", "callback_port"]).and_then(|port| port.parse().ok()),
+    }
 }

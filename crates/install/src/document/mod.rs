@@ -5,6 +5,7 @@ mod remove;
 mod syntax;
 mod tree;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use syntax::Format;
 pub use tree::{Kind, Node, Span};
@@ -12,9 +13,11 @@ pub use tree::{Kind, Node, Span};
 use crate::Error;
 
 const BOM: &str = "\u{feff}";
+/// Under this key, Claude Code keeps settings for single folders.
+const PROJECTS: &str = "projects";
 
 /// The keys and indexes that lead to a node.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct KeyPath(Vec<String>);
 
 impl KeyPath {
@@ -24,6 +27,11 @@ impl KeyPath {
 
     pub fn join(&self, key: impl ToString) -> Self {
         Self([self.0.as_slice(), &[key.to_string()]].concat())
+    }
+
+    /// The folder, if this leads into the settings for one.
+    pub fn project(&self) -> Option<&str> {
+        self.0.get(1).filter(|_| self.0[0] == PROJECTS).map(String::as_str)
     }
 
     fn split(&self) -> Result<(Self, &str), Error> {
@@ -76,6 +84,35 @@ impl Document {
         self.get(path).map_or(&[], |node| &node.children)
     }
 
+    /// The maps with this key: at the top, and in each project's settings.
+    pub fn sections(&self, key: &str) -> Vec<(KeyPath, &Node)> {
+        let nested = self.root.items(PROJECTS).iter().map(|it| KeyPath::top(PROJECTS).join(&it.key).join(key));
+        let section = |path| self.get(&path).filter(|node| node.is_map()).map(|node| (path, node));
+        [KeyPath::top(key)].into_iter().chain(nested).filter_map(section).collect()
+    }
+
+    /// The content with other strings for some values, and other comments. `spans` lists every key and scalar.
+    pub fn rewritten(&self, mut spans: Vec<(Span, Option<String>)>, comment: impl Fn(&str) -> String) -> String {
+        spans.sort_by_key(|(span, _)| span.start);
+        let text = &self.text;
+        let (mut content, mut done) = (String::from(if self.bom { BOM } else { "" }), 0);
+        for (span, replacement) in spans.into_iter().chain([(text.len()..text.len(), None)]) {
+            // Between keys and values are only punctuation and comments.
+            let mut gap = &text[done.min(span.start)..span.start];
+            while let Some(next) = gap.chars().next() {
+                let length = self.format.comment(gap);
+                match length {
+                    Some(length) => content += &comment(&gap[..length]),
+                    None => content.push(next),
+                }
+                gap = &gap[length.unwrap_or(next.len_utf8())..];
+            }
+            content += &replacement.map_or_else(|| text[span.clone()].to_owned(), |it| Value::from(it).to_string());
+            done = span.end;
+        }
+        content
+    }
+
     /// The value as the file spells it.
     pub fn spelling(&self, path: &KeyPath) -> Result<String, Error> {
         Ok(self.text[self.node(path)?.span.clone()].to_owned())
@@ -97,14 +134,19 @@ impl Document {
         self.splice(vec![(span, style.key(key))])
     }
 
-    /// Fails with the line if the path holds something other than a list, or other than a map.
-    pub fn require(&self, path: &KeyPath, list: bool) -> Result<(), Error> {
-        match self.get(path) {
-            Some(node) if !(if list { node.kind == Kind::List } else { node.is_map() }) => {
-                let cause = format!("\"{}\" is not {}", node.key, if list { "a list" } else { "an object" });
-                Err(Error::at(&self.text, node.start(), cause))
-            }
-            _ => Ok(()),
+    /// Fails with the line if the path holds something other than a map.
+    pub fn require_map(&self, path: &KeyPath) -> Result<(), Error> {
+        self.require(path, Node::is_map, "an object")
+    }
+
+    pub fn require_list(&self, path: &KeyPath) -> Result<(), Error> {
+        self.require(path, |node| node.kind == Kind::List, "a list")
+    }
+
+    fn require(&self, path: &KeyPath, fits: fn(&Node) -> bool, what: &str) -> Result<(), Error> {
+        match self.get(path).filter(|node| !fits(node)) {
+            Some(node) => Err(Error::at(&self.text, node.start(), format!("\"{}\" is not {what}", node.key))),
+            None => Ok(()),
         }
     }
 

@@ -36,6 +36,10 @@ impl Document {
         self.close_up(&parent)
     }
 
+    pub fn remove_if_present(&mut self, path: &KeyPath) -> Result<(), Error> {
+        if self.get(path).is_some() { self.remove(path) } else { Ok(()) }
+    }
+
     /// Removes the first `count` elements of a list.
     pub fn remove_first(&mut self, path: &KeyPath, count: usize) -> Result<(), Error> {
         let elements = &self.node(path)?.children;

@@ -43,6 +43,10 @@ impl Node {
         matches!(self.kind, Kind::Braces | Kind::Section | Kind::Implied)
     }
 
+    pub fn is_scalar(&self) -> bool {
+        matches!(self.kind, Kind::String | Kind::Word)
+    }
+
     /// Of duplicate keys the last counts, as it does for the clients. In a list, the key is an index.
     pub fn position(&self, key: &str) -> Option<usize> {
         match self.kind {
@@ -72,9 +76,18 @@ impl Node {
         self.key_span.as_ref().unwrap_or(&self.span).start
     }
 
+    pub fn to_value(&self) -> Value {
+        match self.kind {
+            Kind::String => self.text.as_str().into(),
+            Kind::Word => self.text.parse().unwrap_or_else(|_| self.text.as_str().into()),
+            Kind::List => self.children.iter().map(Self::to_value).collect(),
+            _ => self.children.iter().map(|child| (child.key.as_str(), child.to_value())).collect(),
+        }
+    }
+
     /// What the node means to a client, or nothing if it holds only empty containers.
     pub fn meaning(&self) -> Option<Value> {
-        if matches!(self.kind, Kind::String | Kind::Word) {
+        if self.is_scalar() {
             return Some(self.text.as_str().into());
         }
         let filled: Vec<_> =

@@ -2,7 +2,7 @@
 
 use crate::document::{Document, KeyPath, Kind, Node};
 use crate::launcher::{self, Launcher};
-use crate::{Error, Target};
+use crate::{Dialect, Error, Target};
 
 pub const URL_KEYS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
 
@@ -10,21 +10,26 @@ pub struct ServerEntry {
     pub name: String,
     /// The project, for a server that Claude Code keeps for one folder.
     pub folder: Option<String>,
+    pub dialect: Dialect,
     pub path: KeyPath,
     /// The map with `command` or `url` in it: the entry, or one nested in it.
     pub body: KeyPath,
-    pub command_key: &'static str,
+    command_key: &'static str,
     /// The command and its arguments.
     pub words: Vec<String>,
     pub kind: EntryKind,
+    pub is_disabled: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum EntryKind {
     Stdio,
     Remote,
-    /// A proxy that `install` wrote. For a stdio server, the index of the word that its own command starts at.
-    Wrapped(Option<usize>),
+    /// A proxy that `install` wrote, with the index of the word that the server's own command starts at.
+    WrappedStdio {
+        original: usize,
+    },
+    WrappedRemote,
     /// ShadowShield's own server, as `install` wrote it.
     Own,
     /// The user's own way of running ShadowShield.
@@ -45,26 +50,41 @@ impl ServerEntry {
     pub fn args(&self) -> KeyPath {
         self.body.join("args")
     }
+
+    pub fn env(&self) -> KeyPath {
+        self.body.join(self.dialect.env_key())
+    }
+
+    /// Where one of the [`words`](Self::words) is.
+    pub fn word(&self, index: usize) -> KeyPath {
+        match (self.dialect, index) {
+            (Dialect::OpenCode, _) => self.command().join(index),
+            (_, 0) => self.command(),
+            _ => self.args().join(index - 1),
+        }
+    }
+
+    /// The word after each use of a flag.
+    pub fn values_of<'a>(&'a self, flag: &'a str) -> impl Iterator<Item = &'a str> {
+        self.words.windows(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1].as_str())
+    }
 }
 
 pub fn entries(document: &Document, target: &Target, launcher: &Launcher) -> Result<Vec<ServerEntry>, Error> {
-    let top = KeyPath::top(&target.key);
-    document.require(&top, false)?;
-    let projects = document.root().items("projects").iter();
-    let nested = projects.map(|it| (KeyPath::top("projects").join(&it.key).join(&target.key), Some(it.key.clone())));
+    document.require_map(&KeyPath::top(&target.key))?;
     let mut entries = Vec::new();
-    for (path, folder) in [(top, None)].into_iter().chain(nested) {
-        let Some(servers) = document.get(&path).filter(|servers| servers.is_map()) else { continue };
+    for (path, servers) in document.sections(&target.key) {
         for (index, server) in servers.children.iter().enumerate() {
             if servers.position(&server.key) == Some(index) {
-                entries.push(read(server, path.join(&server.key), folder.clone(), launcher));
+                let entry = read(server, path.join(&server.key), target.client.dialect, launcher);
+                entries.push(ServerEntry { folder: path.project().map(str::to_owned), ..entry });
             }
         }
     }
     Ok(entries)
 }
 
-fn read(server: &Node, path: KeyPath, folder: Option<String>, launcher: &Launcher) -> ServerEntry {
+fn read(server: &Node, path: KeyPath, dialect: Dialect, launcher: &Launcher) -> ServerEntry {
     // Cline may nest the command under `transport`; Zed once nested it under `command`.
     let nested = |key| server.get(key).filter(|node| node.is_map());
     let (node, body, command_key) = match (nested("transport"), nested("command")) {
@@ -72,20 +92,25 @@ fn read(server: &Node, path: KeyPath, folder: Option<String>, launcher: &Launche
         (None, Some(node)) => (node, path.join("command"), "path"),
         (None, None) => (server, path.clone(), "command"),
     };
-    let command = node.string(command_key).filter(|command| !command.is_empty());
-    let args = node.get("args").filter(|args| args.kind == Kind::List).into_iter().flat_map(|args| &args.children);
-    let words: Vec<_> = command.map(str::to_owned).into_iter().chain(args.map(|arg| arg.text.clone())).collect();
+    let list = |key| node.get(key).filter(|list| list.kind == Kind::List).into_iter().flat_map(|list| &list.children);
+    let words: Vec<_> = match dialect {
+        Dialect::OpenCode => list("command").map(|word| word.text.clone()).collect(),
+        _ => {
+            let command = node.string(command_key).unwrap_or_default().to_owned();
+            [command].into_iter().chain(list("args").map(|arg| arg.text.clone())).collect()
+        }
+    };
     let kind = match launcher::length(&words) {
         _ if URL_KEYS.iter().any(|key| node.string(key).is_some_and(|url| !url.is_empty())) => EntryKind::Remote,
-        _ if command.is_none() => EntryKind::Unknown,
+        _ if words.first().is_none_or(String::is_empty) => EntryKind::Unknown,
         None => EntryKind::Stdio,
         Some(_) if !launcher.wrote(&words) => EntryKind::HandWritten,
-        Some(length) => match words.get(length).map(String::as_str) {
-            Some("proxy") => EntryKind::Wrapped(original_start(&words, length)),
-            _ => EntryKind::Own,
-        },
+        Some(length) if words.get(length).is_none_or(|word| word != "proxy") => EntryKind::Own,
+        Some(length) => original_start(&words, length)
+            .map_or(EntryKind::WrappedRemote, |original| EntryKind::WrappedStdio { original }),
     };
-    ServerEntry { name: server.key.clone(), folder, path, body, command_key, words, kind }
+    let is_disabled = server.says("disabled", "true") || server.says("enabled", "false");
+    ServerEntry { name: server.key.clone(), folder: None, dialect, path, body, command_key, words, kind, is_disabled }
 }
 
 /// The index of the word after the proxy's `--`.

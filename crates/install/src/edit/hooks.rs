@@ -2,27 +2,29 @@
 
 use serde_json::json;
 
-use super::{Action, Note, drop_if_added};
-use crate::Error;
+use super::drop_if_added;
 use crate::document::{Document, KeyPath, Node};
 use crate::launcher::Launcher;
+use crate::receipts::Containers;
+use crate::{Action, Error, Note};
 
 /// Each event, with the tools that it is limited to.
 pub const EVENTS: [(&str, Option<&str>); 6] = [
-    ("PreToolUse", Some("mcp__.*|Write|Edit|MultiEdit|NotebookEdit")),
+    ("PreToolUse", Some("mcp__.*|Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell")),
     ("PostToolUse", Some("*")),
     ("PostToolUseFailure", Some("*")),
     ("PreCompact", None),
     ("PostCompact", None),
     ("SessionStart", None),
 ];
-
-const RIVALRY: &str = "you have a PostToolUse hook too. If it rewrites results, say to redact them, ShadowShield's \
-    rewrite can replace yours: set \"level\": \"off\" for those tools, or uninstall and install with --no-hooks";
+/// What version 0.1.0 gave PreToolUse. Any other matcher is the user's choice, and stays.
+const FORMER_MATCHER: &str = "mcp__.*|Write|Edit|MultiEdit|NotebookEdit";
 
 pub struct Hook {
     pub event: String,
     pub program: String,
+    /// Whether it is one line for a shell, or has the former matcher.
+    pub is_outdated: bool,
     group: KeyPath,
     index: usize,
 }
@@ -34,8 +36,9 @@ pub fn find(document: &Document, launcher: &Launcher) -> Vec<Hook> {
         for (position, group) in event.children.iter().enumerate() {
             for (index, hook) in group.items("hooks").iter().enumerate() {
                 if let Some(program) = own_program(hook, launcher) {
+                    let is_outdated = hook.get("args").is_none() || group.says("matcher", FORMER_MATCHER);
                     let group = KeyPath::top("hooks").join(&event.key).join(position);
-                    found.push(Hook { event: event.key.clone(), program, group, index });
+                    found.push(Hook { event: event.key.clone(), program, is_outdated, group, index });
                 }
             }
         }
@@ -44,51 +47,65 @@ pub fn find(document: &Document, launcher: &Launcher) -> Vec<Hook> {
 }
 
 pub fn install(document: &mut Document, launcher: &Launcher, add_missing: bool) -> Result<Vec<Note>, Error> {
-    // On Windows the hook runs in Git Bash, which takes forward slashes.
-    let program = launcher.words()[0].replace(std::path::MAIN_SEPARATOR, "/");
-    let command = shlex::try_join([program.as_str(), "hook"]).map_err(|_| Error::Layout)?;
+    let program = &launcher.words()[0];
     let present = find(document, launcher);
     let mut action = (!present.is_empty()).then_some(Action::Unchanged);
-    for hook in present.iter().filter(|hook| hook.program != program) {
-        document.set(&hook.group.join("hooks").join(hook.index).join("command"), &command)?;
+    for hook in present.iter().rev().filter(|hook| hook.is_outdated || hook.program != *program) {
+        update(document, hook, program)?;
         action = Some(Action::Updated);
     }
     for (event, matcher) in EVENTS {
-        if !add_missing || present.iter().any(|hook| hook.event == event) {
-            continue;
+        if add_missing && present.iter().all(|hook| hook.event != event) {
+            add(document, event, matcher, program)?;
+            action = Some(Action::Added);
         }
-        let path = KeyPath::top("hooks").join(event);
-        document.require(&KeyPath::top("hooks"), false)?;
-        document.require(&path, true)?;
-        let hooks = json!([{ "type": "command", "command": command }]);
-        let group = matcher.map_or(json!({ "hooks": hooks }), |matcher| json!({ "matcher": matcher, "hooks": hooks }));
-        document.push(&path, &group)?;
-        action = Some(Action::Added);
     }
-    let caution = (action.is_some() && has_rival(document, launcher)).then_some(Action::Caution(RIVALRY));
-    Ok(action.into_iter().chain(caution).map(|action| Note::new("hooks", action)).collect())
+    Ok(action.into_iter().map(|action| Note::new("hooks", action)).collect())
 }
 
-/// Whether one of the user's own hooks sees a result that ShadowShield's may replace.
-fn has_rival(document: &Document, launcher: &Launcher) -> bool {
-    let overlaps = |matcher: &str| {
-        matches!(matcher, "" | "*" | ".*") || ["Bash", "Grep", "mcp"].iter().any(|tool| matcher.contains(tool))
-    };
-    let groups = document.items(&KeyPath::top("hooks").join("PostToolUse")).iter();
-    let mut hooks =
-        groups.filter(|group| group.string("matcher").is_none_or(overlaps)).flat_map(|it| it.items("hooks"));
-    hooks.any(|hook| own_program(hook, launcher).is_none())
+/// With `args`, Claude Code starts the program itself, so no shell's quoting matters.
+fn add(document: &mut Document, event: &str, matcher: Option<&str>, program: &str) -> Result<(), Error> {
+    let path = KeyPath::top("hooks").join(event);
+    document.require_map(&KeyPath::top("hooks"))?;
+    document.require_list(&path)?;
+    let hooks = json!([{ "type": "command", "command": program, "args": ["hook"] }]);
+    let group = matcher.map_or(json!({ "hooks": hooks }), |matcher| json!({ "matcher": matcher, "hooks": hooks }));
+    document.push(&path, &group)
+}
+
+fn update(document: &mut Document, hook: &Hook, program: &str) -> Result<(), Error> {
+    let (siblings, (event, matcher)) = (hook.group.join("hooks"), EVENTS[0]);
+    let path = siblings.join(hook.index);
+    if hook.event == event && document.node(&hook.group)?.says("matcher", FORMER_MATCHER) {
+        if document.items(&siblings).len() > 1 {
+            // The user's hooks in the same group keep their tools.
+            document.remove(&path)?;
+            return add(document, event, matcher, program);
+        }
+        document.set(&hook.group.join("matcher"), matcher.unwrap_or_default())?;
+    }
+    document.set(&path.join("command"), program)?;
+    if document.get(&path.join("args")).is_none() {
+        document.add_after(&path.join("command"), "args", &json!(["hook"]))?;
+    }
+    Ok(())
 }
 
 fn own_program(hook: &Node, launcher: &Launcher) -> Option<String> {
-    let words = shlex::split(hook.string("command")?)?;
+    let command = hook.string("command")?;
+    let words = match hook.get("args") {
+        Some(args) => {
+            [command.to_owned()].into_iter().chain(args.children.iter().map(|arg| arg.text.clone())).collect()
+        }
+        None => shlex::split(command)?,
+    };
     (matches!(words.as_slice(), [_, command] if command == "hook") && launcher.wrote(&words)).then(|| words[0].clone())
 }
 
 pub fn uninstall(
     document: &mut Document,
     launcher: &Launcher,
-    original: Option<&Document>,
+    original: Option<&Containers>,
 ) -> Result<Vec<Note>, Error> {
     let found = find(document, launcher);
     for hook in found.iter().rev() {

@@ -2,117 +2,182 @@
 
 use serde_json::{Map, Value, json};
 
+use super::codex;
 use super::entry::{ServerEntry, URL_KEYS, proxy_words};
-use crate::document::{Document, Format, Kind, Node};
+use crate::document::{Document, Kind, Node};
 use crate::launcher::Launcher;
-use crate::{Client, Error};
+use crate::{Action, Dialect, Error, SkipReason, mask_secrets};
 
 /// Holds what the command does not tell: the key of the URL, and the transport's key and name, as in `url type=http`.
 pub const ORIGIN: &str = "SHADOWSHIELD_UNWRAP_AS";
+/// Holds, as JSON, the members that a client would refuse in a local server's entry.
+pub const SET_ASIDE: &str = "SHADOWSHIELD_UNWRAP_WITH";
 const TRANSPORT_KEYS: [&str; 2] = ["type", "transport"];
-const OAUTH_KEYS: [&str; 5] = ["oauth", "auth", "authProviderType", "oauth_resource", "scopes"];
-const COMPUTED_HEADER_KEYS: [&str; 4] =
-    ["headersHelper", "http_headers_helper", "bearer_token_env_var", "env_http_headers"];
-
-fn headers_key(format: Format) -> &'static str {
-    if format == Format::Toml { "http_headers" } else { "headers" }
-}
+const BEARER_VARIABLE: &str = "bearer_token_env_var";
+const HEADER_VARIABLES: &str = "env_http_headers";
+const COMPUTED_CREDENTIAL_KEYS: [&str; 5] =
+    ["headersHelper", "http_headers_helper", "authProviderType", "bearer_token", "oidc"];
 
 fn first_string<'a>(body: &'a Node, keys: &[&'static str]) -> Option<(&'static str, &'a str)> {
     keys.iter().find_map(|&key| Some((key, body.string(key)?)))
 }
 
-fn names_a_credential(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["auth", "key", "token", "secret", "cookie", "password"].iter().any(|word| name.contains(word))
+pub fn url(body: &Node) -> Option<&str> {
+    first_string(body, &URL_KEYS).map(|(_, url)| url)
 }
 
 /// Why the proxy cannot stand in for the client here.
-pub fn obstacle(document: &Document, entry: &ServerEntry, client: &Client) -> Option<&'static str> {
+pub fn obstacle(document: &Document, entry: &ServerEntry) -> Option<SkipReason> {
     let (server, body) = (document.get(&entry.path)?, document.get(&entry.body)?);
-    let (url_key, url) = first_string(body, &URL_KEYS)?;
-    let (address, query) = url.split_once('?').unwrap_or((url, ""));
+    let url = url(body)?;
     let has = |key: &&str| [server, body].iter().any(|map| map.get(key).is_some_and(|value| value.text != "false"));
-    let headers = body.get(headers_key(document.format)).filter(|headers| headers.is_map());
-    let sse = match first_string(body, &TRANSPORT_KEYS) {
-        Some((_, transport)) => !transport.to_lowercase().contains("http"),
-        None => (client.bare_url_is_sse && url_key == "url") || address.trim_end_matches('/').ends_with("/sse"),
-    };
-    let url_keys = URL_KEYS.iter().filter(|key| has(key)).count();
-    if sse {
-        Some("remote, over SSE or another transport than Streamable HTTP")
-    } else if OAUTH_KEYS.iter().any(has) {
-        Some("remote, and signs in with OAuth, which only the client can do")
-    } else if COMPUTED_HEADER_KEYS.iter().any(has) {
-        Some("remote, with headers that the client works out")
-    } else if !headers.is_some_and(|headers| headers.children.iter().any(|header| names_a_credential(&header.key))) {
-        Some("remote, with no credential in a header, so it may need OAuth, which only the client can do")
-    } else if names_a_credential(query) || address.split('/').nth(2).is_some_and(|host| host.contains('@')) {
-        Some("remote, with a secret in its URL that a process list would show")
-    } else if url_keys > 1 || has(&"command") || has(&"args") || !body.items("env").is_empty() {
-        Some("it mixes the keys of a remote and a local server")
-    } else if headers.is_some_and(|it| it.kind == Kind::Implied || it.children.iter().any(|it| it.kind != Kind::String))
-    {
-        Some("remote, with headers that are not a plain table of strings")
+    let is_supported = |name: String| name.contains("http") || name == "sse" || name == "remote";
+    let is_odd = |headers: &Node| !headers.is_map() || headers.children.iter().any(|it| it.kind != Kind::String);
+    let has_local_keys = has(&"command") || has(&"args") || !document.items(&entry.env()).is_empty();
+    if first_string(body, &TRANSPORT_KEYS).is_some_and(|(_, name)| !is_supported(name.to_lowercase())) {
+        Some(SkipReason::OtherTransport)
+    } else if COMPUTED_CREDENTIAL_KEYS.iter().any(has) || body.says("auth", "chatgpt") {
+        Some(SkipReason::ClientCredentials)
+    } else if may_hold_secret(url) {
+        Some(SkipReason::SecretInUrl)
+    } else if has_local_keys || URL_KEYS.iter().filter(|key| has(key)).count() > 1 {
+        Some(SkipReason::MixedKeys)
+    } else if [entry.dialect.headers_key(), HEADER_VARIABLES].iter().filter_map(|key| body.get(key)).any(is_odd) {
+        Some(SkipReason::OddHeaders)
     } else {
         None
     }
 }
 
+/// A variable counts by its name, since the client fills it in. A host's name is no secret, however random.
+fn may_hold_secret(url: &str) -> bool {
+    let address = url.split_once("://").map_or(url, |(_, address)| address);
+    let (host, rest) = address.split_at(address.find(['/', '?']).unwrap_or(address.len()));
+    let mut variables = url.split(['$', '{']).skip(1).filter_map(|variable| variable.split(['}', '/']).next());
+    host.contains('@') || mask_secrets(rest) != rest || variables.any(crate::secrets::names_a_credential)
+}
+
+/// The command that stands in for an entry.
+pub struct Proxy {
+    pub words: Vec<String>,
+    /// A variable for each header, in their order.
+    pub env: Vec<(String, String)>,
+}
+
+pub fn proxy(body: &Node, entry: &ServerEntry, launcher: &Launcher) -> Proxy {
+    let (mut words, mut env) = (proxy_words(launcher, &entry.name), Vec::new());
+    let mut flag = |name: &str, value: &str| words.extend([name.to_owned(), value.to_owned()]);
+    flag("--url", url(body).unwrap_or_default());
+    if first_string(body, &TRANSPORT_KEYS).is_some_and(|(_, name)| name.eq_ignore_ascii_case("sse")) {
+        flag("--transport", "sse");
+    }
+    for (index, header) in body.items(entry.dialect.headers_key()).iter().enumerate() {
+        let variable = format!("SHADOWSHIELD_HEADER_{}", index + 1);
+        flag("--header-env", &format!("{}={variable}", header.key));
+        env.push((variable, header.text.clone()));
+    }
+    if let Some(variable) = body.string(BEARER_VARIABLE) {
+        flag("--bearer-env", variable);
+    }
+    for header in body.items(HEADER_VARIABLES) {
+        flag("--optional-header-env", &format!("{}={}", header.key, header.text));
+    }
+    Proxy { words, env }
+}
+
 pub fn wrap(document: &mut Document, entry: &ServerEntry, launcher: &Launcher) -> Result<(), Error> {
     let body = document.node(&entry.body)?.clone();
-    let (url_key, url) = first_string(&body, &URL_KEYS).ok_or(Error::Layout)?;
-    let (headers, env) = (headers_key(document.format), entry.body.join("env"));
-    if body.get("env").is_some() {
-        document.remove(&env)?;
-    }
-    document.rename(&entry.body.join(headers), "env")?;
+    let Proxy { words, env: headers } = proxy(&body, entry, launcher);
+    let (url_key, _) = first_string(&body, &URL_KEYS).ok_or(Error::Layout)?;
+    let (headers_key, env_key, env) = (entry.dialect.headers_key(), entry.dialect.env_key(), entry.env());
+    // Headers are renamed where they stand if they can be, so that their comments stay.
+    let in_place = body.get(headers_key).filter(|map| map.kind != Kind::Implied && !map.children.is_empty());
 
-    let mut words = [proxy_words(launcher, &entry.name), vec!["--url".into(), url.into()]].concat();
-    for (index, header) in body.items(headers).iter().enumerate() {
-        let variable = format!("SHADOWSHIELD_HEADER_{}", index + 1);
-        document.rename(&env.join(&header.key), &variable)?;
-        words.extend(["--header-env".into(), format!("{}={variable}", header.key)]);
+    let mut set_aside = Map::new();
+    for member in &body.children {
+        let key = member.key.as_str();
+        let is_remote_only =
+            key.starts_with("oauth") || ["auth", "scopes", BEARER_VARIABLE, HEADER_VARIABLES].contains(&key);
+        if is_remote_only || key == env_key || (key == headers_key && in_place.is_none()) {
+            document.remove(&entry.body.join(key))?;
+            if key != env_key && (key != headers_key || headers.is_empty()) {
+                set_aside.insert(key.to_owned(), member.to_value());
+            }
+        }
     }
     let mut origin = url_key.to_owned();
     if let Some((key, transport)) = first_string(&body, &TRANSPORT_KEYS) {
         origin += &format!(" {key}={transport}");
-        document.set(&entry.body.join(key), "stdio")?;
+        document.set(&entry.body.join(key), if entry.dialect == Dialect::OpenCode { "local" } else { "stdio" })?;
     }
-    document.add(&env.join(ORIGIN), &origin.into())?;
     document.rename(&entry.body.join(url_key), "command")?;
+
+    let mut variables = vec![(ORIGIN.to_owned(), origin)];
+    if !set_aside.is_empty() {
+        variables.push((SET_ASIDE.to_owned(), Value::Object(set_aside).to_string()));
+    }
+    if let Some(map) = in_place {
+        document.rename(&entry.body.join(headers_key), env_key)?;
+        for (header, (variable, _)) in map.children.iter().zip(&headers) {
+            document.rename(&env.join(&header.key), variable)?;
+        }
+        variables.into_iter().try_for_each(|(name, value)| document.add(&env.join(name), &value.into()))?;
+    } else {
+        document.add_after(&entry.command(), env_key, &headers.into_iter().chain(variables).collect())?;
+    }
+
+    if entry.dialect == Dialect::Codex {
+        let named = body.items(HEADER_VARIABLES).iter().chain(body.get(BEARER_VARIABLE)).map(|it| it.text.as_str());
+        document.add_after(&entry.command(), codex::FORWARDED, &named.chain(codex::ALL_VARIABLES).collect())?;
+    }
+    if entry.dialect == Dialect::OpenCode {
+        return document.respell(&entry.command(), document.format.inline(&json!(words)));
+    }
     document.set(&entry.command(), &words[0])?;
     document.add_after(&entry.command(), "args", &json!(words[1..]))
 }
 
-/// False if the entry lacks its URL or a header's value, and so stays as it is.
-pub fn unwrap(document: &mut Document, entry: &ServerEntry) -> Result<bool, Error> {
-    let env = entry.body.join("env");
+/// An entry that has lost its URL or a header's value stays as it is.
+pub fn unwrap(document: &mut Document, entry: &ServerEntry) -> Result<Action, Error> {
+    let (env, headers_key) = (entry.env(), entry.dialect.headers_key());
     let variables = document.get(&env).cloned().unwrap_or_default();
-    let values_of = |flag| entry.words.windows(2).filter(move |pair| pair[0] == flag).map(|pair| pair[1].as_str());
     let header = |word| str::split_once(word, '=').and_then(|(name, variable)| Some((name, variables.get(variable)?)));
-    let headers: Option<Vec<_>> = values_of("--header-env").map(header).collect();
-    let (Some(url), Some(headers), Some(origin)) = (values_of("--url").next(), headers, variables.string(ORIGIN))
+    let headers: Option<Vec<_>> = entry.values_of("--header-env").map(header).collect();
+    let set_aside = serde_json::from_str::<Map<_, _>>(variables.string(SET_ASIDE).unwrap_or("{}"));
+    let (Some(url), Some(headers), Some(origin), Ok(set_aside)) =
+        (entry.values_of("--url").next(), headers, variables.string(ORIGIN), set_aside)
     else {
-        return Ok(false);
+        return Ok(Action::Left(SkipReason::UnknownOrigin));
     };
     let (url_key, transport) = origin.split_once(' ').unwrap_or((origin, ""));
 
-    document.remove(&entry.args())?;
-    document.remove(&env.join(ORIGIN))?;
-    if document.items(&env).len() == headers.len() {
-        for (name, variable) in headers {
+    let is_ours = |variable: &&Node| {
+        [ORIGIN, SET_ASIDE].contains(&variable.key.as_str()) || headers.iter().any(|(_, it)| it.key == variable.key)
+    };
+    let only_ours = variables.children.iter().all(|variable| is_ours(&variable));
+    if only_ours && !headers.is_empty() {
+        document.remove_if_present(&env.join(SET_ASIDE))?;
+        document.remove(&env.join(ORIGIN))?;
+        for (name, variable) in &headers {
             document.rename(&env.join(&variable.key), name)?;
         }
-        document.rename(&env, headers_key(document.format))?;
+        document.rename(&env, headers_key)?;
     } else {
-        // Variables that the user added since must not be sent as headers.
-        let mut restored = Map::new();
-        for (name, variable) in headers {
-            document.remove(&env.join(&variable.key))?;
-            restored.insert(name.to_owned(), variable.text.as_str().into());
+        // Variables that the user added since stay, and are not sent as headers. But Codex refuses `env` beside `url`.
+        if only_ours || entry.dialect == Dialect::Codex {
+            document.remove(&env)?;
+        } else {
+            variables.children.iter().filter(is_ours).try_for_each(|it| document.remove(&env.join(&it.key)))?;
         }
-        document.add_after(&entry.command(), headers_key(document.format), &Value::Object(restored))?;
+        if !headers.is_empty() {
+            let restored = headers.iter().map(|(name, variable)| (*name, variable.text.as_str())).collect();
+            document.add_after(&entry.command(), headers_key, &restored)?;
+        }
+    }
+    document.remove_if_present(&entry.args())?;
+    document.remove_if_present(&entry.body.join(codex::FORWARDED))?;
+    for (key, value) in set_aside.iter().rev().filter(|(key, _)| *key != headers_key || headers.is_empty()) {
+        document.add_after(&entry.command(), key, value)?;
     }
     if let Some((key, name)) = transport.split_once('=') {
         match document.get(&entry.body.join(key)) {
@@ -122,5 +187,5 @@ pub fn unwrap(document: &mut Document, entry: &ServerEntry) -> Result<bool, Erro
     }
     document.set(&entry.command(), url)?;
     document.rename(&entry.command(), url_key)?;
-    Ok(true)
+    Ok(Action::Unwrapped)
 }

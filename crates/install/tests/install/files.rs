@@ -69,8 +69,20 @@ fn the_copy_is_replaced_only_when_it_differs() {
 }
 
 #[test]
-fn purge_spares_a_folder_with_other_things_in_it() {
+fn purge_deletes_only_what_shadowshield_made() {
     let fixture = Fixture::new("cursor", "{}");
-    assert!(purge(&fixture.machine.home).unwrap_err().to_string().contains(".cursor"));
-    assert_eq!(fixture.read(), "{}");
+    fixture.install();
+    let ours =
+        ["cache.db", "memory.db-wal", "bin/shadowshield-mcp", "bin/.installed", "ledger/append.lock", "paused/all"];
+    let theirs = ["backups/cursor-notes.txt", "bin/my-tool", "cache.db-notes.txt", "models/mine.onnx"];
+    for name in ours.iter().chain(&theirs).chain(&["models/all-MiniLM-L6-v2/onnx/model_quantized.onnx"]) {
+        save(&fixture.data.join(name), "");
+    }
+    let left = ["backups", "bin", "cache.db-notes.txt", "models"].map(|name| fixture.data.join(name));
+    assert_eq!(purge(&fixture.data).unwrap(), left);
+    for name in theirs {
+        fs::remove_file(fixture.data.join(name)).unwrap();
+    }
+    assert!(left.iter().flat_map(fs::read_dir).flatten().next().is_none());
+    assert!(purge(&fixture.data).unwrap().is_empty() && !fixture.data.exists());
 }

@@ -33,6 +33,8 @@ fn a_client_is_found_by_its_folder() {
         (Os::Windows, "gemini", ".gemini/settings.json"),
         (Os::MacOs, "zed", ".config/zed/settings.json"),
         (Os::Windows, "zed", "AppData/Roaming/zed/settings.json"),
+        (Os::Windows, "opencode", ".config/opencode/opencode.json"),
+        (Os::MacOs, "copilot", ".copilot/mcp-config.json"),
         (Os::Linux, "cline", ".cline/data/settings/cline_mcp_settings.json"),
     ];
     for (os, id, path) in cases {
@@ -40,7 +42,7 @@ fn a_client_is_found_by_its_folder() {
         assert!(CLIENTS.iter().all(|client| found(&fixture, client.id).is_empty()));
         let path = fixture.machine.home.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        assert_eq!(found(&fixture, id), [path]);
+        assert_eq!(found(&fixture, id)[0], path);
     }
 }
 
@@ -65,4 +67,19 @@ fn claude_code_follows_its_variable() {
     fs::create_dir(&chosen).unwrap();
     fixture.machine.variables.insert("CLAUDE_CONFIG_DIR".into(), chosen.clone());
     assert_eq!(found(&fixture, "claude-code"), [chosen.join(".claude.json"), chosen.join("settings.json")]);
+}
+
+#[test]
+fn clines_most_specific_variable_wins() {
+    let mut fixture = Fixture::on(Os::Linux, "cline");
+    for (variable, value, file) in [
+        ("CLINE_DIR", "a", "a/data/settings/cline_mcp_settings.json"),
+        ("CLINE_DATA_DIR", "b", "b/settings/cline_mcp_settings.json"),
+        ("CLINE_MCP_SETTINGS_PATH", "c.json", "c.json"),
+    ] {
+        let file = fixture.machine.root.join(file);
+        save(&file, "{}");
+        fixture.machine.variables.insert(variable.into(), fixture.machine.root.join(value));
+        assert_eq!(found(&fixture, "cline"), [file]);
+    }
 }

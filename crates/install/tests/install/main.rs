@@ -1,8 +1,11 @@
 //! Installs into scratch home folders, through the crate's public interface.
 
 mod files;
+mod hooks;
+mod keys;
 mod layouts;
 mod locations;
+mod remote;
 mod rivals;
 mod servers;
 
@@ -12,11 +15,9 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use shadowshield_install::{
-    Action, CLIENTS, Client, Error, FileChange, Installer, Machine, Options, Os, Target, copy_path,
+    Action, CLIENTS, Client, Error, FileChange, Installer, Machine, Options, Os, Target, copy_path, remote_servers,
 };
 use tempfile::TempDir;
-
-const EVERYTHING: Options = Options { wrap: true, remote: true, hooks: true };
 
 fn client(id: &str) -> &'static Client {
     CLIENTS.iter().find(|client| client.id == id).unwrap()
@@ -26,9 +27,9 @@ fn json(text: &str) -> Value {
     jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default()).unwrap()
 }
 
-fn reason<'a>(change: &'a FileChange, subject: &str) -> &'a str {
+fn reason(change: &FileChange, subject: &str) -> String {
     match &change.notes.iter().find(|note| note.subject == subject).unwrap().action {
-        Action::Left(reason) => reason,
+        Action::Left(reason) => reason.to_string(),
         other => panic!("{subject} was {other:?}"),
     }
 }
@@ -76,8 +77,16 @@ impl Fixture {
         copy_path(&self.data).to_str().unwrap().to_owned()
     }
 
+    /// Installs as if every remote server had answered.
+    fn run_install(&self, dry_run: bool) -> Result<FileChange, Error> {
+        let servers = remote_servers(&self.machine, &self.data, &self.target)?;
+        let checks = servers.into_iter().map(|server| (server.label, Ok(()))).collect();
+        let options = Options { wrap: true, remote: Some(&checks), hooks: true };
+        Installer::new(&self.machine, &self.data, dry_run).install(&self.target, options)
+    }
+
     fn try_install(&self) -> Result<FileChange, Error> {
-        Installer::new(&self.machine, &self.data, false).install(&self.target, EVERYTHING)
+        self.run_install(false)
     }
 
     fn install(&self) -> FileChange {

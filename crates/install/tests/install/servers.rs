@@ -1,9 +1,9 @@
 //! What is wrapped, how, and what is left.
 
 use serde_json::json;
-use shadowshield_install::{Action, Installer};
+use shadowshield_install::{Action, State, Survey, survey};
 
-use crate::{EVERYTHING, Fixture, client, json, reason, save};
+use crate::{Fixture, client, json, reason, save};
 
 #[test]
 fn nested_and_per_project_entries_are_wrapped() {
@@ -36,12 +36,15 @@ fn what_a_wrapper_would_break_is_left_with_the_reason() {
         (json!({ "command": "npx", "args": ["-y", "shadowshield-mcp", "proxy", "--", "x"] }), "by hand"),
         (json!({ "settings": {} }), "no command"),
         (json!(null), "no command"),
-        (json!({ "url": url }), "OAuth"),
-        (json!({ "url": url, "headers": { "X-Toolsets": "all" } }), "OAuth"),
-        (json!({ "url": url, "headers": headers, "oauth": { "clientId": "a" } }), "OAuth"),
-        (json!({ "url": url, "headers": headers, "type": "sse" }), "SSE"),
-        (json!({ "url": "https://example.com/sse", "headers": headers }), "SSE"),
-        (json!({ "url": url, "headers": headers, "headersHelper": "x" }), "works out"),
+        (json!({ "url": url, "type": "ws" }), "another transport"),
+        (json!({ "url": url, "headers": { "X-Port": 1 } }), "table of strings"),
+        (json!({ "url": url, "env": { "A": "b" } }), "mixes"),
+        (json!({ "url": url, "disabled": true }), "disabled"),
+        (json!({ "url": url, "authProviderType": "google_credentials" }), "work out"),
+        (json!({ "url": "https://me:abc@example.com/mcp" }), "secret in its URL"),
+        (json!({ "url": "https://example.com/s/Zm9vYmFy0aGlzaXNhc2VjcmV0/mcp" }), "secret in its URL"),
+        (json!({ "url": "https://example.com/${env:API_KEY}/mcp" }), "secret in its URL"),
+        (json!({ "url": url, "headers": headers, "headersHelper": "x" }), "work out"),
         (json!({ "url": "https://example.com/?api_key=abc", "headers": headers }), "secret in its URL"),
     ];
     for (entry, why) in cases {
@@ -55,33 +58,6 @@ fn what_a_wrapper_would_break_is_left_with_the_reason() {
 }
 
 #[test]
-fn remote_headers_move_to_the_environment_and_back() {
-    let headers = json!({ "Authorization": "Bearer ${TOKEN}", "X-Team": "a" });
-    let url = "https://example.com/mcp?team=a";
-    for entry in [
-        json!({ "httpUrl": url, "headers": headers }),
-        json!({ "type": "streamable-http", "serverUrl": url, "headers": headers, "env": {} }),
-    ] {
-        let fixture = Fixture::new("gemini", &json!({ "mcpServers": { "api": entry } }).to_string());
-        fixture.install();
-        let mut config = json(&fixture.read());
-        let wrapped = &mut config["mcpServers"]["api"];
-        let (first, second) = ("Authorization=SHADOWSHIELD_HEADER_1", "X-Team=SHADOWSHIELD_HEADER_2");
-        let args = json!(["proxy", "--name", "api", "--url", url, "--header-env", first, "--header-env", second]);
-        assert_eq!(wrapped["args"], args);
-        assert_eq!(wrapped["env"]["SHADOWSHIELD_HEADER_1"], "Bearer ${TOKEN}");
-
-        wrapped["env"]["HTTPS_PROXY"] = "theirs".into();
-        fixture.write(&config.to_string());
-        fixture.forget();
-        fixture.uninstall();
-        let mut expected = entry.clone();
-        expected["env"] = json!({ "HTTPS_PROXY": "theirs" });
-        assert_eq!(json(&fixture.read())["mcpServers"]["api"], expected);
-    }
-}
-
-#[test]
 fn a_policy_keeps_the_servers_as_they_are() {
     let cases = [
         ("claude-code", "etc/claude-code/managed-settings.d/10.json", r#"{"allowedMcpServers": []}"#),
@@ -89,7 +65,6 @@ fn a_policy_keeps_the_servers_as_they_are() {
         ("claude-code", "etc/claude-code/managed-settings.json", "{ broken"),
         ("claude-code", "etc/claude-code/managed-mcp.json", "{}"),
         ("codex", "etc/codex/requirements.toml", "[mcp_servers.a]\nidentity = { command = \"x\" }\n"),
-        ("gemini", "etc/gemini-cli/settings.json", r#"{"mcp": {"allowed": ["a"]}}"#),
     ];
     for (id, path, policy) in cases {
         let fixture = Fixture::new(id, "");
@@ -127,48 +102,47 @@ fn a_project_file_gets_no_home_path() {
 }
 
 #[test]
-fn a_hook_that_the_user_put_beside_ours_stays() {
-    let fixture = Fixture::hooks("{}");
+fn opencode_keeps_its_command_in_one_list() {
+    let original = r#"{"mcp": {"a": {"type": "local", "command": ["x", "1"], "environment": {"A": "{env:B}"}}}}"#;
+    let fixture = Fixture::new("opencode", original);
     fixture.install();
-    let (mut settings, theirs) = (json(&fixture.read()), json!({ "type": "command", "command": "audit" }));
-    assert_eq!(settings["hooks"].as_object().unwrap().len(), 6);
-    settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
-    fixture.write(&settings.to_string());
+    let (servers, copy) = (&json(&fixture.read())["mcp"], fixture.copy());
+    assert_eq!(servers["a"]["command"], json!([copy, "proxy", "--name", "a", "--", "x", "1"]));
+    assert_eq!(servers["shadowshield"], json!({ "type": "local", "command": [copy, "serve"] }));
+    assert!(!fixture.install().changed);
+    fixture.forget();
     fixture.uninstall();
-    let matcher = &settings["hooks"]["PreToolUse"][0]["matcher"];
-    assert_eq!(
-        json(&fixture.read()),
-        json!({ "hooks": { "PreToolUse": [{ "matcher": matcher, "hooks": [theirs] }] } })
-    );
+    assert_eq!(fixture.read(), original);
 }
 
 #[test]
-fn a_hook_whose_rewrite_ours_could_replace_gets_a_caution() {
-    for (matcher, cautions) in [(json!(null), 1), (json!("Bash|Read"), 1), (json!("Edit|Write"), 0)] {
-        let theirs = json!({ "matcher": matcher, "hooks": [{ "type": "command", "command": "redact" }] });
-        let fixture = Fixture::hooks(&json!({ "hooks": { "PostToolUse": [theirs] } }).to_string());
-        let notes =
-            Installer::new(&fixture.machine, &fixture.data, false).install(&fixture.target, EVERYTHING).unwrap().notes;
-        assert_eq!(notes.iter().filter(|note| matches!(note.action, Action::Caution(_))).count(), cautions);
-    }
-}
-
-#[test]
-fn a_dry_run_writes_nothing_and_shows_no_secret() {
-    let in_json = r#"{"apiKey": "S3CRET", /* S3CRET */ "mcpServers": {"a": {"command": "x", "env": {"PIN": 73737},
-        "args": ["-pS3CRET", "--key=S3CRET", "-p", "S3CRET", "db://me:S3CRET@host"]}, "b": {"command": "x S3CRET"},
-        "c": {"url": "https://example.com/S3CRET", "headers": {"Authorization": "S3CRET"}}}} // S3CRET"#;
-    let in_toml = "[mcp_servers.a]\ncommand = 'x' # S3CRET\nargs = ['S3CRET']\nenv = { KEY = \"\"\"\nS3CRET\"\"\" }\n";
-    for (id, original) in [("cursor", in_json), ("codex", in_toml)] {
-        let fixture = Fixture::new(id, original);
-        let diff = Installer::new(&fixture.machine, &fixture.data, true)
-            .install(&fixture.target, EVERYTHING)
-            .unwrap()
-            .diff
-            .unwrap();
-        assert!(diff.contains(r#"["proxy", "--name", "a", "--", "#) && diff.contains("Zoë"), "{diff}");
-        assert!(!diff.contains("S3CRET") && !diff.contains("73737"), "{diff}");
+fn codex_passes_on_the_data_folder_and_the_users_own_variables() {
+    for (own, expected) in [
+        ("", r#"["SHADOWSHIELD_HOME"]"#),
+        ("env_vars = [\"A\"]\n", r#"["A", "SHADOWSHIELD_HOME"]"#),
+        ("env_vars = [\"SHADOWSHIELD_HOME\"]\n", r#"["SHADOWSHIELD_HOME", "SHADOWSHIELD_HOME"]"#),
+    ] {
+        let original = format!("[mcp_servers.a]\ncommand = \"x\"\nargs = []\n{own}");
+        let fixture = Fixture::new("codex", &original);
+        fixture.install();
+        assert!(fixture.read().contains(&format!("env_vars = {expected}\n")), "{}", fixture.read());
+        assert!(!fixture.install().changed);
+        fixture.forget();
+        fixture.uninstall();
         assert_eq!(fixture.read(), original);
-        assert!(!fixture.data.exists());
     }
+}
+
+#[test]
+fn geminis_allow_list_matches_names_so_wrapping_is_safe() {
+    let servers = json!({ "a": { "command": "x" }, "b": { "command": "x" } });
+    let fixture = Fixture::new("gemini", &json!({ "mcpServers": servers }).to_string());
+    save(&fixture.machine.root.join("etc/gemini-cli/settings.json"), r#"{"mcp": {"allowed": ["a"]}}"#);
+    fixture.install();
+    let Ok(Survey::Servers { servers, .. }) = survey(&fixture.machine, &fixture.data, &fixture.target) else {
+        panic!()
+    };
+    let states: Vec<_> = servers.into_iter().map(|server| server.state).collect();
+    let [State::Wrapped(_), State::Disabled, State::Left(own)] = &states[..] else { panic!() };
+    assert!(own.to_string().contains("lists \"shadowshield\""));
 }

@@ -1,22 +1,22 @@
 //! `doctor`: checks the data folder and each client, starts each wrapped server, and gives the fix for what is wrong.
 
-mod probe;
-mod variables;
+pub mod probe;
+pub mod variables;
 
+use std::collections::HashMap;
+use std::env;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
-use std::{env, thread};
 
+use probe::Failure;
 use shadowshield_engine::{Home, Settings, pause};
-use shadowshield_install::{self as install, Hooks, Machine, Role, Server, State, Survey, Target};
+use shadowshield_install::{self as install, Hooks, Machine, Role, Server, SkipReason, State, Survey, Target};
 use shadowshield_optimize::Optimizer;
 
-use super::install::{Report, Scope, say};
+use super::install::{Report, Scope, coverage, lazy, rivals, say};
 
 const REINSTALL: &str = "run \"shadowshield-mcp install\"";
-/// Servers are started a few at a time: some are heavy, and a long list would time itself out.
-const AT_ONCE: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,7 +51,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     for (target, survey) in targets.iter().zip(surveys) {
         report.heading(target);
         problems += print(&match survey {
-            Ok(Survey::Hooks(hooks)) => vec![check_hooks(&hooks)],
+            Ok(Survey::Hooks(hooks)) => {
+                let rivals =
+                    if hooks == Hooks::Absent { Vec::new() } else { rivals::find(&machine, &home, target, None) };
+                let rivals = rivals.iter().map(|rival| Finding::Note(rivals::describe(rival, &home, &report)));
+                [check_hooks(hooks)].into_iter().chain(rivals).collect()
+            }
             Ok(Survey::Servers { servers, restriction }) => {
                 check_servers(target, &servers, restriction, Duration::from_secs(args.timeout.into()))
             }
@@ -65,6 +70,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         1 => say!("1 problem."),
         _ => say!("{problems} problems."),
     }
+    let shared = args.scope.unnamed_project_files(&machine, &targets);
+    coverage::print(&machine, &home, &[targets, shared].concat(), &HashMap::new());
     Ok(if problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -73,7 +80,7 @@ fn print(findings: &[Finding]) -> usize {
     for finding in findings {
         match finding {
             Finding::Fine(text) => say!("  ok       {text}"),
-            Finding::Note(text) => say!("  note     {text}"),
+            Finding::Note(text) => say!("  note     {}", text.replace('\n', "\n           ")),
             Finding::Problem { what, fix } => {
                 say!("  PROBLEM  {}\n           Fix: {fix}", what.replace('\n', "\n           | "))
             }
@@ -114,17 +121,16 @@ fn check_data(home: &Home) -> Vec<Finding> {
     findings
 }
 
-fn check_hooks(hooks: &Hooks) -> Finding {
-    if hooks.programs.is_empty() {
-        Finding::Note(format!("no hooks, so the output of built-in tools is not shortened; to add them, {REINSTALL}"))
-    } else if let Some(program) = hooks.programs.iter().find(|program| !Path::new(program).is_file()) {
-        problem(format!("hooks: {program} does not exist"), REINSTALL)
-    } else if !hooks.missing_events.is_empty() {
-        problem(format!("hooks: none for {}", hooks.missing_events.join(", ")), REINSTALL)
-    } else if hooks.disabled {
-        Finding::Note("hooks: \"disableAllHooks\" switches them off".into())
-    } else {
-        Finding::Fine("hooks".into())
+fn check_hooks(hooks: Hooks) -> Finding {
+    match hooks {
+        Hooks::Absent => Finding::Note(format!(
+            "no hooks, so the output of built-in tools is not shortened; to add them, {REINSTALL}"
+        )),
+        Hooks::Disabled(rule) => Finding::Note(format!("hooks: {rule}")),
+        Hooks::MissingProgram(program) => problem(format!("hooks: {program} does not exist"), REINSTALL),
+        Hooks::MissingEvents(events) => problem(format!("hooks: none for {}", events.join(", ")), REINSTALL),
+        Hooks::Outdated => Finding::Note(format!("hooks: another version wrote them; to update them, {REINSTALL}")),
+        Hooks::Current => Finding::Fine("hooks".into()),
     }
 }
 
@@ -150,33 +156,40 @@ fn check_servers(target: &Target, servers: &[Server], restriction: Option<String
         }
         findings.push(problem("the shadowshield server is not registered", fix));
     }
-    for batch in servers.chunks(AT_ONCE) {
-        thread::scope(|scope| {
-            let checks: Vec<_> =
-                batch.iter().map(|server| scope.spawn(move || check_server(server, timeout))).collect();
-            findings.extend(checks.into_iter().flat_map(|check| check.join()));
-        });
-    }
+    findings.extend(probe::in_parallel(servers, |server| check_server(target, server, timeout)).into_iter().flatten());
     findings
 }
 
-fn check_server(Server { label, state }: &Server, timeout: Duration) -> Finding {
-    let start = match state {
-        State::Own(start) | State::Wrapped(start) => start,
-        State::Disabled => return Finding::Note(format!("{label}: disabled")),
-        State::Left(reason) => return Finding::Note(format!("{label}: not wrapped: {reason}")),
-        State::Unwrapped { remote } => {
-            let flag = if *remote { " --remote" } else { "" };
-            return Finding::Note(format!("{label}: not wrapped; \"shadowshield-mcp install{flag}\" wraps it"));
-        }
+fn check_server(target: &Target, Server { name, label, state, .. }: &Server, timeout: Duration) -> Vec<Finding> {
+    let note = |text: &str| vec![Finding::Note(format!("{label}: {text}"))];
+    let command = match state {
+        State::Own(command) | State::Wrapped(command) => command,
+        State::Disabled => return note("disabled"),
+        State::Left(rule @ SkipReason::Policy(_)) => return note(&rule.to_string()),
+        State::Left(reason) => return note(&format!("not wrapped: {reason}")),
+        State::Unwrapped { remote } => return note(if *remote { "remote, and not wrapped" } else { "not wrapped" }),
     };
-    if start.project.as_ref().is_some_and(|project| !Path::new(project).is_dir()) {
-        return Finding::Note(format!("{label}: not started, since its project folder is gone"));
+    if command.project.as_ref().is_some_and(|project| !Path::new(project).is_dir()) {
+        return note("not started, since its project folder is gone");
     }
-    match variables::expand(start).map(|start| probe::tools(&start, timeout)) {
-        Err(variable) => Finding::Note(format!("{label}: not started, since only the client knows {variable}")),
-        Ok(Ok(1)) => Finding::Fine(format!("{label}: answers, with 1 tool")),
-        Ok(Ok(tools)) => Finding::Fine(format!("{label}: answers, with {tools} tools")),
-        Ok(Err(failure)) => problem(format!("{label}: {}", failure.what), failure.fix),
+    match probe::list_tools(command, timeout) {
+        Ok(tools) => {
+            let count = if tools.len() == 1 { "1 tool".into() } else { format!("{} tools", tools.len()) };
+            let advice = lazy::advice(target.client, name, &tools).filter(|_| matches!(state, State::Wrapped(_)));
+            [Finding::Fine(format!("{label}: answers, with {count}"))]
+                .into_iter()
+                .chain(advice.map(Finding::Note))
+                .collect()
+        }
+        Err(Failure::UnknownVariable(variable)) => {
+            note(&format!("not started, since only the client knows {variable}"))
+        }
+        Err(Failure::NeedsSignIn) => {
+            vec![problem(
+                format!("{label}: it needs a sign-in"),
+                format!("shadowshield-mcp login {}", install::shell_word(name)),
+            )]
+        }
+        Err(Failure::Broken { what, fix }) => vec![problem(format!("{label}: {what}"), fix)],
     }
 }

@@ -1,105 +1,179 @@
 //! Starts a server as its client would, and asks for its tools.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, PipeReader};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use serde_json::{Value, json};
-use shadowshield_install::ServerCommand;
+use rmcp::model::{ClientConfig, ErrorData, Implementation, ProtocolVersion, Tool};
+use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, ServiceError};
+use shadowshield_install::{ServerCommand, mask_secrets};
+use tokio::process::{ChildStdin, ChildStdout};
 
+use super::{REINSTALL, variables};
 use crate::child::{SIGTERM, Server};
-use crate::raw::METHOD_NOT_FOUND;
-use crate::relay::Pipes;
 
+const NEEDED_KEY: &str = "shadowshield/signIn";
 const LOG_LINES: usize = 8;
 const LOG_LINE_CHARS: usize = 300;
 /// Shorter values, such as `1` or `true`, are no secrets, and masking them would garble the log.
 const SHORTEST_SECRET: usize = 6;
 const GRACE: Duration = Duration::from_secs(2);
+/// Servers are started a few at a time: some are heavy, and a long list would time itself out.
+const AT_ONCE: usize = 4;
 
-pub struct Failure {
-    pub what: String,
-    pub fix: String,
+/// Why there is no list of tools.
+pub enum Failure {
+    /// The entry needs this variable, which has no value here.
+    UnknownVariable(String),
+    NeedsSignIn,
+    Broken {
+        what: String,
+        fix: &'static str,
+    },
 }
 
-enum Fault {
+/// What went wrong between the start of a server and its list.
+enum SessionError {
     Exited,
     Silent,
-    Refused(Value),
+    NeedsSignIn,
+    HandshakeRefused(ErrorData),
+    Refused(ErrorData),
+    Other(String),
 }
 
-/// The number of tools on the first page of the server's list.
-pub fn tools(start: &ServerCommand, timeout: Duration) -> Result<usize, Failure> {
-    let folder = folder(start)?;
-    let program = find(start, 0, &folder)?;
-    if let Some(original) = start.original {
-        find(start, original, &folder)?;
+pub fn list_tools(command: &ServerCommand, timeout: Duration) -> Result<Vec<Tool>, Failure> {
+    let command = variables::expand(command).map_err(Failure::UnknownVariable)?;
+    let folder = folder(&command)?;
+    let program = find(&command, 0, &folder)?;
+    if let Some(original) = command.original {
+        find(&command, original, &folder)?;
     }
-    let mut command = Command::new(program);
-    command.args(&start.words[1..]).envs(start.env.iter().cloned()).current_dir(folder);
-    let (mut server, pipes, log) =
-        launch(command).map_err(|error| Failure { what: format!("{error:#}"), fix: super::REINSTALL.into() })?;
+    let attempt = |lifecycle| {
+        let mut process = Command::new(&program);
+        process.args(&command.words[1..]).envs(command.env.iter().cloned()).current_dir(&folder);
+        run(process, lifecycle, timeout).map_err(|error| Failure::Broken { what: format!("{error:#}"), fix: REINSTALL })
+    };
+    // In this order, because some older servers exit when they are asked to describe themselves.
+    let (mut listed, mut log) = attempt(ClientLifecycleMode::Initialize)?;
+    if matches!(listed, Err(SessionError::HandshakeRefused(_))) {
+        let stateless = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] };
+        if let second @ (Ok(_) | Err(SessionError::NeedsSignIn), _) = attempt(stateless)? {
+            (listed, log) = second;
+        }
+    }
+    listed.map_err(|error| explain(error, &last_lines(&log), &command, timeout))
+}
 
-    let deadline = Instant::now() + timeout;
-    let answer = Session { input: pipes.writer, output: lines(pipes.reader), deadline, asked: 0 }.count_tools();
-    // The session has closed the server's input, which is how a client asks it to stop.
+/// Applies `probe` to each item, and keeps their order.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], probe: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let batch = |batch: &[T]| {
+        thread::scope(|scope| {
+            let running: Vec<_> = batch.iter().map(|item| scope.spawn(|| probe(item))).collect();
+            running
+                .into_iter()
+                .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect::<Vec<_>>()
+        })
+    };
+    items.chunks(AT_ONCE).flat_map(batch).collect()
+}
+
+/// One life of the server: its list, and the lines of its log.
+fn run(
+    mut process: Command,
+    lifecycle: ClientLifecycleMode,
+    timeout: Duration,
+) -> anyhow::Result<(Result<Vec<Tool>, SessionError>, Receiver<String>)> {
+    let (log, stderr) = io::pipe()?;
+    process.stderr(stderr);
+    let (mut server, stdin, stdout) = Server::spawn(process)?;
+    let log = lines(log);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let listed = runtime.block_on(async {
+        let pipes = (ChildStdout::from_std(stdout)?, ChildStdin::from_std(stdin)?);
+        io::Result::Ok(tokio::time::timeout(timeout, ask(pipes, lifecycle)).await.unwrap_or(Err(SessionError::Silent)))
+    })?;
+    // This closes the server's input, which is how a client asks it to stop.
+    runtime.shutdown_background();
     if server.wait(GRACE).is_none() {
         server.end(SIGTERM);
     }
-    answer.map_err(|fault| explain(fault, &last_lines(&log), start, timeout))
+    Ok((listed, log))
 }
 
-fn launch(mut command: Command) -> anyhow::Result<(Server, Pipes, Receiver<String>)> {
-    let (log, stderr) = std::io::pipe()?;
-    command.stderr(stderr);
-    let (server, pipes) = Server::start(command)?;
-    Ok((server, pipes, lines(log)))
-}
-
-fn folder(start: &ServerCommand) -> Result<PathBuf, Failure> {
-    let project = start.project.as_ref().map_or_else(|| env::current_dir().unwrap_or_default(), PathBuf::from);
-    let folder = project.join(start.cwd.as_deref().unwrap_or_default());
-    let what = format!("its working folder {} does not exist", folder.display());
-    if folder.is_dir() { Ok(folder) } else { Err(Failure { what, fix: "correct \"cwd\" in the entry".into() }) }
-}
-
-fn find(start: &ServerCommand, index: usize, folder: &Path) -> Result<PathBuf, Failure> {
-    let own_path = start.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.into());
-    let program = &start.words[index];
-    which::which_in(program, own_path.or_else(|| env::var_os("PATH")), folder).map_err(|_| Failure {
-        what: format!("{program} was not found, or is not executable"),
-        fix: if index == 0 && program != "npx" {
-            super::REINSTALL
-        } else {
-            "install it, or give its full path in the entry"
+async fn ask(pipes: (ChildStdout, ChildStdin), lifecycle: ClientLifecycleMode) -> Result<Vec<Tool>, SessionError> {
+    let needs_sign_in = |error: &ErrorData| error.data.as_ref().is_some_and(|data| data.get(NEEDED_KEY).is_some());
+    let identity = Implementation::new("shadowshield-doctor", env!("CARGO_PKG_VERSION"));
+    let config = ClientConfig::new(Default::default(), identity).with_protocol_version(ProtocolVersion::V_2025_11_25);
+    let client = config.serve_with_lifecycle(pipes, lifecycle).await.map_err(|error| match error {
+        ClientInitializeError::JsonRpcError(error) if needs_sign_in(&error) => SessionError::NeedsSignIn,
+        ClientInitializeError::JsonRpcError(error) => SessionError::HandshakeRefused(error),
+        ClientInitializeError::ConnectionClosed(_) | ClientInitializeError::TransportError { .. } => {
+            SessionError::Exited
         }
-        .into(),
+        other => SessionError::Other(other.to_string()),
+    })?;
+    match client.peer_info() {
+        // The proxy answers in the server's place, so that the client stays connected.
+        Some(server) if server.meta.as_ref().is_some_and(|meta| meta.contains_key(NEEDED_KEY)) => {
+            Err(SessionError::NeedsSignIn)
+        }
+        Some(server) if server.capabilities.tools.is_none() => Ok(Vec::new()),
+        _ => client.list_all_tools().await.map_err(|error| match error {
+            ServiceError::McpError(error) if needs_sign_in(&error) => SessionError::NeedsSignIn,
+            ServiceError::McpError(error) => SessionError::Refused(error),
+            ServiceError::TransportClosed | ServiceError::TransportSend(_) => SessionError::Exited,
+            other => SessionError::Other(other.to_string()),
+        }),
+    }
+}
+
+fn folder(command: &ServerCommand) -> Result<PathBuf, Failure> {
+    let project = command.project.as_ref().map_or_else(|| env::current_dir().unwrap_or_default(), PathBuf::from);
+    let folder = project.join(command.cwd.as_deref().unwrap_or_default());
+    let what = format!("its working folder {} does not exist", folder.display());
+    if folder.is_dir() { Ok(folder) } else { Err(Failure::Broken { what, fix: "correct \"cwd\" in the entry" }) }
+}
+
+fn find(command: &ServerCommand, index: usize, folder: &Path) -> Result<PathBuf, Failure> {
+    let own_path = command.env.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path.into());
+    let program = &command.words[index];
+    which::which_in(program, own_path.or_else(|| env::var_os("PATH")), folder).map_err(|_| Failure::Broken {
+        what: format!("{program} was not found, or is not executable"),
+        fix: if index == 0 && program != "npx" { REINSTALL } else { "install it, or give its full path in the entry" },
     })
 }
 
-fn explain(fault: Fault, log: &str, start: &ServerCommand, timeout: Duration) -> Failure {
+fn explain(error: SessionError, log: &str, command: &ServerCommand, timeout: Duration) -> Failure {
     let check = "correct the server's command, arguments or \"env\" in the entry";
-    let (what, fix) = match fault {
-        Fault::Exited => ("it exited without answering".to_owned(), check),
-        Fault::Refused(error) => {
-            (format!("it answered with an error: {}", error["message"].as_str().unwrap_or("?")), check)
+    let (what, fix) = match error {
+        SessionError::NeedsSignIn => return Failure::NeedsSignIn,
+        SessionError::Exited => ("it exited without answering".to_owned(), check),
+        SessionError::HandshakeRefused(error) | SessionError::Refused(error) => {
+            (format!("it answered with an error: {}", error.message), check)
         }
-        Fault::Silent => (
+        SessionError::Other(cause) => (format!("its answer is not valid MCP: {cause}"), check),
+        SessionError::Silent => (
             format!("no answer in {} s", timeout.as_secs()),
             "check that the command starts an MCP server on stdio; if it is still downloading, raise --timeout",
         ),
     };
-    let secrets = start.env.iter().map(|(_, value)| value).filter(|value| value.len() >= SHORTEST_SECRET);
-    let masked = secrets.fold(what + log, |text, secret| text.replace(secret, "***"));
+    // A server may echo a key with nothing round it to show what it is.
+    let shown = mask_secrets(&command.words.join(" "));
+    let in_words = command.words.iter().map(String::as_str).filter(|word| !shown.contains(word));
+    let in_env = command.env.iter().flat_map(|(_, value)| [value.as_str(), value.trim_start_matches("Bearer ")]);
+    let secrets = in_env.chain(in_words).filter(|value| value.len() >= SHORTEST_SECRET);
+    let masked = mask_secrets(&secrets.fold(what + log, |text, secret| text.replace(secret, "***")));
     let lines: Vec<String> = masked.lines().map(|line| line.chars().take(LOG_LINE_CHARS).collect()).collect();
-    Failure { what: lines.join("\n"), fix: fix.into() }
+    Failure::Broken { what: lines.join("\n"), fix }
 }
 
-fn lines(pipe: impl Read + Send + 'static) -> Receiver<String> {
+fn lines(pipe: PipeReader) -> Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut lines = BufReader::new(pipe).split(b'\n').map_while(Result::ok);
@@ -119,60 +193,4 @@ fn last_lines(log: &Receiver<String>) -> String {
         }
     }
     last.into_iter().collect()
-}
-
-struct Session {
-    input: Box<dyn Write + Send>,
-    output: Receiver<String>,
-    deadline: Instant,
-    asked: u32,
-}
-
-impl Session {
-    fn count_tools(&mut self) -> Result<usize, Fault> {
-        let client = json!({ "name": "shadowshield-doctor", "version": env!("CARGO_PKG_VERSION") });
-        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
-        let listed = match self.ask("initialize", hello) {
-            Ok(result) if result["capabilities"]["tools"].is_null() => return Ok(0),
-            Ok(_) => {
-                self.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
-                self.ask("tools/list", json!({}))?
-            }
-            // A server of the stateless revision has no handshake.
-            Err(Fault::Refused(first)) => {
-                let meta = json!({
-                    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-                    "io.modelcontextprotocol/clientCapabilities": {},
-                    "io.modelcontextprotocol/clientInfo": client,
-                });
-                let listed = self.ask("tools/list", json!({ "_meta": meta }));
-                listed
-                    .map_err(|second| if first["code"] == METHOD_NOT_FOUND { second } else { Fault::Refused(first) })?
-            }
-            Err(fault) => return Err(fault),
-        };
-        Ok(listed["tools"].as_array().map_or(0, Vec::len))
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Result<Value, Fault> {
-        self.asked += 1;
-        self.send(&json!({ "jsonrpc": "2.0", "id": self.asked, "method": method, "params": params }));
-        loop {
-            let left = self.deadline.checked_duration_since(Instant::now()).ok_or(Fault::Silent)?;
-            let line = self.output.recv_timeout(left).map_err(|error| match error {
-                RecvTimeoutError::Timeout => Fault::Silent,
-                RecvTimeoutError::Disconnected => Fault::Exited,
-            })?;
-            let mut message: Value = serde_json::from_str(&line).unwrap_or_default();
-            if message["id"] == self.asked && message["method"].is_null() {
-                let error = message["error"].take();
-                return if error.is_null() { Ok(message["result"].take()) } else { Err(Fault::Refused(error)) };
-            }
-        }
-    }
-
-    /// A server that has exited shows as the end of its output.
-    fn send(&mut self, message: &Value) {
-        let _ = self.input.write_all(format!("{message}\n").as_bytes());
-    }
 }

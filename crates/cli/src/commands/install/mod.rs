@@ -1,19 +1,29 @@
 //! `install` and `uninstall`.
 
+pub mod coverage;
+pub mod lazy;
+mod remote;
 mod report;
+pub mod rivals;
 mod scope;
+mod uninstall;
 
+use std::collections::HashMap;
 use std::env;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
+use remote::RemoteChecker;
 pub use report::Report;
 pub(crate) use report::say;
 pub use scope::Scope;
 use serde_json::json;
 use shadowshield_engine::{Home, Settings};
-use shadowshield_install::{self as install, Action, CLIENTS, Installer, Machine, Options, Role};
+use shadowshield_install::{
+    self as install, Action, CLIENTS, FileChange, Installer, Machine, Options, Role, State, Survey, Target,
+};
 use shadowshield_optimize::Optimizer;
+pub use uninstall::{UninstallArgs, uninstall};
 
 use super::optimize::download_model;
 
@@ -27,27 +37,15 @@ pub struct InstallArgs {
     /// Register ShadowShield's own server, and leave the others as they are
     #[arg(long, conflicts_with = "remote")]
     no_wrap: bool,
-    /// Add no hooks to Claude Code
+    /// Add no hooks to Claude Code, Copilot CLI or OpenCode
     #[arg(long)]
     no_hooks: bool,
     /// Do not download the optimiser's model now
     #[arg(long)]
     no_model: bool,
-    /// Also wrap remote servers that authenticate by header
+    /// Also wrap each remote server that answers through the proxy; in a terminal, offer to sign in
     #[arg(long)]
     remote: bool,
-}
-
-#[derive(clap::Args)]
-pub struct UninstallArgs {
-    #[command(flatten)]
-    scope: Scope,
-    /// Show the changes, with secrets masked, and write nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Also delete the data folder: originals, savings, settings, the model and the backups
-    #[arg(long, conflicts_with = "client")]
-    purge: bool,
 }
 
 pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
@@ -57,22 +55,36 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
     place_copy(&home, &mut report, args.dry_run)?;
 
     let mut installer = Installer::new(&machine, home.path(), args.dry_run);
-    let mut serving = Vec::new();
+    let mut checker = RemoteChecker::new(&machine, &home);
+    let (mut serving, mut checked, mut advice) = (Vec::new(), HashMap::new(), Vec::new());
     for target in &targets {
         // What a hook shortens can only be got back through ShadowShield's own server.
         if target.role == Role::Hooks && !serving.contains(&target.client.id) {
             report.skipped(target, "no hooks, since the shadowshield server could not be registered");
             continue;
         }
-        let result =
-            installer.install(target, Options { wrap: !args.no_wrap, remote: args.remote, hooks: !args.no_hooks });
-        if target.role == Role::User && result.as_ref().is_ok_and(|change| !change.restricted) {
-            serving.push(target.client.id);
+        let mut remote = args.remote.then(|| checker.check(target, args.dry_run));
+        let checks = remote.as_ref().map(|remote| &remote.checks);
+        let result = installer.install(target, Options { wrap: !args.no_wrap, remote: checks, hooks: !args.no_hooks });
+        let mut cautions = Vec::new();
+        if let Some(change) = result.as_ref().ok().filter(|change| !change.restricted) {
+            if target.role == Role::User {
+                serving.extend(machine.readers(target).iter().map(|client| client.id));
+            }
+            if target.role == Role::Hooks && !change.notes.is_empty() {
+                let rivals = rivals::find(&machine, &home, target, None);
+                cautions.extend(rivals.iter().map(|rival| rivals::describe(rival, &home, &report)));
+            } else if target.role == Role::User && !args.dry_run {
+                review(&machine, &home, target, change, &mut cautions, &mut advice);
+            }
+            advice.extend(remote.iter_mut().flat_map(|remote| remote.advice.drain(..)));
         }
-        report.file(target, result);
+        report.file_with_cautions(target, result, &cautions);
+        checked.extend(remote.map(|remote| (target.path.clone(), remote)));
     }
-    for target in args.scope.unnamed_project_files(&machine) {
-        report.skipped(&target, "a team may share this file; --project . wraps its servers");
+    let shared = args.scope.unnamed_project_files(&machine, &targets);
+    for target in &shared {
+        report.skipped(target, "a team may share this file; --project . wraps its servers");
     }
     if targets.is_empty() {
         explain_no_client(&machine, &home, &report);
@@ -80,41 +92,43 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
     if !args.no_model && !args.dry_run {
         fetch_model(&home);
     }
+    if args.dry_run && args.remote {
+        say!("A real run first tries each remote server, and wraps only those that answer.");
+    }
     if report.conclude(&home) {
-        say!("  Check the setup:    shadowshield-mcp doctor");
-        say!("  See the savings:    shadowshield-mcp stats");
-        say!("  Shorten a prompt:   shadowshield-mcp optimize CLAUDE.md");
-        say!("  Undo all of this:   shadowshield-mcp uninstall");
+        say!("  See where your tokens go:   shadowshield-mcp audit");
+        say!("  Check the setup:            shadowshield-mcp doctor");
+        say!("  See the savings:            shadowshield-mcp stats");
+        say!("  Shorten a prompt:           shadowshield-mcp optimize CLAUDE.md");
+        say!("  Undo all of this:           shadowshield-mcp uninstall");
         say!("If shadowshield-mcp is not on your PATH, run {}", report.short(&install::copy_path(home.path())));
+    }
+    for advice in advice {
+        say!("\n{advice}");
+    }
+    if !args.dry_run {
+        coverage::print(&machine, &home, &[targets, shared].concat(), &checked);
     }
     Ok(report.exit_code())
 }
 
-pub fn uninstall(args: UninstallArgs) -> anyhow::Result<ExitCode> {
-    let (machine, home) = (Machine::current()?, Home::locate()?);
-    let mut report = Report::new(&machine, args.dry_run);
-    let mut installer = Installer::new(&machine, home.path(), args.dry_run);
-    let mut still_used = false;
-    for target in args.scope.to_review(&machine, &home)? {
-        let result = installer.uninstall(&target);
-        let mut notes = result.iter().flat_map(|change| &change.notes);
-        still_used |= result.is_err() || notes.any(|note| matches!(note.action, Action::Left(_)));
-        report.file(&target, result);
-    }
-    let data = report.short(home.path());
-    if !args.purge {
-        report.conclude(&home);
-        if home.path().exists() {
-            say!("The data stays in {data}; \"uninstall --purge\" deletes it.");
+/// Looks at a file of the user's as it is now: whether the own server may start, and how long the new servers' lists are.
+fn review(
+    machine: &Machine,
+    home: &Home,
+    target: &Target,
+    change: &FileChange,
+    cautions: &mut Vec<String>,
+    advice: &mut Vec<String>,
+) {
+    let Ok(Survey::Servers { servers, .. }) = install::survey(machine, home.path(), target) else { return };
+    let is_new = |label: &str| change.notes.iter().any(|note| note.subject == label && note.action == Action::Wrapped);
+    advice.extend(lazy::measure(target.client, &servers.iter().filter(|it| is_new(&it.label)).collect::<Vec<_>>()));
+    for server in &servers {
+        if let State::Left(rule @ install::SkipReason::Policy(_)) = &server.state {
+            cautions.push(format!("{}: {rule}", server.label));
         }
-    } else if args.dry_run {
-        say!("Would delete {data}. This was a dry run: nothing was written.");
-    } else {
-        ensure!(!still_used, "{data} was not deleted, since a client may still start the copy in it");
-        install::purge(home.path()).with_context(|| format!("cannot delete {data}"))?;
-        say!("Deleted {data}. Restart the clients that are running.");
     }
-    Ok(report.exit_code())
 }
 
 fn place_copy(home: &Home, report: &mut Report, dry_run: bool) -> anyhow::Result<()> {

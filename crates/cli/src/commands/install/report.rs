@@ -1,6 +1,6 @@
 //! Tells the user what became of each file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use shadowshield_engine::Home;
@@ -15,8 +15,8 @@ macro_rules! print_line {
 }
 pub(crate) use print_line as say;
 
-pub struct Report {
-    user_home: PathBuf,
+pub struct Report<'a> {
+    machine: &'a Machine,
     dry_run: bool,
     changed_clients: Vec<&'static str>,
     copy_changed: bool,
@@ -24,22 +24,22 @@ pub struct Report {
     failures: usize,
 }
 
-impl Report {
-    pub fn new(machine: &Machine, dry_run: bool) -> Self {
-        let user_home = machine.home.clone();
-        Self { user_home, dry_run, changed_clients: Vec::new(), copy_changed: false, backed_up: false, failures: 0 }
+impl<'a> Report<'a> {
+    pub fn new(machine: &'a Machine, dry_run: bool) -> Self {
+        Self { machine, dry_run, changed_clients: Vec::new(), copy_changed: false, backed_up: false, failures: 0 }
     }
 
     /// The path with `~` for the home folder.
     pub fn short(&self, path: &Path) -> String {
-        path.strip_prefix(&self.user_home)
+        path.strip_prefix(&self.machine.home)
             .map_or(path.to_owned(), |rest| Path::new("~").join(rest))
             .display()
             .to_string()
     }
 
     pub fn heading(&self, target: &Target) {
-        say!("{}: {}", target.client.name, self.short(&target.path));
+        let names: Vec<_> = self.machine.readers(target).iter().map(|client| client.name).collect();
+        say!("{}: {}", names.join(" and "), self.short(&target.path));
     }
 
     pub fn copy_changed(&mut self) {
@@ -52,6 +52,10 @@ impl Report {
     }
 
     pub fn file(&mut self, target: &Target, result: Result<FileChange, Error>) {
+        self.file_with_cautions(target, result, &[]);
+    }
+
+    pub fn file_with_cautions(&mut self, target: &Target, result: Result<FileChange, Error>, cautions: &[String]) {
         let change = match result {
             Ok(change) if change.notes.is_empty() && !change.changed => return,
             Ok(change) => change,
@@ -64,20 +68,25 @@ impl Report {
         for note in &change.notes {
             say!("  {}", describe(note));
         }
+        for caution in cautions {
+            say!("  caution    {}", caution.replace('\n', "\n             "));
+        }
         if target.role == Role::Project && change.notes.iter().any(|note| note.action == Action::Wrapped) {
             say!("  These start through npx, so each teammate's npm must be able to find shadowshield-mcp.");
         }
         say!("{}", change.diff.map(|diff| format!("\n{diff}")).unwrap_or_default());
         self.backed_up |= change.backup.is_some();
-        if change.changed && !self.changed_clients.contains(&target.client.name) {
-            self.changed_clients.push(target.client.name);
+        for client in self.machine.readers(target) {
+            if change.changed && !self.changed_clients.contains(&client.name) {
+                self.changed_clients.push(client.name);
+            }
         }
     }
 
     /// Prints the last word. True if a client's file was changed.
     pub fn conclude(&self, home: &Home) -> bool {
         if self.backed_up {
-            say!("Backups are in {}", self.short(&home.path().join("backups")));
+            say!("Backups, with their keys masked, are in {}", self.short(&home.path().join("backups")));
         }
         if !self.is_clean() {
             say!("{} of the files could not be changed. Fix what is named above, and run this again.", self.failures);
@@ -113,7 +122,6 @@ fn describe(Note { subject, action }: &Note) -> String {
         Action::Unwrapped => "unwrapped",
         Action::Removed => "removed",
         Action::Left(reason) => return format!("left       {subject}: {reason}"),
-        Action::Caution(risk) => return format!("caution    {subject}: {risk}"),
     };
     format!("{word:<10} {subject}")
 }

@@ -40,10 +40,11 @@ impl Scope {
         Ok(distinct(self.to_install(machine)?.into_iter().chain(recorded)))
     }
 
-    /// The shared files in the working folder, when `--project` does not name one.
-    pub fn unnamed_project_files(&self, machine: &Machine) -> Vec<Target> {
+    /// The shared files in the working folder that are not among `targets`, when `--project` does not name one.
+    pub fn unnamed_project_files(&self, machine: &Machine, targets: &[Target]) -> Vec<Target> {
         let Some(folder) = std::env::current_dir().ok().filter(|_| self.project.is_none()) else { return Vec::new() };
-        distinct(self.clients().flat_map(|client| machine.project_targets(client, &folder)))
+        let shared = self.clients().flat_map(|client| machine.project_targets(client, &folder));
+        distinct(shared.filter(|file| !targets.iter().any(|target| target.is_same_file(file))))
     }
 
     fn clients(&self) -> impl Iterator<Item = &'static Client> {

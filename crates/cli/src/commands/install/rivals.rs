@@ -1,0 +1,29 @@
+//! Names the other hooks that ShadowShield's hook in Claude Code gives way to.
+
+use std::env;
+
+use serde_json::json;
+use shadowshield_engine::{Home, Settings};
+use shadowshield_install::{Machine, RivalHook, Target, mask_secrets, rival_hooks};
+
+use super::Report;
+
+/// Those that see `tool`, or any tool, in the working folder, and are not declared harmless.
+pub fn find(machine: &Machine, home: &Home, hooks: &Target, tool: Option<&str>) -> Vec<RivalHook> {
+    if hooks.client.id != "claude-code" {
+        return Vec::new();
+    }
+    let _ = home;
+    rival_hooks(machine, &env::current_dir().unwrap_or_default(), tool)
+}
+
+pub fn describe(rival: &RivalHook, home: &Home, report: &Report) -> String {
+    let tools = if matches!(rival.matcher.as_str(), "" | "*") { "every tool" } else { &rival.matcher };
+    format!(
+        "the results of {tools} are left alone, since a PostToolUse hook in {} may be redacting them.\n\
+         If it does not rewrite results, add it to {}: \"harmlessHooks\": {}",
+        report.short(&rival.file),
+        report.short(&Settings::path(home)),
+        json!([mask_secrets(&rival.command)]),
+    )
+}
