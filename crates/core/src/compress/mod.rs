@@ -8,7 +8,9 @@ mod log;
 mod options;
 mod snapshot;
 
-pub use options::{Format, Level, Options};
+pub use options::{Format, Level, Options, Source};
+
+use crate::shell::Output;
 
 /// What a text was recognised as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,5 +64,16 @@ pub fn compress(text: &str, options: &Options) -> Option<Rewrite> {
         return None;
     }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    options.kinds.iter().find_map(|kind| kind.rewrite(text, options))
+    let allows = |kind: Kind| match options.source {
+        Source::Unknown => true,
+        Source::Search => kind != Kind::Log,
+        Source::Command(command) => command.outputs().iter().all(|output| match output {
+            Output::Echo { .. } => true,
+            Output::File => false,
+            Output::Answer | Output::Selection => kind == Kind::Listing,
+            Output::Query => matches!(kind, Kind::Json | Kind::Listing),
+            Output::Report => matches!(kind, Kind::Listing | Kind::Log),
+        }),
+    };
+    options.kinds.iter().filter(|kind| allows(**kind)).find_map(|kind| kind.rewrite(text, options))
 }

@@ -5,7 +5,7 @@ use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
-use crate::Handle;
+use crate::{Handle, shell};
 
 /// How much may be left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -51,11 +51,24 @@ impl FromStr for Format {
     }
 }
 
+/// Where a text came from, which limits what may be done to it.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Source<'a> {
+    #[default]
+    Unknown,
+    /// A search tool's answer. It may be regrouped, and loses no line.
+    Search,
+    /// A command's output. What each part of the command prints decides what is done to its stretch.
+    Command(&'a shell::Command),
+}
+
+/// How a text is to be shortened.
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub level: Level,
     pub format: Format,
     pub kinds: &'a [Kind],
+    pub source: Source<'a>,
     /// JSON keys to keep. When there are any, records lose their other keys.
     pub keep: &'a [String],
     /// JSON keys to leave out at any depth.
@@ -76,6 +89,7 @@ impl Default for Options<'_> {
             level: Level::default(),
             format: Format::default(),
             kinds: Kind::ALL,
+            source: Source::default(),
             keep: &[],
             drop: &[],
             explicit: false,
