@@ -13,12 +13,37 @@ const ROOT = join(__dirname, '..');
 const manifestIn = (folder) => JSON.parse(fs.readFileSync(join(ROOT, folder, 'package.json'), 'utf8'));
 
 /**
+ * The `OWNER/NAME` on GitHub: from the manifest, or else of the workflow that runs this.
+ * @param {string | { url: string } | undefined} repository
+ * @returns {string | undefined}
+ */
+function gitHubName(repository) {
+  const url = typeof repository === 'object' ? repository.url : repository;
+  return url ? /([\w.-]+\/[\w.-]+?)(?:\.git)?$/.exec(url)?.[1] : process.env.GITHUB_REPOSITORY;
+}
+
+/**
+ * Points the README's links and pictures at the release's tag, since npm shows the page without the files round it.
+ * @param {string} readme
+ * @param {string} name
+ * @param {string} version
+ */
+function withAbsoluteLinks(readme, name, version) {
+  return readme.replace(/(\]\(|\b(?:src|href)=")(?![a-z]+:|#)([^\s)"]+)/g, (_, before, path) => {
+    const isPicture = /\.(png|svg|gif|jpe?g)$/.test(path);
+    const base = isPicture ? `https://raw.githubusercontent.com/${name}` : `https://github.com/${name}/blob`;
+    return `${before}${base}/v${version}/${path}`;
+  });
+}
+
+/**
  * Packs from a scratch folder, so that the checkout's manifest is never edited.
  * @param {object} manifest
  * @param {string[]} files paths in the checkout, which go at the top of the package
  * @param {string} out
+ * @param {string} [readme]
  */
-function pack(manifest, files, out) {
+function pack(manifest, files, out, readme) {
   const staged = fs.mkdtempSync(join(tmpdir(), 'shadowshield-pack-'));
   try {
     for (const path of files) {
@@ -26,6 +51,7 @@ function pack(manifest, files, out) {
       fs.cpSync(fs.realpathSync(join(ROOT, path)), join(staged, basename(path)), { recursive: true });
     }
     fs.writeFileSync(join(staged, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+    if (readme) fs.writeFileSync(join(staged, 'README.md'), readme);
     const tarball = execSync('npm pack --loglevel=error', { cwd: staged, encoding: 'utf8' }).trim();
     fs.copyFileSync(join(staged, tarball), join(out, tarball));
     console.log(join(out, tarball));
@@ -38,7 +64,10 @@ try {
   const { values } = parseArgs({ options: { out: { type: 'string' } } });
   const out = resolve(values.out ?? join(ROOT, 'dist'));
   const { scripts: _scripts, devDependencies: _devDependencies, files, ...main } = manifestIn('.');
-  const { version, repository } = main;
+  const { version } = main;
+  const gitHub = gitHubName(main.repository);
+  // Trusted publishing refuses a manifest that does not name the workflow's repository.
+  const repository = gitHub && { type: 'git', url: `git+https://github.com/${gitHub}.git` };
   const crates = /^version = "(.*)"/m.exec(fs.readFileSync(join(ROOT, 'Cargo.toml'), 'utf8'))?.[1];
   if (crates !== version) throw new Error(`package.json has version ${version}, but Cargo.toml has ${crates}.`);
   const platforms = fs.readdirSync(join(ROOT, 'npm')).filter((it) => fs.statSync(join(ROOT, 'npm', it)).isDirectory());
@@ -52,7 +81,15 @@ try {
   // Added only here: `npm ci` fails on optional dependencies that are not published yet.
   const optionalDependencies = Object.fromEntries(platforms.map((name) => [manifestIn(`npm/${name}`).name, version]));
   const portable = files.filter((/** @type {string} */ name) => name !== 'native');
-  pack({ ...main, optionalDependencies }, [...portable, 'README.md', 'LICENSE'], out);
+  const manifest = { ...main, repository, optionalDependencies };
+  if (gitHub) {
+    const readme = withAbsoluteLinks(fs.readFileSync(join(ROOT, 'README.md'), 'utf8'), gitHub, version);
+    pack(manifest, [...portable, 'LICENSE'], out, readme);
+  } else {
+    // With no repository to link to, the manual goes along.
+    const pages = fs.readdirSync(ROOT).filter((name) => name.endsWith('.md'));
+    pack(manifest, [...portable, 'LICENSE', 'docs', ...pages], out);
+  }
 } catch (error) {
   console.error(`pack: ${error instanceof Error ? error.message : error}`);
   process.exitCode = 1;

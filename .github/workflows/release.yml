@@ -9,6 +9,9 @@ on:
 permissions:
   contents: read
 
+concurrency:
+  group: release-${{ github.ref }}
+
 defaults:
   run:
     shell: bash
@@ -19,16 +22,18 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Each is built and run on its own kind of machine. The Linux image sets the oldest glibc that works.
+        # Each is built and run on its own kind of machine. The container sets the oldest glibc that works.
         include:
-          - { platform: linux-x64-gnu, runner: ubuntu-22.04 }
-          - { platform: linux-arm64-gnu, runner: ubuntu-22.04-arm }
-          - { platform: darwin-x64, runner: macos-15-intel }
-          - { platform: darwin-arm64, runner: macos-15 }
+          - { platform: linux-x64-gnu, runner: ubuntu-24.04, container: 'buildpack-deps:jammy' }
+          - { platform: linux-arm64-gnu, runner: ubuntu-24.04-arm, container: 'buildpack-deps:jammy' }
+          - { platform: darwin-x64, runner: macos-26-intel }
+          - { platform: darwin-arm64, runner: macos-26 }
           - { platform: win32-x64, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     env:
+      MACOSX_DEPLOYMENT_TARGET: '11.0'
       SHADOWSHIELD_TEST_TARBALLS: dist
     steps:
       - run: git config --global core.autocrlf false
@@ -37,23 +42,35 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+          node-version: 24
+          package-manager-cache: false
+      - uses: dtolnay/rust-toolchain@v1
+        with:
+          toolchain: '1.95'
       - run: npm ci --ignore-scripts
       - run: npm run build
-      - run: npm run pack
-      - name: Install the tarballs and use them, on Node 20
-        run: node --test tests/packaging.test.mjs
+      - run: npm run pack -- --out dist
+      - run: npm run vsix -- --bundle
+      - name: Pack the extension without an executable, for other platforms
+        if: matrix.platform == 'linux-x64-gnu'
+        run: npm run vsix
+      - name: Use the proxy, a hook and the optimiser from the tarballs, on Node 24
+        run: node --test tests/packaging.test.mjs tests/windows.test.mjs
       - uses: actions/setup-node@v5
         with:
           node-version: 18
+          package-manager-cache: false
       - name: The same on Node 18
         run: node --test tests/packaging.test.mjs
+      # Every platform packs the main package. One copy is published.
+      - if: matrix.platform != 'linux-x64-gnu'
+        run: rm dist/shadowshield-mcp-[0-9]*.tgz
       - uses: actions/upload-artifact@v5
         with:
           name: ${{ matrix.platform }}
-          path: dist/*.tgz
+          path: dist/
           if-no-files-found: error
+          overwrite: true
 
   publish:
     if: github.event_name == 'push'
@@ -61,23 +78,39 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     environment: npm
+    permissions:
+      contents: read
+      # npm trusts this workflow's identity, so there is no token to keep.
+      id-token: write
     steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 24
+          package-manager-cache: false
       - uses: actions/download-artifact@v5
         with:
-          path: built
-      - name: Publish the platform packages, then the main one
+          path: dist
+          merge-multiple: true
+      - run: node scripts/publish.js "$GITHUB_REF_NAME" dist
+
+  attach:
+    needs: publish
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Attach the VS Code extensions to the GitHub release
         env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
         run: |
-          version=${GITHUB_REF_NAME#v}
-          main=./built/linux-x64-gnu/shadowshield-mcp-$version.tgz
-          test -f "$main" || { echo "The tag $GITHUB_REF_NAME is not the version in package.json."; exit 1; }
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          for folder in ./built/*; do
-            npm publish --access public "$folder/shadowshield-mcp-${folder##*/}-$version.tgz"
-          done
-          npm publish --access public "$main"
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+          gh release upload "$GITHUB_REF_NAME" dist/*.vsix --clobber
