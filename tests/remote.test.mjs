@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { CreateMessageRequestSchema, LoggingMessageNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import * as http from './support/http.mjs';
 import { start } from './support/lines.mjs';
 import { connect, textOf } from './support/mcp.mjs';
+import { sseServer } from './support/oauth.mjs';
 import { LAUNCHER, sandbox } from './support/sandbox.mjs';
 import { STATELESS, cancelOnProgress, connectStateless, until } from './support/stateless.mjs';
 
@@ -24,56 +26,61 @@ const HANDSHAKE = lines(
 );
 const CALL = lines({ id: 1, method: 'tools/call', params: { name: 'write' } });
 
-test('the everything server answers as it does directly', async (t) => {
-  const box = sandbox(t);
-  const { url } = await http.everythingOverHttp(box);
-  const direct = new Client(clientInfo);
-  await direct.connect(new StreamableHTTPClientTransport(new URL(url)));
-  box.defer(() => direct.close());
-  const shielded = await connect(box, remote(url, '--level', 'off'));
+for (const [transport, Transport] of Object.entries({
+  streamableHttp: StreamableHTTPClientTransport,
+  sse: SSEClientTransport,
+})) {
+  test(`${transport}: the everything server answers as it does directly`, async (t) => {
+    const box = sandbox(t);
+    const { url } = await http.everythingOverHttp(box, transport);
+    const direct = new Client(clientInfo);
+    await direct.connect(new Transport(new URL(url)));
+    box.defer(() => direct.close());
+    const shielded = await connect(box, remote(url, '--level', 'off'));
 
-  assert.deepEqual(shielded.getServerVersion(), direct.getServerVersion());
-  const questions = [
-    async (client) => (await client.listTools()).tools.filter((tool) => tool.name !== 'shadowshield_expand'),
-    (client) => client.listPrompts(),
-    (client) => client.listResources(),
-    (client) => client.getPrompt({ name: 'args-prompt', arguments: { city: 'Zürich' } }),
-    (client) => client.readResource({ uri: 'demo://resource/static/document/features.md' }),
-    (client) => client.callTool({ name: 'echo', arguments: { message: `línea\r\n🙂${'é'.repeat(200_000)}` } }),
-    (client) => client.callTool({ name: 'get-tiny-image' }),
-    (client) => client.callTool({ name: 'get-structured-content', arguments: { location: 'Chicago' } }),
-    (client) => client.callTool({ name: 'no-such-tool' }),
-  ];
-  for (const ask of questions) assert.deepEqual(await ask(shielded), await ask(direct));
-});
+    assert.deepEqual(shielded.getServerVersion(), direct.getServerVersion());
+    const questions = [
+      async (client) => (await client.listTools()).tools.filter((tool) => tool.name !== 'shadowshield_expand'),
+      (client) => client.listPrompts(),
+      (client) => client.listResources(),
+      (client) => client.getPrompt({ name: 'args-prompt', arguments: { city: 'Zürich' } }),
+      (client) => client.readResource({ uri: 'demo://resource/static/document/features.md' }),
+      (client) => client.callTool({ name: 'echo', arguments: { message: `línea\r\n🙂${'é'.repeat(200_000)}` } }),
+      (client) => client.callTool({ name: 'get-tiny-image' }),
+      (client) => client.callTool({ name: 'get-structured-content', arguments: { location: 'Chicago' } }),
+      (client) => client.callTool({ name: 'no-such-tool' }),
+    ];
+    for (const ask of questions) assert.deepEqual(await ask(shielded), await ask(direct));
+  });
 
-test('progress, sampling and unasked messages get through, and a slow call holds up no other', async (t) => {
-  const box = sandbox(t);
-  const { url } = await http.everythingOverHttp(box);
-  const logged = [];
-  const prepare = (client) => {
-    const sample = { role: 'assistant', model: 'test', content: { type: 'text', text: 'sampled' } };
-    client.setRequestHandler(CreateMessageRequestSchema, () => sample);
-    client.setNotificationHandler(LoggingMessageNotificationSchema, (note) => logged.push(note));
-  };
-  const client = await connect(box, remote(url), { capabilities: { sampling: {} }, prepare });
+  test(`${transport}: progress, sampling and unasked messages get through, and a slow call holds up no other`, async (t) => {
+    const box = sandbox(t);
+    const { url } = await http.everythingOverHttp(box, transport);
+    const logged = [];
+    const prepare = (client) => {
+      const sample = { role: 'assistant', model: 'test', content: { type: 'text', text: 'sampled' } };
+      client.setRequestHandler(CreateMessageRequestSchema, () => sample);
+      client.setNotificationHandler(LoggingMessageNotificationSchema, (note) => logged.push(note));
+    };
+    const client = await connect(box, remote(url), { capabilities: { sampling: {} }, prepare });
 
-  const steps = [];
-  const endless = { name: 'trigger-long-running-operation', arguments: { duration: 600, steps: 6000 } };
-  client.callTool(endless, undefined, { onprogress: (step) => steps.push(step.progress) }).catch(() => {});
-  assert.match(textOf(await client.call('trigger-sampling-request', { prompt: 'hi' })), /sampled/);
-  await client.call('toggle-simulated-logging');
-  await until(() => logged.length && steps.length > 1);
-  assert.deepEqual(steps.slice(0, 2), [1, 2]);
-});
+    const steps = [];
+    const endless = { name: 'trigger-long-running-operation', arguments: { duration: 600, steps: 6000 } };
+    client.callTool(endless, undefined, { onprogress: (step) => steps.push(step.progress) }).catch(() => {});
+    assert.match(textOf(await client.call('trigger-sampling-request', { prompt: 'hi' })), /sampled/);
+    await client.call('toggle-simulated-logging');
+    await until(() => logged.length && steps.length > 1);
+    assert.deepEqual(steps.slice(0, 2), [1, 2]);
+  });
 
-test('calls go on after the everything server has restarted', async (t) => {
-  const box = sandbox(t);
-  const server = await http.everythingOverHttp(box);
-  const client = await connect(box, remote(server.url));
-  await server.restart();
-  assert.equal(textOf(await client.call('echo', { message: 'again' })), 'Echo: again');
-});
+  test(`${transport}: calls go on after the everything server has restarted`, async (t) => {
+    const box = sandbox(t);
+    const server = await http.everythingOverHttp(box, transport);
+    const client = await connect(box, remote(server.url));
+    await server.restart();
+    assert.equal(textOf(await client.call('echo', { message: 'again' })), 'Echo: again');
+  });
+}
 
 test('a client that probes falls back to a session with an older server', async (t) => {
   const box = sandbox(t);
@@ -288,4 +295,58 @@ test('a bad URL or header is refused without being shown', async (t) => {
     assert.ok(!stderr.includes(SECRET));
   }
   assert.equal(server.seen.length, 0);
+});
+
+test('the first call waits for the stream on which the server may ask back', async (t) => {
+  const box = sandbox(t);
+  let isOpen = false;
+  const server = await mockRemote(box, {
+    get: (_, response) => setTimeout(() => (openEvents(response).flushHeaders(), (isOpen = true)), 150),
+    call: (request, response) => sendJson(response, answerTo(request, said(isOpen ? 'in time' : 'early'))),
+  });
+  const { stdout } = await box.run(['proxy', '--url', server.url], { input: HANDSHAKE + CALL });
+  assert.match(stdout, /in time/);
+});
+
+test('HTTP+SSE: a probing client falls back, and a stream that ends fails its call and is opened anew', async (t) => {
+  const box = sandbox(t);
+  let swallow = false;
+  const admit = (_, response) => !swallow || void response.writeHead(202).end();
+  const server = await sseServer(box, { admit });
+  for (const flags of [[], ['--transport', 'sse']]) {
+    const client = await connectStateless(box, remote(server.url, ...flags), { mode: 'auto' });
+    swallow = true;
+    const posted = server.sent('tools/call').length;
+    const lost = assert.rejects(client.call('hello'), /closed the connection.*may or may not have run/);
+    await until(() => server.sent('tools/call').length > posted);
+    swallow = false;
+    await Promise.all([...server.transports.values()].map((transport) => transport.close()));
+    await lost;
+    assert.equal(textOf(await client.call('hello')), 'hello');
+    assert.equal(server.sent('tools/call').length, posted + 2);
+  }
+  await assert.rejects(connect(box, remote(server.url, '--transport', 'http')), /HTTP 404/);
+});
+
+test('HTTP+SSE: an endpoint in another origin is sent nothing', async (t) => {
+  const box = sandbox(t);
+  const other = await mockRemote(box);
+  const server = await http.listen(box, (_, response) =>
+    openEvents(response).write(`event: endpoint\ndata: ${other.url}\n\n`),
+  );
+  await assert.rejects(connect(box, remote(server.url, '--transport', 'sse', ...AUTH), { env }), /another origin/);
+  assert.equal(other.seen.length, 0);
+});
+
+test('the URL, a bearer token and optional headers come from variables', async (t) => {
+  const box = sandbox(t);
+  const server = await mockRemote(box);
+  const optional = ['X-Set=SET', 'X-Blank=BLANK', 'X-Unset=UNSET'].flatMap((it) => ['--optional-header-env', it]);
+  const args = ['proxy', '--url-env', 'URL', '--bearer-env', 'TOKEN', ...optional];
+  await box.run(args, { input: HANDSHAKE, env: { URL: server.url, TOKEN: SECRET, SET: 'yes', BLANK: ' ' } });
+  const sent = ['authorization', 'x-set', 'x-blank', 'x-unset'].map((name) => server.seen[0].headers[name]);
+  assert.deepEqual(sent, [env.AUTH, 'yes', undefined, undefined]);
+  const { code, stderr } = await box.run(args, { env: { URL: server.url } });
+  assert.equal(code, 1);
+  assert.match(stderr, /TOKEN is not set/);
 });

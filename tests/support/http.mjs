@@ -13,7 +13,7 @@ export async function listen(box, handle) {
   const seen = [];
   const server = createServer(async (request, response) => {
     request.text = await text(request);
-    request.message = request.text ? JSON.parse(request.text) : {};
+    request.message = /^[{[]/.test(request.text) ? JSON.parse(request.text) : {};
     response.on('close', () => (request.hungUp = !response.writableEnded));
     seen.push(request);
     await handle(request, response);
@@ -34,8 +34,8 @@ const ON_LOOPBACK = `
   };`;
 
 /** The real everything server. `restart` makes it forget its sessions. */
-export async function everythingOverHttp(box) {
-  const [node, ...args] = realServer('everything', 'streamableHttp');
+export async function everythingOverHttp(box, transport = 'streamableHttp') {
+  const [node, ...args] = realServer('everything', transport);
   let child;
   async function start(port) {
     const options = { env: { ...box.env, PORT: port }, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] };
@@ -45,15 +45,19 @@ export async function everythingOverHttp(box) {
   const stop = () => child.kill('SIGKILL') && once(child, 'exit');
   box.defer(stop);
   const port = await start(0);
-  return { url: `http://127.0.0.1:${port}/mcp`, restart: () => stop().then(() => start(port)) };
+  return {
+    url: `http://127.0.0.1:${port}/${transport === 'sse' ? 'sse' : 'mcp'}`,
+    restart: () => stop().then(() => start(port)),
+  };
 }
 
 /** The official SDK's handler for the stateless protocol, which checks every mirrored header. */
-export async function statelessOverHttp(box, options) {
+export async function statelessOverHttp(box, options, admit = () => true) {
   const state = { cancelled: 0 };
   const handler = createMcpHandler(() => statelessServer(state), options);
   box.defer(() => handler.close());
   const server = await listen(box, async (request, response) => {
+    if (!admit(request, response)) return;
     const hangUp = new AbortController();
     response.on('close', () => response.writableEnded || hangUp.abort());
     const init = { method: request.method, headers: request.headers, body: request.text || undefined };
@@ -71,11 +75,16 @@ export const sendJson = (response, body, status = 200, headers = {}) =>
   response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(body);
 export const openEvents = (response) => response.writeHead(200, { 'content-type': 'text/event-stream' });
 
-/** A server with sessions, whose `tools/call` and GET are the test's. `sessions.clear()` expires them. */
-export async function mockRemote(box, { call, get = (_, response) => response.writeHead(405).end() } = {}) {
+/**
+ * A server with sessions, whose `tools/call` and GET are the test's. `admit` may turn a request away, and
+ * `sessions.clear()` expires them.
+ */
+export async function mockRemote(box, options = {}) {
+  const { call, get = (_, response) => response.writeHead(405).end(), admit = () => true, tools = [] } = options;
   const sessions = new Set();
   let opened = 0;
   const server = await listen(box, (request, response) => {
+    if (!admit(request, response)) return;
     const { id, method, params } = request.message;
     if (method === 'initialize') {
       const session = `session-${++opened}`;
@@ -88,9 +97,8 @@ export async function mockRemote(box, { call, get = (_, response) => response.wr
     const session = request.headers['mcp-session-id'];
     if (!sessions.has(session)) return response.writeHead(session ? 404 : 400).end();
     if (request.method === 'GET') return get(request, response);
-    if (id === undefined) return response.writeHead(202).end();
-    if (method !== 'tools/call')
-      return sendJson(response, answerTo(request, method === 'tools/list' ? { tools: [] } : {}));
+    if (id === undefined || !method) return response.writeHead(202).end();
+    if (method !== 'tools/call') return sendJson(response, answerTo(request, method === 'tools/list' ? { tools } : {}));
     return call ? call(request, response) : sendJson(response, answerTo(request, said(session)));
   });
   return { ...server, sessions };

@@ -1,4 +1,4 @@
-//! The `${…}` variables in a client's server entries.
+//! Environment variables that a server's entry or a flag names.
 
 /// Fills in `${VAR}`, `${env:VAR}` and `${VAR:-default}`. Values are not searched again.
 /// It fails with the name of the first variable that has no value.
@@ -15,4 +15,13 @@ pub fn fill(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Result<Strin
         rest = after;
     }
     Ok(filled + rest)
+}
+
+/// The value of the variable that `flag` names. The error does not repeat what may be a secret given by mistake.
+pub fn required(variable: &str, flag: &str, purpose: &str) -> anyhow::Result<String> {
+    std::env::var(variable).map_err(|_| {
+        let is_name = variable.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+        let variable = if is_name { variable.into() } else { format!("that {flag} names") };
+        anyhow::anyhow!("the variable {variable} is not set, so there is no value for {purpose}")
+    })
 }

@@ -9,15 +9,17 @@ use std::{env, io};
 
 use anyhow::Context;
 use shadowshield_core::compress::Level;
-use shadowshield_engine::{Overrides, Session, SessionOptions};
+use shadowshield_engine::{Home, Overrides, Session, SessionOptions};
 
 use super::with_engine;
 use crate::child::{self, Server};
-use crate::http;
+use crate::http::{self, Address, Transport};
 use crate::relay::{Pipes, Relay};
 use crate::supervise::{Event, supervise};
+use crate::variables::required;
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("remote").conflicts_with("command")))]
 pub struct Args {
     /// The server's name in the settings and the savings [default: the name that it gives itself]
     #[arg(long, allow_hyphen_values = true)]
@@ -25,14 +27,26 @@ pub struct Args {
     /// off, lossless, balanced or aggressive [default: from the settings]
     #[arg(long)]
     level: Option<Level>,
-    /// A Streamable HTTP server, in place of a command
-    #[arg(long, conflicts_with = "command")]
+    /// A remote server, in place of a command
+    #[arg(long, group = "remote")]
     url: Option<String>,
+    /// The same, with the URL in an environment variable
+    #[arg(long, value_name = "VARIABLE", group = "remote")]
+    url_env: Option<String>,
+    /// The remote server's transport [default: http, and then sse]
+    #[arg(long, requires = "remote", conflicts_with = "command")]
+    transport: Option<Transport>,
     /// Send a header whose value is in an environment variable
-    #[arg(long, value_name = "HEADER=VARIABLE", requires = "url", conflicts_with = "command")]
+    #[arg(long, value_name = "HEADER=VARIABLE", requires = "remote", conflicts_with = "command")]
     header_env: Vec<String>,
+    /// The same, but only if the variable has a value
+    #[arg(long, value_name = "HEADER=VARIABLE", requires = "remote", conflicts_with = "command")]
+    optional_header_env: Vec<String>,
+    /// Send the bearer token in an environment variable
+    #[arg(long, value_name = "VARIABLE", requires = "remote", conflicts_with = "command")]
+    bearer_env: Option<String>,
     /// The server's command and its arguments
-    #[arg(trailing_var_arg = true, required_unless_present = "url")]
+    #[arg(trailing_var_arg = true, required_unless_present = "remote")]
     command: Vec<OsString>,
 }
 
@@ -42,12 +56,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     child::on_signal(move |signal| _ = on_signal.send(Event::Signal(signal)))?;
 
     with_engine(|engine| {
-        let (server, pipes, guessed_name) = connect(&args)?;
+        let (server, pipes, guessed_name) = connect(&args, engine.home())?;
         let options = SessionOptions {
             adopt_server_name: args.name.is_none(),
             server: args.name.unwrap_or(guessed_name),
             overrides: Overrides::level(args.level),
-            remote: args.url.is_some(),
+            remote: server.is_none(),
             ..SessionOptions::default()
         };
         let session = Arc::new(Session::new(Arc::clone(engine), options));
@@ -58,11 +72,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     })
 }
 
-fn connect(args: &Args) -> anyhow::Result<(Option<Server>, Pipes, String)> {
-    if let Some(url) = &args.url {
-        let headers = args.header_env.iter().map(|flag| header(flag)).collect::<anyhow::Result<_>>()?;
-        let (writer, reader) = http::connect(url, headers)?;
-        let host = url::Url::parse(url)?.host_str().unwrap_or_default().to_owned();
+fn connect(args: &Args, home: &Home) -> anyhow::Result<(Option<Server>, Pipes, String)> {
+    if let Some(address) = address(args)? {
+        let (writer, reader) = http::connect(&address, args.name.as_deref(), home)?;
+        let host = url::Url::parse(address.url.trim())?.host_str().unwrap_or_default().to_owned();
         return Ok((None, Pipes { reader, writer }, host));
     }
     let (program, arguments) = args.command.split_first().context("give a command after --")?;
@@ -72,13 +85,26 @@ fn connect(args: &Args) -> anyhow::Result<(Option<Server>, Pipes, String)> {
     Ok((Some(server), pipes, Path::new(program).file_stem().unwrap_or_default().to_string_lossy().into_owned()))
 }
 
-/// No error repeats the flag's value, which may be a secret given by mistake.
-fn header(flag: &str) -> anyhow::Result<(String, String)> {
-    let (name, variable) = flag.split_once('=').context("--header-env takes HEADER=VARIABLE")?;
-    let is_name = variable.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
-    let value = env::var(variable).ok().with_context(|| {
-        let variable = if is_name { variable } else { "that --header-env names" };
-        format!("the variable {variable} is not set, so there is no value for the header {name}")
-    })?;
-    Ok((name.into(), value))
+fn address(args: &Args) -> anyhow::Result<Option<Address>> {
+    let from_variable =
+        args.url_env.as_deref().map(|variable| required(variable, "--url-env", "the URL")).transpose()?;
+    let Some(url) = args.url.clone().or(from_variable) else { return Ok(None) };
+    let mut headers = Vec::new();
+    for flag in &args.header_env {
+        let (name, variable) = flag.split_once('=').context("--header-env takes HEADER=VARIABLE")?;
+        headers.push((name.into(), required(variable, "--header-env", &format!("the header {name}"))?));
+    }
+    for flag in &args.optional_header_env {
+        let (name, variable) = flag.split_once('=').context("--optional-header-env takes HEADER=VARIABLE")?;
+        if let Some(value) = env::var(variable).ok().filter(|value| !value.trim().is_empty()) {
+            headers.retain(|(earlier, _): &(String, _)| !earlier.eq_ignore_ascii_case(name));
+            headers.push((name.into(), value));
+        }
+    }
+    if let Some(variable) = &args.bearer_env {
+        let token = required(variable, "--bearer-env", "the bearer token")?;
+        headers.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case("authorization"));
+        headers.push(("Authorization".into(), format!("Bearer {}", token.trim())));
+    }
+    Ok(Some(Address { url, headers, transport: args.transport }))
 }

@@ -1,17 +1,19 @@
 //! The server's address and the user's headers, which go to that origin and nowhere else.
 
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
+use parking_lot::{Condvar, Mutex};
+use shadowshield_engine::Home;
+use shadowshield_signin::{SignIn, agent_config};
 use ureq::config::Config;
-use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response};
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::http::{self, HeaderMap, HeaderName, HeaderValue, Method, Response};
 use ureq::{Agent, Body};
-use url::{Host, Url};
+use url::Url;
 
+use super::Address;
 use super::failure::Failure;
-use crate::sync::{lock, wait};
 
 const MAX_REDIRECTS: usize = 5;
 const MAX_IDLE_AGENTS: usize = 4;
@@ -24,7 +26,8 @@ const SHORTEST_SECRET: usize = 6;
 pub type Headers = Vec<(String, String)>;
 
 pub struct Endpoint {
-    url: Url,
+    pub sign_in: SignIn,
+    pub home: Home,
     headers: HeaderMap,
     /// Longest first.
     secrets: Vec<String>,
@@ -32,31 +35,51 @@ pub struct Endpoint {
     idle: Mutex<Vec<Agent>>,
 }
 
-/// The connections of one exchange, which another thread can cut.
-pub struct Line {
+/// One HTTP request.
+pub struct Request<'a> {
+    pub method: Method,
+    /// In place of the server's own URL.
+    pub url: Option<&'a Url>,
+    pub headers: &'a [(String, String)],
+    pub body: &'a [u8],
+}
+
+impl<'a> Request<'a> {
+    pub fn post(body: &'a [u8], headers: &'a [(String, String)]) -> Self {
+        Self { method: Method::POST, url: None, headers, body }
+    }
+
+    pub fn without_body(method: Method, headers: &'a [(String, String)]) -> Self {
+        Self { method, url: None, headers, body: &[] }
+    }
+}
+
+/// The connection of one exchange, which another thread can cut.
+pub struct Connection {
     agent: Mutex<Option<Agent>>,
     ended: Condvar,
 }
 
-impl Line {
+impl Connection {
     pub fn cut(&self) {
-        let agent = lock(&self.agent).take();
+        let agent = self.agent.lock().take();
         agent.into_iter().for_each(Agent::shutdown);
         self.ended.notify_all();
     }
 
-    /// Sleeps, and returns false as soon as the line is cut.
+    /// Sleeps, and returns false as soon as the connection is cut.
     pub fn pause(&self, time: Duration) -> bool {
-        wait(&self.ended, lock(&self.agent), time, |agent| agent.is_some()).is_some()
+        let mut agent = self.agent.lock();
+        self.ended.wait_while_for(&mut agent, |agent| agent.is_some(), time);
+        agent.is_some()
     }
 }
 
 impl Endpoint {
-    pub fn new(url: &str, given: Headers) -> anyhow::Result<Self> {
-        let url = Url::parse(url.trim()).context("the server's URL is not valid")?;
-        ensure!(matches!(url.scheme(), "http" | "https"), "the server's URL must start with https:// or http://");
+    pub fn new(address: &Address, name: Option<&str>, home: &Home) -> anyhow::Result<Self> {
+        let sign_in = SignIn::new(home.path(), &address.url, name)?;
         let mut headers = HeaderMap::new();
-        for (name, value) in &given {
+        for (name, value) in &address.headers {
             // A wrong name is not shown: it may be a whole header, secret included.
             let name = HeaderName::try_from(name.trim()).ok().context("a header's name is not a valid HTTP name")?;
             let value = HeaderValue::try_from(value.trim()).ok();
@@ -65,51 +88,58 @@ impl Endpoint {
             value.set_sensitive(true);
             headers.append(name, value);
         }
-        let local = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
-        let config = Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .max_idle_age(MAX_IDLE_AGE)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !local))
-            .user_agent(concat!("shadowshield-mcp/", env!("CARGO_PKG_VERSION")))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-            .build();
-        Ok(Self { secrets: secrets(&url, &given), url, headers, config, idle: Mutex::default() })
+        let config =
+            agent_config(sign_in.url()).timeout_connect(Some(CONNECT_TIMEOUT)).max_idle_age(MAX_IDLE_AGE).build();
+        let secrets = secrets(sign_in.url(), &address.headers);
+        Ok(Self { sign_in, home: home.clone(), headers, secrets, config, idle: Mutex::default() })
     }
 
-    pub fn line(&self) -> Arc<Line> {
-        let agent = lock(&self.idle).pop().unwrap_or_else(|| self.config.new_agent());
-        Arc::new(Line { agent: Mutex::new(Some(agent)), ended: Condvar::new() })
+    /// Whether the entry fills the `Authorization` header itself, which leaves no place for a sign-in.
+    pub fn has_own_credentials(&self) -> bool {
+        self.headers.contains_key("authorization") || !self.sign_in.url().username().is_empty()
     }
 
-    /// Keeps a finished line's connection for the next exchange.
-    pub fn recycle(&self, line: &Line) {
-        let mut idle = lock(&self.idle);
-        let agent = lock(&line.agent).take().filter(|_| idle.len() < MAX_IDLE_AGENTS);
+    /// The URL that the server means by `location`, if secrets may go there.
+    pub fn within_origin(&self, location: &str) -> Option<Url> {
+        let own = self.sign_in.url();
+        own.join(location).ok().filter(|url| url.origin() == own.origin())
+    }
+
+    pub fn connection(&self) -> Arc<Connection> {
+        let agent = self.idle.lock().pop().unwrap_or_else(|| self.config.new_agent());
+        Arc::new(Connection { agent: Mutex::new(Some(agent)), ended: Condvar::new() })
+    }
+
+    /// Keeps a finished connection's connection for the next exchange.
+    pub fn recycle(&self, connection: &Connection) {
+        let mut idle = self.idle.lock();
+        let agent = connection.agent.lock().take().filter(|_| idle.len() < MAX_IDLE_AGENTS);
         idle.extend(agent);
     }
 
     /// One request. It follows only the redirects that keep the method, the body and the origin.
-    pub fn send(&self, line: &Line, method: Method, headers: &Headers, body: &[u8]) -> Result<Response<Body>, Failure> {
-        let agent = lock(&line.agent).clone().ok_or_else(|| self.failure("was hung up on"))?;
+    pub fn send_with(
+        &self,
+        connection: &Connection,
+        request: &Request,
+        token: Option<&str>,
+    ) -> Result<Response<Body>, Failure> {
+        let &Request { ref method, url, headers, body } = request;
+        let agent = connection.agent.lock().clone().ok_or_else(|| self.failure("was hung up on"))?;
         let mut all = self.headers.clone();
         all.insert("accept", HeaderValue::from_static("application/json, text/event-stream"));
         if method == Method::POST {
             all.insert("content-type", HeaderValue::from_static("application/json"));
         }
-        for (name, value) in headers {
+        let bearer = token.map(|token| ("authorization".to_owned(), format!("Bearer {token}")));
+        for (name, value) in headers.iter().chain(&bearer) {
             let header = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
             let (name, value) = header.ok_or_else(|| self.failure(&format!("cannot be sent this {name} header")))?;
             all.insert(name, value);
         }
-        let mut url = self.url.clone();
+        let mut url = url.unwrap_or(self.sign_in.url()).clone();
         for _ in 0..=MAX_REDIRECTS {
-            let mut request = Request::builder().method(method.clone()).uri(url.as_str());
+            let mut request = http::Request::builder().method(method.clone()).uri(url.as_str());
             request.headers_mut().into_iter().for_each(|headers| headers.clone_from(&all));
             let outcome = if method == Method::POST {
                 request.body(body).map(|request| agent.run(request))
@@ -122,7 +152,8 @@ impl Endpoint {
             }
             let target = header(&response, "location").and_then(|location| url.join(location).ok());
             let keeps_request = matches!(response.status().as_u16(), 307 | 308);
-            let Some(target) = target.filter(|target| keeps_request && target.origin() == self.url.origin()) else {
+            let Some(target) = target.filter(|_| keeps_request).and_then(|target| self.within_origin(target.as_str()))
+            else {
                 let advice = "only a 307 or 308 within the same origin is followed, so give the final URL";
                 return Err(self.failure(&format!("redirects the request (HTTP {}); {advice}", response.status())));
             };
@@ -133,11 +164,15 @@ impl Endpoint {
 
     /// A failure that names the server by its origin alone, since keys also travel in paths and queries.
     pub fn failure(&self, what: &str) -> Failure {
-        Failure::new(format!("The server at {} {}", self.url.origin().ascii_serialization(), self.redact(what)))
+        Failure::new(format!(
+            "The server at {} {}",
+            self.sign_in.url().origin().ascii_serialization(),
+            self.redact(what)
+        ))
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
+        self.secrets.iter().fold(self.sign_in.redact(text), |text, secret| text.replace(secret, "[hidden]"))
     }
 }
 

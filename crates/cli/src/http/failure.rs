@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, Read};
 
+use shadowshield_signin::NEEDED_KEY;
 use ureq::Body;
 use ureq::http::{Response, StatusCode};
 
@@ -20,24 +21,28 @@ const DISOWNING: &[&str] = &[
     "missing session id",
     "mcp session",
     "session not found",
+    "no transport found",
     "server not initialized",
 ];
 
 pub const MAY_HAVE_RUN: &str = "The request may or may not have run, and was not sent again";
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Failure {
     pub text: String,
     /// Set when the server answered with an HTTP error.
     pub status: Option<u16>,
     /// The JSON-RPC error in that answer.
-    stated: Option<Object>,
-    page_disowns_session: bool,
+    pub stated: Option<Object>,
+    pub page_disowns_session: bool,
+    /// The server answered a POST as one of the HTTP+SSE transport answers a GET.
+    pub named_endpoint: bool,
+    pub needs_sign_in: bool,
 }
 
 impl Failure {
     pub fn new(text: String) -> Self {
-        Self { text, status: None, stated: None, page_disowns_session: false }
+        Self { text, ..Self::default() }
     }
 
     pub fn code(&self) -> Option<i64> {
@@ -50,6 +55,12 @@ impl Failure {
         !is_about_the_call && (self.status == Some(404) || (self.status == Some(400) && self.page_disowns_session))
     }
 
+    /// Whether a server of the HTTP+SSE transport may have turned `initialize` away like this.
+    pub fn may_be_from_sse(&self) -> bool {
+        let is_stateless = matches!(self.code(), Some(-32022..=-32020));
+        self.named_endpoint || (matches!(self.status, Some(400 | 404..=406 | 415 | 501)) && !is_stateless)
+    }
+
     /// Whether asking again would get the same. A 409 means that the server has yet to notice a broken stream.
     pub fn is_lasting(&self) -> bool {
         self.status.is_some_and(|status| (status < 500 && !matches!(status, 408 | 409 | 429)) || status == 501)
@@ -58,13 +69,22 @@ impl Failure {
     /// The JSON-RPC error for the waiting call. The protocol's own errors come with 400 or 404, and pass as they are.
     pub fn error(&self) -> Object {
         let stated = self.stated.clone().filter(|_| matches!(self.status, Some(400 | 404)));
-        stated.unwrap_or_else(|| raw::error(raw::INTERNAL_ERROR, &format!("shadowshield: {}", self.text)))
+        stated.unwrap_or_else(|| self.error_with(raw::INTERNAL_ERROR))
+    }
+
+    fn error_with(&self, code: i64) -> Object {
+        let error = raw::error(code, &format!("shadowshield: {}", self.text));
+        if self.needs_sign_in { error.with("data", Object::default().with(NEEDED_KEY, &self.text)) } else { error }
     }
 
     /// The error for `server/discover`. An older server turns it away in many ways, and clients fall back on -32601.
     pub fn probe_error(&self) -> Object {
+        // Until the user signs in, the server's revision is unknown, and only a session can wait for that.
+        if self.needs_sign_in {
+            return self.error_with(raw::METHOD_NOT_FOUND);
+        }
         let turned_away = self.status.is_some_and(|status| status < 500 && !matches!(status, 401 | 403 | 429));
-        if turned_away && !matches!(self.code(), Some(-32022..=-32020)) {
+        if self.may_be_from_sse() || (turned_away && !matches!(self.code(), Some(-32022..=-32020))) {
             return raw::error(raw::METHOD_NOT_FOUND, "Method not found");
         }
         self.error()
@@ -93,7 +113,7 @@ impl Endpoint {
         if status.is_success() {
             return Ok(response);
         }
-        let advice = advice(status, header(&response, "retry-after"));
+        let advice = self.advice(status, header(&response, "retry-after"));
         let is_html = response.body().mime_type() == Some("text/html");
         let mut page = Vec::new();
         _ = response.into_body().into_reader().take(MAX_ERROR_PAGE).read_to_end(&mut page);
@@ -114,6 +134,20 @@ impl Endpoint {
             ..self.failure(&format!("answered HTTP {status}.{advice}{quote}"))
         })
     }
+
+    fn advice(&self, status: StatusCode, retry_after: Option<&str>) -> String {
+        let wait = retry_after.map_or_else(String::new, |wait| format!(" (Retry-After: {wait})"));
+        match status.as_u16() {
+            401 if !self.has_own_credentials() => {
+                format!(" Check the credentials in its entry; if it signs in with OAuth, run {}.", self.login_command())
+            }
+            401 | 403 => " Check the credentials in its entry, and what they permit.".into(),
+            404 | 405 => " Check that the URL is that of an MCP server.".into(),
+            429 => format!(" It limits the rate of requests: try again later{wait}."),
+            500.. => format!(" {MAY_HAVE_RUN}{wait}."),
+            _ => String::new(),
+        }
+    }
 }
 
 /// ureq gives a failed name lookup and a bad certificate as I/O errors with no kind of their own.
@@ -122,24 +156,14 @@ fn precedes_sending(error: &io::Error) -> bool {
     error.kind() == ErrorKind::ConnectionRefused || text.contains("lookup address") || text.contains("peer certificate")
 }
 
-fn advice(status: StatusCode, retry_after: Option<&str>) -> String {
-    let wait = retry_after.map_or_else(String::new, |wait| format!(" (Retry-After: {wait})"));
-    match status.as_u16() {
-        401 | 403 => " Check the credentials in its headers; ShadowShield does not sign in with OAuth.".into(),
-        404 | 405 => " Check that the URL is a Streamable HTTP endpoint, not one of the older HTTP+SSE kind.".into(),
-        429 => format!(" It limits the rate of requests: try again later{wait}."),
-        500.. => format!(" {MAY_HAVE_RUN}{wait}."),
-        _ => String::new(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn only_a_request_that_may_have_left_is_said_to_have_maybe_run() {
-        let endpoint = Endpoint::new("https://127.0.0.1/mcp", Vec::new()).unwrap();
+        let address = crate::http::Address { url: "https://127.0.0.1/mcp".into(), ..Default::default() };
+        let endpoint = Endpoint::new(&address, None, &shadowshield_engine::Home::at("unused")).unwrap();
         let may_have_run = |error: io::Error| endpoint.unreachable(&error.into()).text.contains(MAY_HAVE_RUN);
         assert!(!may_have_run(ErrorKind::ConnectionRefused.into()));
         assert!(!may_have_run(io::Error::other("invalid peer certificate: UnknownIssuer")));

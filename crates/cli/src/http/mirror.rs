@@ -1,15 +1,14 @@
 //! The headers that repeat a stateless request's fields, so that the servers' routers need not read its body.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
 use serde_json::Value;
 use ureq::http::HeaderName;
 
 use super::endpoint::Headers;
 use crate::raw::Object;
-use crate::sync::lock;
 
 const ANNOTATION: &str = "x-mcp-header";
 
@@ -34,7 +33,7 @@ impl Parameters {
         };
         let Some(name) = name else { return headers };
         headers.push(("mcp-name".into(), encode(&name)));
-        if let Some(parameters) = lock(&self.0).get(&name).filter(|_| method == "tools/call") {
+        if let Some(parameters) = self.0.lock().get(&name).filter(|_| method == "tools/call") {
             let arguments = params.object("arguments");
             headers.extend(parameters.iter().filter_map(|parameter| {
                 Some((format!("mcp-param-{}", parameter.header), encode(&parameter.value(&arguments)?)))
@@ -53,7 +52,7 @@ impl Parameters {
             let mut found = Vec::new();
             let checked = collect(&tool.get("inputSchema").unwrap_or_default(), Some(&[]), &mut found);
             match checked {
-                Ok(()) => _ = lock(&self.0).insert(name, found),
+                Ok(()) => _ = self.0.lock().insert(name, found),
                 Err(reason) => eprintln!("shadowshield: the tool {name} is left out: an {ANNOTATION} {reason}"),
             }
             checked.is_ok()

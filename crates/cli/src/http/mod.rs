@@ -1,19 +1,26 @@
-//! A Streamable HTTP client that looks like a child process: JSON-RPC lines in, JSON-RPC lines out.
+//! An HTTP client that looks like a child process: JSON-RPC lines in, JSON-RPC lines out. rmcp's own takes typed
+//! messages, so their bytes would change.
 //!
 //! Each line is posted on a thread of its own ([`exchange`]) to the [`endpoint`], and [`calls`] sees to it that each
 //! request gets one answer. A request that names its protocol version in `_meta` is stateless and has its fields
-//! [`mirror`]ed in headers; any other belongs to the [`session`] that `initialize` opened.
+//! [`mirror`]ed in headers; any other belongs to the [`session`] that `initialize` opened, whose answers come on a
+//! [`channel`] if the server speaks the older HTTP+SSE. Requests carry the stored sign-in ([`authorize`]), and a
+//! [`stand_in`] keeps the client connected while there is none.
 
+mod authorize;
 mod calls;
+mod channel;
 mod endpoint;
 mod exchange;
 mod failure;
 mod generation;
 mod mirror;
+pub mod oversized;
 mod session;
 mod sse;
+mod stand_in;
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
@@ -21,12 +28,31 @@ use std::time::Duration;
 use calls::Calls;
 use endpoint::Endpoint;
 use exchange::Outgoing;
+use shadowshield_engine::Home;
 
 /// How long calls under way may take once the writer is dropped.
 const GRACE: Duration = Duration::from_secs(3);
 
+/// A remote server, as its entry describes it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Address {
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    /// None tries Streamable HTTP, and then HTTP+SSE.
+    pub transport: Option<Transport>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Transport {
+    /// Streamable HTTP
+    Http,
+    /// The older HTTP+SSE
+    Sse,
+}
+
 struct Remote {
     endpoint: Endpoint,
+    transport: Option<Transport>,
     calls: Calls,
     session: session::Session,
     parameters: mirror::Parameters,
@@ -35,14 +61,15 @@ struct Remote {
 /// Returns the server's "stdin" and "stdout". Nothing is sent until a line is written.
 /// Dropping the writer ends the session, and then the reader reaches its end.
 pub fn connect(
-    url: &str,
-    headers: Vec<(String, String)>,
+    address: &Address,
+    name: Option<&str>,
+    home: &Home,
 ) -> anyhow::Result<(Box<dyn Write + Send>, Box<dyn Read + Send>)> {
-    let endpoint = Endpoint::new(url, headers)?;
+    let endpoint = Endpoint::new(address, name, home)?;
     let (requests, to_server) = io::pipe()?;
     let (from_server, answers) = io::pipe()?;
-    let remote =
-        Remote { endpoint, calls: Calls::new(answers), session: Default::default(), parameters: Default::default() };
+    let (session, parameters) = Default::default();
+    let remote = Remote { endpoint, transport: address.transport, calls: Calls::new(answers), session, parameters };
     thread::Builder::new().spawn(move || Arc::new(remote).dispatch(requests))?;
     Ok((Box::new(to_server), Box::new(from_server)))
 }
@@ -51,8 +78,8 @@ impl Remote {
     fn dispatch(self: Arc<Self>, requests: impl Read) {
         // A pipe keeps messages in order and connections do not, so each waits for the handshake step before it.
         let mut handshake = Arc::new(OnceLock::from(()));
-        let mut stateless = false;
-        for body in BufReader::new(requests).split(b'\n').map_while(Result::ok) {
+        let (mut requests, mut stateless) = (BufReader::new(requests), false);
+        while let Some(body) = oversized::read_within_limit(&mut requests, |refusal| self.calls.say(refusal)) {
             let Some(body) = self.calls.generation.untagged(body).filter(|body| !body.trim_ascii().is_empty()) else {
                 continue;
             };
@@ -63,12 +90,12 @@ impl Remote {
             let cancelled = outgoing.cancels().and_then(|id| self.calls.abandon(&id));
             if stateless && outgoing.cancels().is_some() {
                 // In the stateless protocol, hanging up is the cancellation.
-                cancelled.inspect(|line| line.cut());
+                cancelled.inspect(|connection| connection.cut());
                 continue;
             }
-            let line = self.endpoint.line();
-            self.calls.begin(&line, outgoing.ids.clone(), outgoing.method == "subscriptions/listen");
-            let (turn, done) = (handshake.clone(), Arc::new(OnceLock::new()));
+            let connection = self.endpoint.connection();
+            self.calls.begin(&connection, outgoing.ids.clone(), outgoing.method == "subscriptions/listen");
+            let (earlier_step, done) = (handshake.clone(), Arc::new(OnceLock::new()));
             if matches!(&*outgoing.method, "initialize" | "notifications/initialized") {
                 handshake = done.clone();
             }
@@ -76,14 +103,15 @@ impl Remote {
             thread::spawn(move || {
                 // The server may be waiting for an answer of ours before it finishes the handshake.
                 if !outgoing.method.is_empty() || !outgoing.ids.is_empty() {
-                    turn.wait();
+                    earlier_step.wait();
                 }
-                remote.exchange(&outgoing, &line, || _ = done.set(()));
-                cancelled.inspect(|line| line.cut());
+                remote.exchange(&outgoing, &connection, || _ = done.set(()));
+                cancelled.inspect(|connection| connection.cut());
             });
         }
         self.calls.wind_down(GRACE, &self.endpoint.failure("had not answered when ShadowShield stopped").error());
         self.end_session();
+        self.endpoint.sign_in.finish_refreshing();
         self.calls.close();
     }
 }

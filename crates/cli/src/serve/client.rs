@@ -1,10 +1,10 @@
 //! The way to the client: whole lines on stdout, from any thread.
 
 use std::io::{self, Write};
-use std::sync::Mutex;
+
+use parking_lot::Mutex;
 
 use crate::raw::{Id, Object};
-use crate::sync::lock;
 
 #[derive(Default)]
 pub struct Client {
@@ -27,13 +27,13 @@ impl Client {
 
     pub fn expect_batch(&self, waiting: Vec<Id>) {
         if !waiting.is_empty() {
-            lock(&self.batches).push(Batch { waiting, answers: Vec::new() });
+            self.batches.lock().push(Batch { waiting, answers: Vec::new() });
         }
     }
 
     /// Notes that a request is answered, or never will be. False if it is not part of a batch.
     pub fn settle(&self, id: &Id, answer: Option<&Object>) -> bool {
-        let mut batches = lock(&self.batches);
+        let mut batches = self.batches.lock();
         let Some(at) = batches.iter().position(|batch| batch.waiting.contains(id)) else { return false };
         batches[at].waiting.retain(|waiting| waiting != id);
         batches[at].answers.extend(answer.cloned());

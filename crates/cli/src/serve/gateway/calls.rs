@@ -9,7 +9,6 @@ use std::sync::Arc;
 use super::era;
 use super::link::{Link, State};
 use crate::raw::{self, Id, Object, Outcome};
-use crate::sync::lock;
 
 /// Starts the ids and request states that the gateway makes up. The link's index and a colon follow.
 const OURS: &str = "shadowshield:";
@@ -74,7 +73,7 @@ impl Link {
     }
 
     pub fn forward(&self, id: Id, method: &str, shown: &str, params: Object) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let own_id = match state.next_id() {
             Ok(own_id) => own_id,
             Err(error) => return self.answer(&id, method, Err(error)),
@@ -87,7 +86,7 @@ impl Link {
     }
 
     pub(super) fn finish(&self, own_id: u64, outcome: Outcome) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let Some(mut call) = state.calls.open.remove(&own_id) else { return };
         let outcome = outcome.map(|result| rename_contents(result, &call));
         match &mut call.stage {
@@ -104,7 +103,7 @@ impl Link {
 
     /// Passes on a cancellation, if the call is this server's.
     pub fn cancel(&self, cancelled: &Id, params: &Object) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let is_it = |call: &Call| matches!(&call.stage, Stage::Waiting { id, .. } if id == cancelled);
         let open = state.calls.open.iter().find_map(|(id, call)| is_it(call).then_some(*id));
         let answered = || state.calls.answered.iter().find_map(|(id, own_id)| (id == cancelled).then_some(*own_id));
@@ -115,7 +114,7 @@ impl Link {
 
     pub(super) fn progressed(&self, notification: Object) {
         let Some(given) = notification.object("params").id("progressToken") else { return };
-        let state = lock(&self.state);
+        let state = self.state.lock();
         let call = state.calls.open.values().rfind(|call| call.token.as_ref() == Some(&given));
         if let Some(Call { stage: Stage::Waiting { token: Some(token), .. }, .. }) = call {
             self.client.send(&notification.edit("params", |params| params.with("progressToken", token)));
@@ -126,7 +125,7 @@ impl Link {
         if !self.identity.stateless {
             return self.client.send(&request.with("id", self.mark(id)));
         }
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         if state.calls.open.is_empty() {
             let error = raw::error(raw::INVALID_REQUEST, "This client can be asked only during a call");
             return state.send(&raw::answer(id, Err(error)));
@@ -143,7 +142,7 @@ impl Link {
             return;
         }
         let Some(id) = notification.object("params").id("requestId") else { return };
-        lock(&self.state).calls.questions.retain(|(question, _)| *question != id);
+        self.state.lock().calls.questions.retain(|(question, _)| *question != id);
         if !self.identity.stateless {
             self.client.send(&notification.edit("params", |params| params.with("requestId", self.mark(id))));
         }
@@ -163,7 +162,7 @@ impl Link {
 
     /// Takes up a parked call. False if there is none by that name, or it is another call.
     pub fn resume(&self, parked: &str, id: &Id, method: &str, shown: &str, params: &Object) -> bool {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let Ok(own_id) = parked.parse() else { return false };
         let Some(call) = state.calls.open.get_mut(&own_id).filter(|call| call.method == method && call.shown == shown)
         else {

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::http::{Address, Transport};
 
 /// A listed server. One that is described wrongly fails alone.
 pub struct Entry {
@@ -16,7 +18,7 @@ pub struct Entry {
 #[derive(Debug, PartialEq)]
 pub enum Server {
     Local { command: String, args: Vec<String>, env: Vec<(String, String)>, cwd: Option<PathBuf> },
-    Remote { url: String, headers: Vec<(String, String)> },
+    Remote(Address),
 }
 
 /// Other keys belong to the client that the entry was copied from.
@@ -64,7 +66,6 @@ fn server(entry: &Value, folder: &Path, lookup: Lookup) -> anyhow::Result<Server
         let set = map.iter().filter(|(_, value)| !value.is_null());
         set.map(|(name, value)| Ok((name.clone(), text(value)?))).collect()
     };
-    ensure!(written.kind != "sse", "the older HTTP+SSE transport is not supported; use its Streamable HTTP URL");
     Ok(match (&written.command, &written.url) {
         (Some(command), None) => Server::Local {
             command: substitute(command, lookup)?,
@@ -72,7 +73,11 @@ fn server(entry: &Value, folder: &Path, lookup: Lookup) -> anyhow::Result<Server
             env: pairs(&written.env)?,
             cwd: written.cwd.map(|cwd| substitute(&cwd, lookup)).transpose()?.map(|cwd| folder.join(cwd)),
         },
-        (None, Some(url)) => Server::Remote { url: substitute(url, lookup)?, headers: pairs(&written.headers)? },
+        (None, Some(url)) => Server::Remote(Address {
+            url: substitute(url, lookup)?,
+            headers: pairs(&written.headers)?,
+            transport: (written.kind == "sse").then_some(Transport::Sse),
+        }),
         _ => bail!("it needs either \"command\" or \"url\""),
     })
 }
@@ -105,7 +110,6 @@ mod tests {
         let cases = [
             (r#"{"url": "${MISSING}"}"#, "MISSING is not set"),
             (r#"{"url": "u", "headers": "Bearer secret"}"#, "must be strings"),
-            (r#"{"url": "u", "type": "sse"}"#, "HTTP+SSE"),
             ("{}", "either"),
         ];
         for (entry, expected) in cases {

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use serde_json::json;
 
 use super::calls::Calls;
 use super::era::Identity;
 use crate::raw::{self, Object, Outcome};
 use crate::serve::client::Client;
-use crate::sync::lock;
 
 pub struct Link {
     pub name: String,
@@ -98,11 +98,11 @@ impl Link {
     }
 
     pub fn failure(&self) -> Option<String> {
-        lock(&self.state).failure.clone()
+        self.state.lock().failure.clone()
     }
 
     pub fn send(&self, message: &Object) {
-        lock(&self.state).send(message);
+        self.state.lock().send(message);
     }
 
     /// Makes a request of the gateway's own, and waits for its outcome.
@@ -117,7 +117,7 @@ impl Link {
 
     pub fn begin(&self, stateless: bool, method: &str, params: Object) -> Result<Receiver<Outcome>, Object> {
         let (waiter, outcome) = mpsc::channel();
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let id = state.next_id()?;
         state.asked.insert(id, waiter);
         state.send(&raw::call(method, self.identity.params_for(stateless, params)).with("id", id));
@@ -144,7 +144,7 @@ impl Link {
         let Some(id) = answer.get("id") else { return };
         let mut outcome = raw::outcome(answer);
         self.listen_again(id, &outcome);
-        let waiter = lock(&self.state).asked.remove(&id);
+        let waiter = self.state.lock().asked.remove(&id);
         match waiter {
             Some(waiter) => _ = waiter.send(outcome),
             None => {
@@ -155,18 +155,18 @@ impl Link {
     }
 
     pub fn is_closed(&self) -> bool {
-        lock(&self.state).outbox.is_none()
+        self.state.lock().outbox.is_none()
     }
 
     /// Closes the server's input, which asks it to stop.
     pub fn close(&self) {
-        lock(&self.state).outbox = None;
+        self.state.lock().outbox = None;
     }
 
     /// Fails all that waits for the server, now and later. Returns the report, unless it had failed before.
     pub fn fail(&self, what: &str) -> Option<String> {
         let failure = format!("the server \"{}\" {what}", self.name);
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         if state.failure.is_some() {
             return None;
         }

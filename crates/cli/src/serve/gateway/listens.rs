@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::link::Link;
 use crate::raw::{self, Object, Outcome};
-use crate::sync::lock;
 
 const PAUSE_AFTER_END: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(10);
@@ -17,7 +16,7 @@ impl Link {
     /// Returns the subscription's id, which stays the same when it is opened again.
     pub fn listen(&self, filter: Value) -> Result<u64, Object> {
         let params = self.identity.params_for(true, Object::default().with("notifications", filter));
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let id = state.next_id()?;
         let request = raw::call("subscriptions/listen", params).with("id", id);
         state.send(&request);
@@ -26,7 +25,7 @@ impl Link {
     }
 
     pub fn stop_listening(&self, id: u64) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.listens.remove(&id);
         state.send(&raw::call("notifications/cancelled", json!({"requestId": id})));
     }
@@ -34,7 +33,7 @@ impl Link {
     /// Opens the subscription again, if `id` is one and the server did not refuse it.
     pub(super) fn listen_again(self: &Arc<Self>, id: u64, ending: &Outcome) {
         let pause = match ending {
-            _ if !lock(&self.state).listens.contains_key(&id) => return,
+            _ if !self.state.lock().listens.contains_key(&id) => return,
             Ok(_) => PAUSE_AFTER_END,
             Err(error) if error.get("code") == Some(raw::INTERNAL_ERROR) => PAUSE_AFTER_FAILURE,
             Err(_) => return,
@@ -42,7 +41,7 @@ impl Link {
         let link = Arc::clone(self);
         thread::spawn(move || {
             thread::sleep(pause);
-            let state = lock(&link.state);
+            let state = link.state.lock();
             state.listens.get(&id).inspect(|request| state.send(request));
         });
     }

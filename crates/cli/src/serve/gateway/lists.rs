@@ -1,15 +1,16 @@
 //! The servers' lists: fetched side by side whenever the client asks, and never held up for long by one of them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
 
 use super::Gateway;
 use super::link::Link;
 use super::names::Kind;
 use crate::raw::{self, Object};
-use crate::sync::{lock, wait};
 
 const MAX_PAGES: usize = 1000;
 
@@ -34,7 +35,7 @@ struct Slot {
 
 impl Lists {
     pub fn outdate(&self, server: usize, kind: Kind) {
-        lock(&self.slots).entry((server, kind)).or_default().outdated = true;
+        self.slots.lock().entry((server, kind)).or_default().outdated = true;
     }
 }
 
@@ -43,11 +44,12 @@ impl Gateway {
     pub(super) fn list(self: &Arc<Self>, kind: Kind) -> Vec<Object> {
         self.fetch_all(kind);
         let (mut lists, mut late) = (Vec::new(), Vec::new());
-        let mut slots = lock(&self.lists.slots);
+        let mut slots = self.lists.slots.lock();
         for link in &self.links {
             let key = (link.index, kind);
-            let patience = slots[&key].due.map(|due| due.saturating_duration_since(Instant::now()));
-            slots = wait(&self.lists.fetched, slots, patience.unwrap_or_default(), |slots| slots[&key].due.is_some());
+            if let Some(due) = slots[&key].due {
+                self.lists.fetched.wait_while_until(&mut slots, |slots| slots[&key].due.is_some(), due);
+            }
             let slot = slots.entry(key).or_default();
             slot.missed = slot.due.is_some();
             if slot.missed && !link.is_starting() && !std::mem::replace(&mut slot.reported, true) {
@@ -59,11 +61,11 @@ impl Gateway {
         for link in late {
             self.report(&format!("the server \"{}\" is slow to answer {}", link.name, kind.method()));
         }
-        lock(&self.names).merge(kind, lists)
+        self.names.lock().merge(kind, lists)
     }
 
     pub(super) fn fetch_all(self: &Arc<Self>, kind: Kind) {
-        let mut slots = lock(&self.lists.slots);
+        let mut slots = self.lists.slots.lock();
         for link in &self.links {
             let slot = slots.entry((link.index, kind)).or_default();
             if slot.due.is_none() {
@@ -77,9 +79,9 @@ impl Gateway {
     fn refresh(&self, link: &Link, kind: Kind) {
         let is_offered = link.greeting().is_some_and(|greeting| greeting.capabilities.has(kind.capability()));
         loop {
-            lock(&self.lists.slots).entry((link.index, kind)).or_default().outdated = false;
+            self.lists.slots.lock().entry((link.index, kind)).or_default().outdated = false;
             let fetched = if is_offered { self.fetch(link, kind) } else { None };
-            let mut slots = lock(&self.lists.slots);
+            let mut slots = self.lists.slots.lock();
             let slot = slots.entry((link.index, kind)).or_default();
             let is_new = fetched.as_ref().is_some_and(|items| !same(items, &slot.items));
             slot.items = fetched.unwrap_or_else(|| std::mem::take(&mut slot.items));

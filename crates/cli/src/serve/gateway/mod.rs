@@ -18,17 +18,17 @@ use std::collections::{HashMap, HashSet};
 use std::env;
 use std::path::Path;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use parking_lot::{Condvar, Mutex};
 use shadowshield_engine::Engine;
 
 use super::client::Client;
 use super::tools;
 use crate::raw::{Id, Object};
 use crate::supervise::Event;
-use crate::sync::{lock, wait};
 use era::Identity;
 use link::Link;
 use names::{Kind, Names};
@@ -69,6 +69,14 @@ impl Downstream {
         Ok(Self { entries, patience })
     }
 
+    /// The URL of the remote server that `file` lists as `name`.
+    pub fn url_of(file: &Path, name: &str) -> Option<String> {
+        config::read(file).ok()?.into_iter().find_map(|entry| match entry.server {
+            Ok(config::Server::Remote(address)) if entry.name == name => Some(address.url),
+            _ => None,
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -90,7 +98,7 @@ impl Front {
 
     /// Deals with a message from the client, or returns false if ShadowShield's own server should.
     pub fn take(&self, message: &Object) -> bool {
-        let mut downstream = lock(&self.downstream);
+        let mut downstream = self.downstream.lock();
         if self.gateway.get().is_none() && downstream.is_empty() {
             return false;
         }
@@ -134,11 +142,11 @@ impl Front {
         });
         for ((entry, outbox), link) in entries.into_iter().zip(outboxes).zip(gateway.links.clone()) {
             let start = Start { server: entry.server, engine: self.engine.clone(), outbox, events: mpsc::channel() };
-            lock(&gateway.running).insert(link.index, start.events.0.clone());
+            gateway.running.lock().insert(link.index, start.events.0.clone());
             let gateway = gateway.clone();
             thread::spawn(move || {
                 gateway.run(&link, start);
-                lock(&gateway.running).remove(&link.index);
+                gateway.running.lock().remove(&link.index);
                 gateway.ended.notify_all();
             });
         }
@@ -148,15 +156,15 @@ impl Front {
     /// Returns once every server has ended. A signal is passed on to them, and spares no request under way.
     pub fn stop(&self, signal: Option<i32>) {
         // Taking the list waits for a start that is under way, and prevents a later one.
-        *lock(&self.downstream) = Downstream::default();
+        *self.downstream.lock() = Downstream::default();
         let Some(gateway) = self.gateway.get() else { return };
         if signal.is_none() {
-            drop(wait(&gateway.progress, lock(&gateway.deferred), GRACE, |deferred| !deferred.is_empty()));
+            gateway.progress.wait_while_for(&mut gateway.deferred.lock(), |deferred| !deferred.is_empty(), GRACE);
         }
         gateway.links.iter().for_each(|link| link.close());
-        let running = lock(&gateway.running);
+        let mut running = gateway.running.lock();
         signal.inspect(|&signal| running.values().for_each(|server| _ = server.send(Event::Signal(signal))));
-        drop(wait(&gateway.ended, running, LONGEST_STOP, |running| !running.is_empty()));
+        gateway.ended.wait_while_for(&mut running, |running| !running.is_empty(), LONGEST_STOP);
     }
 }
 

@@ -9,7 +9,6 @@ use super::Gateway;
 use super::link::{Link, Notice};
 use super::names::{Kind, Route};
 use crate::raw::{self, Id, Object, Outcome};
-use crate::sync::lock;
 
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 
@@ -53,7 +52,7 @@ impl Gateway {
     fn name_links(&self, link: &Link, result: &mut Object) {
         let has_links = result.raw("content").is_some_and(|content| content.get().contains("\"resource_link\""));
         let Some(blocks) = has_links.then(|| result.get::<Vec<Object>>("content")).flatten() else { return };
-        let mut names = lock(&self.names);
+        let mut names = self.names.lock();
         let named = blocks.into_iter().map(|block| match block.text("uri") {
             Some(uri) => block.with("uri", names.link(uri, link.index, &link.name)),
             None => block,
@@ -64,7 +63,7 @@ impl Gateway {
     /// Tells the user, on stderr and in the client's log.
     pub(super) fn report(&self, trouble: &str) {
         eprintln!("shadowshield: {trouble}");
-        if !self.identity.stateless && !lock(&self.subscriptions).quiet {
+        if !self.identity.stateless && !self.subscriptions.lock().quiet {
             let params = json!({"level": "error", "logger": "shadowshield", "data": trouble});
             self.client.send(&raw::call("notifications/message", params));
         }
@@ -75,7 +74,7 @@ impl Gateway {
             return self.notify(None, &kind.change(), Object::default());
         }
         let wish = format!("{}ListChanged", kind.capability());
-        for (id, filter) in &lock(&self.subscriptions).listeners {
+        for (id, filter) in &self.subscriptions.lock().listeners {
             if filter.get(&wish) == Some(true) {
                 self.notify(Some(id), &kind.change(), Object::default());
             }
@@ -91,7 +90,7 @@ impl Gateway {
     fn updated(&self, link: &Link, notification: &Object) {
         let params = notification.object("params");
         let (uri, request) = (params.text("uri").unwrap_or_default(), params.object("_meta").get(SUBSCRIPTION_KEY));
-        for watch in &lock(&self.subscriptions).watches {
+        for watch in &self.subscriptions.lock().watches {
             // An update may name a part of the resource that was subscribed to.
             let part = uri
                 .strip_prefix(&watch.route.name)
@@ -111,7 +110,7 @@ impl Gateway {
         let agreed = agreed.fold(Object::default(), |filter, (key, value)| filter.with(key, value));
         let acknowledgement = Object::default().with("notifications", &agreed);
         self.notify(Some(&id), "notifications/subscriptions/acknowledged", acknowledgement);
-        lock(&self.subscriptions).listeners.insert(id.clone(), agreed);
+        self.subscriptions.lock().listeners.insert(id.clone(), agreed);
         for uri in wished.get::<Vec<String>>("resourceSubscriptions").unwrap_or_default() {
             let (gateway, id) = (self.clone(), id.clone());
             std::thread::spawn(move || gateway.watch(Some(id), &uri));
@@ -125,7 +124,7 @@ impl Gateway {
         let params = Object::default().with("uri", &route.name);
         let request = link.is_stateless().then(|| link.listen(filter)).transpose()?;
         {
-            let watches = &mut lock(&self.subscriptions).watches;
+            let watches = &mut self.subscriptions.lock().watches;
             watches.retain(|watch| watch.listener != listener || watch.shown != shown);
             watches.push(Watch { listener, shown: shown.to_owned(), route, request });
         }
@@ -134,7 +133,7 @@ impl Gateway {
 
     /// Ends a stateless client's subscription, or in a session the one to `shown`.
     pub(super) fn unwatch(&self, listener: Option<&Id>, shown: Option<&str>) {
-        let mut subscriptions = lock(&self.subscriptions);
+        let mut subscriptions = self.subscriptions.lock();
         listener.and_then(|id| subscriptions.listeners.remove(id));
         let is_meant =
             |watch: &mut Watch| watch.listener.as_ref() == listener && shown.is_none_or(|it| it == watch.shown);
@@ -144,7 +143,7 @@ impl Gateway {
             let link = &self.links[route.server];
             if let Some(request) = request {
                 link.stop_listening(request);
-            } else if !lock(&self.subscriptions).watches.iter().any(|watch| watch.route == route) {
+            } else if !self.subscriptions.lock().watches.iter().any(|watch| watch.route == route) {
                 _ = link.begin(false, "resources/unsubscribe", Object::default().with("uri", route.name));
             }
         }

@@ -7,7 +7,6 @@ use super::names::{Kind, Route};
 use super::{Gateway, calls};
 use crate::raw::{self, Id, Object, Outcome};
 use crate::serve::tools;
-use crate::sync::lock;
 
 impl Gateway {
     /// Deals with a message, or returns false if ShadowShield's own server should.
@@ -34,7 +33,7 @@ impl Gateway {
     fn notification(&self, method: &str, params: &Object) {
         match (method, params.id("requestId")) {
             ("notifications/cancelled", Some(id)) => {
-                lock(&self.deferred).remove(&id);
+                self.deferred.lock().remove(&id);
                 self.links.iter().for_each(|link| link.cancel(&id, params));
                 self.unwatch(Some(&id), None);
             }
@@ -75,7 +74,7 @@ impl Gateway {
 
     fn set_log_level(&self, params: &Object) {
         let level = params.text("level").unwrap_or_default();
-        lock(&self.subscriptions).quiet = matches!(&*level, "critical" | "alert" | "emergency");
+        self.subscriptions.lock().quiet = matches!(&*level, "critical" | "alert" | "emergency");
         for link in &self.links {
             let (link, params) = (link.clone(), params.clone());
             let tell = move |link: &super::link::Link| {
@@ -100,7 +99,7 @@ impl Gateway {
             }
             return;
         }
-        let known = lock(&self.names).route(target.kind, &target.shown);
+        let known = self.names.lock().route(target.kind, &target.shown);
         if let Some(route) = known {
             // Sent from this thread, so that a server gets its calls in the order in which they came.
             return self.forward(id, &method, params, &target, route);
@@ -123,14 +122,14 @@ impl Gateway {
     /// Looks a name up, in fresh lists if need be.
     pub(super) fn find(self: &Arc<Self>, kind: Kind, shown: &str) -> Result<Route, Object> {
         let is_uri = matches!(kind, Kind::Resources | Kind::Templates);
-        let look_up = || lock(&self.names).route(kind, shown);
+        let look_up = || self.names.lock().route(kind, shown);
         if let Some(route) = look_up() {
             return Ok(route);
         }
         let kinds = if is_uri { vec![Kind::Resources, Kind::Templates] } else { vec![kind] };
         kinds.iter().for_each(|&kind| self.fetch_all(kind));
         kinds.iter().for_each(|&kind| _ = self.list(kind));
-        let guess = || lock(&self.names).guess(shown).or_else(|| self.only_source_of(shown));
+        let guess = || self.names.lock().guess(shown).or_else(|| self.only_source_of(shown));
         look_up().or_else(|| is_uri.then(guess)?).ok_or_else(|| {
             let absent = self.links.iter().filter_map(|link| {
                 link.failure()
@@ -166,11 +165,11 @@ impl Gateway {
 
     /// Does what may have to wait on a thread of its own, and then its last step unless the request was cancelled.
     fn defer(self: &Arc<Self>, id: Id, prepare: impl FnOnce(&Arc<Self>) -> LastStep + Send + 'static) {
-        lock(&self.deferred).insert(id.clone());
+        self.deferred.lock().insert(id.clone());
         let gateway = self.clone();
         thread::spawn(move || {
             let last_step = prepare(&gateway);
-            let mut deferred = lock(&gateway.deferred);
+            let mut deferred = gateway.deferred.lock();
             if deferred.remove(&id) {
                 last_step(&gateway);
             }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use shadowshield_engine::{Engine, Session, SessionOptions};
+use shadowshield_engine::{Engine, Home, Session, SessionOptions};
 
 use super::Gateway;
 use super::config::Server;
@@ -38,7 +38,7 @@ impl Gateway {
 
     fn relay(self: &Arc<Self>, link: &Arc<Link>, start: Start) -> anyhow::Result<()> {
         let Start { server, engine, outbox, events: (notify, events) } = start;
-        let (child, pipes) = connect(server?)?;
+        let (child, pipes) = connect(server?, &link.name, engine.home())?;
         let remote = child.is_none();
         let options =
             SessionOptions { server: link.name.clone(), without_expand_tool: true, remote, ..Default::default() };
@@ -95,10 +95,10 @@ impl Gateway {
     }
 }
 
-fn connect(server: Server) -> anyhow::Result<(Option<child::Server>, Pipes)> {
+fn connect(server: Server, name: &str, home: &Home) -> anyhow::Result<(Option<child::Server>, Pipes)> {
     match server {
-        Server::Remote { url, headers } => {
-            http::connect(&url, headers).map(|(writer, reader)| (None, Pipes { reader, writer }))
+        Server::Remote(address) => {
+            http::connect(&address, Some(name), home).map(|(writer, reader)| (None, Pipes { reader, writer }))
         }
         Server::Local { command, args, env, cwd } => {
             let mut command = child::command(command);
