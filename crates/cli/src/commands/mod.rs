@@ -5,6 +5,7 @@ mod count;
 mod doctor;
 mod hook;
 mod install;
+mod login;
 mod optimize;
 mod originals;
 mod pause;
@@ -36,6 +37,10 @@ enum Command {
     Uninstall(install::UninstallArgs),
     /// Check each client and start each wrapped server
     Doctor(doctor::Args),
+    /// Sign in to a remote server with OAuth
+    Login(login::LoginArgs),
+    /// Delete the sign-in to a remote server
+    Logout(login::LogoutArgs),
     /// Let everything pass unchanged, from the next call on
     Pause(pause::Args),
     /// Undo a pause
@@ -79,6 +84,8 @@ pub fn run() -> ExitCode {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Login(args) => login::login(args),
+        Command::Logout(args) => login::logout(args),
         Command::Pause(args) => pause::pause(args),
         Command::Resume(args) => pause::resume(args),
         Command::Proxy(args) => proxy::run(args),
