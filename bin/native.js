@@ -8,7 +8,8 @@ const { nativeFile, nativeNames } = require('./platform.js');
  * @typedef {object} Internals
  * @property {(options: unknown) => object} openSession
  * @property {(session: object, line: string) => [toServer: string | null, toClient: string | null]} fromClient
- * @property {(session: object, line: string) => string | null} fromServer
+ * @property {(session: object, line: string) => string | null} listRequestBefore
+ * @property {(session: object, line: string) => string | null | Promise<string | null>} fromServer
  * @property {() => void} flush
  * @property {(folder: string) => void} setNativeFolder
  */

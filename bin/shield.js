@@ -13,7 +13,11 @@ function shield(transport, options) {
   const session = native.openSession(options);
   let handler = transport.onmessage;
 
-  transport.onmessage = (message, extra) => {
+  /** @type {Map<unknown, () => void>} What waits for each tool list that was asked for here. */
+  const awaitingList = new Map();
+
+  /** @type {NonNullable<Transport['onmessage']>} */
+  function route(message, extra) {
     const [toServer, toClient] = native.fromClient(session, JSON.stringify(message));
     if (toClient) {
       transport
@@ -21,11 +25,23 @@ function shield(transport, options) {
         .catch((error) => transport.onerror?.(error));
     }
     if (toServer || !toClient) handler?.(toServer ? JSON.parse(toServer) : message, extra);
+  }
+
+  transport.onmessage = (message, extra) => {
+    const line = native.listRequestBefore(session, JSON.stringify(message));
+    if (!line) return route(message, extra);
+    const request = JSON.parse(line);
+    awaitingList.set(request.id, () => route(message, extra));
+    handler?.(request, extra);
   };
 
   /** @type {Transport['send']} */
   async function send(message, sendOptions) {
-    const rewritten = native.fromServer(session, JSON.stringify(message));
+    const answer = native.fromServer(session, JSON.stringify(message));
+    // Only a large result waits, so every other message keeps its place in the order.
+    const rewritten = answer instanceof Promise ? await answer : answer;
+    const resume = awaitingList.get(message.id);
+    if (resume && awaitingList.delete(message.id)) return resume();
     return transport.send(rewritten ? JSON.parse(rewritten) : message, sendOptions);
   }
 

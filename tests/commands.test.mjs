@@ -1,10 +1,8 @@
-// compress, expand, show, cache clear and run.
+// compress, expand, show and cache clear.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 import { handleIn, tokens } from './support/mcp.mjs';
-import { prose, records, testSuite } from './support/samples.mjs';
+import { prose, records } from './support/samples.mjs';
 import { sandbox } from './support/sandbox.mjs';
 
 test('compress prints the text and, apart from it, the marker', async (t) => {
@@ -55,22 +53,4 @@ test('show lists calls and compares one, until the cache is cleared', async (t) 
   assert.ok(stdout.includes(records(40)) && stdout.includes(text));
   assert.equal((await box.run(['cache', 'clear'])).stdout, 'Forgot 1 original.\n');
   assert.equal((await box.run(['expand', handle])).code, 1);
-});
-
-test('run shortens a failing test run, keeps its exit code and saves the whole', async (t) => {
-  const box = sandbox(t);
-  const suite = box.write('suite.test.js', testSuite(300, 'expected 12.50 but got 12.49'));
-  const { code, stdout } = await box.run(['run', '--save', 'full.log', '--', process.execPath, '--test', suite]);
-  const full = readFileSync(join(box.work, 'full.log'), 'utf8');
-  assert.equal(code, 1);
-  assert.match(stdout, /rounds totals[^]*expected 12\.50 but got 12\.49[^]*fail 1/);
-  assert.ok(tokens(stdout) < tokens(full) / 5);
-  assert.equal((await box.run(['expand', handleIn(stdout)])).stdout, full);
-});
-
-test('run passes stdin in, and other output out as it is', async (t) => {
-  const box = sandbox(t);
-  const script = 'process.stdin.pipe(process.stdout); process.exitCode = 42';
-  const { code, stdout } = await box.run(['run', '--', process.execPath, '-e', script], { input: records(100) });
-  assert.deepEqual([code, stdout], [42, records(100)]);
 });

@@ -149,3 +149,39 @@ test('shield serves the stateless protocol', async (t) => {
   const handle = handleIn(textOf(await client.call('list')));
   assert.equal(textOf(await client.call('shadowshield_expand', { handle })), records(60));
 });
+
+test('a large result leaves the event loop free while it is shortened', async (t) => {
+  inProcess(t);
+  const sent = [];
+  const transport = { start() {}, send: async (message) => void sent.push(message) };
+  const shielded = shield(transport, { format: 'compact', budget: 0 });
+  transport.onmessage({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'list' } });
+  const sending = shielded.send({
+    jsonrpc: '2.0',
+    id: 1,
+    result: { content: [{ type: 'text', text: records(10_000) }] },
+  });
+  await new Promise(setImmediate);
+  assert.deepEqual(sent, []);
+  await sending;
+  assert.match(textOf(sent[0].result), /\(10000 rows\)/);
+});
+
+test('lazy works when each request has a transport and a server of its own', async (t) => {
+  inProcess(t);
+  async function call(name, input) {
+    const server = new McpServer({ name: 'issues', version: '1' });
+    const answer = (text) => () => ({ content: [{ type: 'text', text }] });
+    server.registerTool('list', { annotations: { readOnlyHint: true } }, answer('listed'));
+    server.registerTool('close', {}, answer('closed'));
+    const [near, far] = InMemoryTransport.createLinkedPair();
+    await server.connect(shield(far, { lazy: true }));
+    const answered = new Promise((resolve) => (near.onmessage = resolve));
+    await near.send({ jsonrpc: '2.0', id: 7, method: 'tools/call', params: { name, arguments: input } });
+    return textOf((await answered).result);
+  }
+  assert.match(await call('search_tools', { query: 'list' }), /"callWith":"call_read_tool"/);
+  assert.equal(await call('call_read_tool', { name: 'list' }), 'listed');
+  assert.match(await call('call_read_tool', { name: 'close' }), /not known to be read-only/);
+  assert.equal(await call('call_write_tool', { name: 'close' }), 'closed');
+});

@@ -11,11 +11,12 @@ use std::sync::{Arc, LazyLock};
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use serde_json::value::RawValue;
+use shadowshield_adapters::mcp::{Session, SessionOptions};
 use shadowshield_core::json::{self, Value};
 use shadowshield_core::{Handle, marker};
-use shadowshield_engine::{Engine, Home, Session, SessionOptions};
+use shadowshield_engine::{Engine, Home, Timestamp};
 
-static SHIELD: LazyLock<Arc<Engine>> = LazyLock::new(|| {
+static ENGINE: LazyLock<Arc<Engine>> = LazyLock::new(|| {
     let home = Home::at(tempfile::tempdir().unwrap().keep());
     let settings = r#"{"budget": 600, "minTokens": 20, "servers": {"lazy": {"lazy": true}}}"#;
     std::fs::write(home.path().join("config.json"), settings).unwrap();
@@ -25,7 +26,7 @@ static SHIELD: LazyLock<Arc<Engine>> = LazyLock::new(|| {
     engine
 });
 
-fuzz_target!(init: shadowshield_core::tokens::warm_up(), |input: &[u8]| {
+fuzz_target!(|input: &[u8]| {
     if let Some((&choice, lines)) = input.split_last() {
         converse(lines, choice);
     }
@@ -36,15 +37,15 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| { mutat
 fn converse(lines: &[u8], choice: u8) {
     let options = SessionOptions {
         server: if choice & 3 == 3 { "lazy" } else { "plain" }.into(),
-        programs_may_read: choice & 4 > 0,
+        remote: choice & 4 > 0,
         without_expand_tool: choice & 8 > 0,
         ..SessionOptions::default()
     };
-    let session = Session::new(Arc::clone(&SHIELD), options);
-    let (mut may_change, mut now) = (HashSet::new(), shadowshield_engine::now());
+    let session = Session::new(Arc::clone(&ENGINE), options);
+    let (mut may_change, mut now) = (HashSet::new(), Timestamp::now());
     let mut latest = Handle::default();
     for (at, line) in lines.split(|byte| *byte == b'\n').enumerate() {
-        now += 300;
+        now += std::time::Duration::from_millis(300);
         let line = &*with_handle(line, latest);
         let sent = messages(line);
         if at % 2 == 1 && sent.iter().any(|message| message.to_string().contains(marker::EXPAND_TOOL)) {
@@ -73,7 +74,7 @@ fn converse(lines: &[u8], choice: u8) {
             }
         }
     }
-    SHIELD.flush();
+    ENGINE.flush();
 }
 
 /// `HANDLE` stands for the last one that was sent, which no mutation would guess.
@@ -88,7 +89,7 @@ fn assert_rewritten(sent: &[Value], delivered: &[Value], may_change: &HashSet<Op
         assert_eq!(id(before), id(after));
         let (before, after) = (before.to_string(), after.to_string());
         for handle in marker::handles_in(&after).filter(|_| !before.contains("ss:")) {
-            assert!(SHIELD.original(handle).unwrap().is_some(), "{handle} does not redeem");
+            assert!(ENGINE.find(&handle.to_string()).is_ok(), "{handle} does not redeem");
         }
     }
 }

@@ -8,6 +8,8 @@ import { EXECUTABLE, ROOT } from './sandbox.mjs';
 export const SCRIPTED = [process.execPath, join(ROOT, 'tests/support/scripted.mjs')];
 export const BEHIND_PROXY = [EXECUTABLE, 'proxy', '--name', 'scripted', '--', ...SCRIPTED];
 
+const CLIENT = { 'io.modelcontextprotocol/clientInfo': { name: 'cursor' } };
+
 export function start(box, [command, ...args] = BEHIND_PROXY, env = {}) {
   const child = spawn(command, args, { cwd: box.work, env: { ...box.env, ...env } });
   const waiting = new Map();
@@ -30,7 +32,9 @@ export function start(box, [command, ...args] = BEHIND_PROXY, env = {}) {
     });
   /** The text of the result. */
   client.call = async (name, input = {}) =>
-    (await client.request('tools/call', { name, arguments: input })).content.map((block) => block.text).join('\n');
+    (await client.request('tools/call', { name, arguments: input, _meta: CLIENT })).content
+      .map((block) => block.text)
+      .join('\n');
   client.close = () => (child.stdin.end(), client.ended);
   box.defer(client.close);
   return client;

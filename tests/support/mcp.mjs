@@ -14,7 +14,7 @@ export const realServer = (name, ...args) => [
 export const proxied = (command, ...flags) => [...LAUNCHER, 'proxy', ...flags, '--', ...command];
 
 /** A connected client that closes with the sandbox. `prepare` can set request handlers first. */
-export async function connect(box, [command, ...args], { name = 'test', capabilities, env, prepare } = {}) {
+export async function connect(box, [command, ...args], { name = 'cursor', capabilities, env, prepare } = {}) {
   const client = new Client({ name, version: '1' }, { capabilities });
   const transport = new StdioClientTransport({
     command,

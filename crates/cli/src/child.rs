@@ -1,7 +1,7 @@
 //! Starting another program, and ending it together with everything that it started.
 
 use std::ffi::OsStr;
-use std::process::{Child, ChildStdin, ChildStdout, Command, ExitCode, ExitStatus, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, ExitCode, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -42,14 +42,6 @@ pub fn on_signal(handle: impl Fn(i32) + Send + 'static) -> io::Result<()> {
     #[cfg(not(unix))]
     drop(handle);
     Ok(())
-}
-
-/// Passes a signal on to a child that shares this process's group, as a command that may use the terminal must.
-pub fn forward(child: &mut Child, signal: i32) {
-    #[cfg(unix)]
-    let _ = ChildWrapper::signal(child, signal);
-    #[cfg(not(unix))]
-    let _ = (signal, child.kill());
 }
 
 /// A server in a process group or job object of its own. Dropping it kills whatever is left of that.

@@ -4,7 +4,6 @@ mod child;
 mod commands;
 mod http;
 mod input;
-mod raw;
 mod relay;
 mod serve;
 mod supervise;
@@ -12,6 +11,8 @@ mod sync;
 mod variables;
 
 use std::process::ExitCode;
+
+use shadowshield_adapters::jsonrpc as raw;
 
 fn main() -> ExitCode {
     commands::run()

@@ -5,14 +5,14 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex};
 use std::thread;
 
-use shadowshield_engine::{Arrival, MAX_MESSAGE_BYTES, Session, now};
-
-use crate::sync::lock;
+use parking_lot::Mutex;
+use shadowshield_adapters::mcp::{Arrival, Session};
+use shadowshield_engine::{MAX_MESSAGE_BYTES, Timestamp};
 
 const WORKERS: usize = 3;
 const WAITING_RESULTS: usize = 16;
@@ -59,12 +59,12 @@ impl Relay {
         let (outbound, inbound) = (Arc::clone(&relay), Arc::clone(&relay));
         thread::Builder::new().spawn(move || {
             outbound.carry_to_server(client.reader);
-            lock(&outbound.to_server).take();
+            outbound.to_server.lock().take();
             (outbound.on_close)(Closed::Client);
         })?;
         thread::Builder::new().spawn(move || {
             inbound.carry_to_client(server.reader);
-            lock(&inbound.to_client).take();
+            inbound.to_client.lock().take();
             (inbound.on_close)(Closed::Server);
         })?;
         Ok(relay)
@@ -72,7 +72,7 @@ impl Relay {
 
     /// Ends the server's input, unless a write to it is stuck.
     pub fn hang_up(&self) {
-        if let Ok(mut server) = self.to_server.try_lock() {
+        if let Some(mut server) = self.to_server.try_lock() {
             *server = None;
         }
     }
@@ -88,10 +88,10 @@ impl Relay {
         while let Some(mut line) = read_line(&mut lines) {
             if line.last() != Some(&b'\n') {
                 self.session.lose_track();
-                lock(&self.to_server).as_mut().map(|server| copy_line(&line, &mut lines, server));
+                self.to_server.lock().as_mut().map(|server| copy_line(&line, &mut lines, server));
                 continue;
             }
-            let routed = self.session.from_client(&line[..line.len() - 1], now());
+            let routed = self.session.from_client(&line[..line.len() - 1], Timestamp::now());
             if let Some(answer) = routed.to_client {
                 self.send(|| answer);
             }
@@ -100,7 +100,7 @@ impl Relay {
                 Some(Cow::Owned(rewritten)) => line = ended(rewritten),
                 None => continue,
             }
-            lock(&self.to_server).as_mut().map(|server| server.write_all(&line).and_then(|()| server.flush()));
+            self.to_server.lock().as_mut().map(|server| server.write_all(&line).and_then(|()| server.flush()));
         }
     }
 
@@ -118,7 +118,7 @@ impl Relay {
                     self.undelivered.fetch_sub(1, Ordering::Relaxed);
                     continue;
                 }
-                let arrival = self.session.from_server(line, now());
+                let arrival = self.session.from_server(line);
                 if arrival.is_heavy() && workers <= others.min(WORKERS - 1) {
                     workers += usize::from(thread::Builder::new().spawn_scoped(scope, || self.work(&heavy)).is_ok());
                 }
@@ -132,15 +132,15 @@ impl Relay {
     }
 
     fn work(&self, heavy: &Mutex<Receiver<Arrival>>) {
-        let next = || lock(heavy).recv();
+        let next = || heavy.lock().recv();
         while let Ok(arrival) = next() {
             self.deliver(arrival);
         }
     }
 
     fn deliver(&self, arrival: Arrival) {
-        let prepared = self.session.prepare(arrival, now());
-        self.send(|| self.session.deliver(prepared, now()));
+        let prepared = self.session.prepare(arrival, Timestamp::now());
+        self.send(|| self.session.deliver(prepared, Timestamp::now()));
         self.undelivered.fetch_sub(1, Ordering::Relaxed);
     }
 
@@ -150,7 +150,7 @@ impl Relay {
     }
 
     fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
-        let mut client = lock(&self.to_client);
+        let mut client = self.to_client.lock();
         if client.as_mut().is_some_and(|client| write(client).is_err()) {
             *client = None;
             (self.on_close)(Closed::Client);

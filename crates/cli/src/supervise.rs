@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use shadowshield_engine::Session;
+use shadowshield_adapters::mcp::Session;
 
 use crate::child::{self, SIGTERM, Server};
 use crate::relay::{Closed, Relay};

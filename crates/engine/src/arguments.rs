@@ -1,9 +1,10 @@
 //! What a call's name and arguments say about it.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use shadowshield_core::json::Value;
+
+use crate::Host;
 
 /// The words of a name or text: split at everything but letters, and where camelCase starts a word.
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -45,16 +46,11 @@ pub(crate) fn names_path(arguments: &Value) -> bool {
 }
 
 /// The local file, named in the arguments, that holds exactly `text`.
-pub(crate) fn file_holding(arguments: &Value, text: &str) -> Option<PathBuf> {
+pub(crate) fn file_holding(host: &dyn Host, arguments: &Value, text: &str) -> Option<PathBuf> {
     const MAX_CANDIDATES: usize = 16;
     let paths = strings(arguments).into_iter().map(|(_, text)| text).filter(|text| text.len() < 4096);
     // Merely looking at a network share would send the user's credentials to its host.
     let local = paths.filter(|text| !matches!(text.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..]));
-    local.take(MAX_CANDIDATES).map(PathBuf::from).find(|path| holds(path, text))
-}
-
-/// It compares bytes, since an edit can keep both size and time.
-pub(crate) fn holds(path: &Path, text: &str) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == text.len() as u64)
-        && fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes())
+    let holds = |path: &PathBuf| host.read(path, &|size| size == text.len()).is_some_and(|file| file == text);
+    local.take(MAX_CANDIDATES).map(PathBuf::from).find(holds)
 }

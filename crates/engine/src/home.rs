@@ -2,10 +2,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use shadowshield_ledger::{Ledger, Status};
+
+use crate::{Settings, pause};
+
 const SCHEMA: &str = include_str!("../../../config.schema.json");
 
 /// The data folder, which many processes share.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Home(PathBuf);
 
 impl Home {
@@ -40,12 +44,23 @@ impl Home {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(&self.0)?;
         self.write_schema()?;
-        shadowshield_ledger::Ledger::at(&self.0).publish()
+        Ledger::at(&self.0).publish()
     }
 
     /// Puts this version's `config.schema.json` beside `config.json`, for editors.
     pub fn write_schema(&self) -> io::Result<()> {
         fs::write(self.0.join("config.schema.json"), SCHEMA)
+    }
+
+    /// What keeps ShadowShield from its work at present.
+    pub fn status(&self) -> Status {
+        let config_error = Settings::load(self).err().map(|error| error.to_string());
+        Status { config_error, paused: pause::everything_is_paused(self), paused_servers: pause::paused_servers(self) }
+    }
+
+    /// Shows the [status](Self::status) on the dashboard.
+    pub fn publish_status(&self) -> io::Result<()> {
+        Ledger::at(&self.0).publish_status(&self.status())
     }
 
     /// A folder inside this one, made if it is missing.

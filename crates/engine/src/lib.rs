@@ -1,34 +1,60 @@
-//! The engine: a message in, messages out.
+//! The one pipeline that decides what a model gets in place of a tool's output.
 //!
-//! A [`Engine`] is one process's view of the data folder ([`Home`]): its [`Settings`], the stored originals and the
-//! ledger. It answers explicit requests itself. A [`Session`] follows one MCP connection line by line, and [`hook`]
-//! answers Claude Code's hooks; both shorten results through the same code. Time is always an argument, in
-//! milliseconds since the Unix epoch, and [`now`] is for the callers.
+//! An adapter describes a [`Call`] and wraps what came back as a [`ToolOutput`]. The [`Engine`] takes them through
+//! [`begin`](Engine::begin), [`prepare`](Engine::prepare) and [`commit`](Engine::commit), or through all three with
+//! [`process`](Engine::process), and gives a [`Reply`]. Entry points differ only in the [`Profile`] that a call carries.
+//! Settings, files and the ledger are behind a [`Host`], and time is always an argument.
+//!
+//! ```
+//! use shadowshield_engine::{Call, Engine, InMemory, Origin, Reply, Selection, Text, Timestamp};
+//!
+//! let (engine, now) = (Engine::new(InMemory::default()), Timestamp::UNIX_EPOCH);
+//! let origin = Origin::new("cursor", "shop", "list_orders");
+//! let rows: Vec<_> = (0..50).map(|id| format!(r#"{{"id": {id}, "customer": "c{id}"}}"#)).collect();
+//! let original = format!("[{}]", rows.join(", "));
+//!
+//! let reply = engine.process(Call::new(origin.clone()), &Text::new([&*original]), now);
+//! let Reply::Replaced { output, handle: Some(handle), .. } = reply else { panic!("a table is shorter") };
+//! assert!(output.text.len() < original.len() / 2);
+//! assert_eq!(engine.expand(&handle.to_string(), &Selection::default(), &origin, now).unwrap(), original);
+//! ```
 
 mod arguments;
-mod books;
-mod conversations;
+mod call;
+mod compressor;
+mod content;
+mod database;
 mod dedup;
 mod engine;
 mod expand;
-mod explicit;
+mod guard;
 mod home;
-pub mod hook;
+mod host;
 mod output;
 pub mod pause;
+mod pipeline;
 mod profile;
-mod refusal;
-mod session;
+mod reason;
+mod request;
 mod settings;
-mod shorten;
 mod store;
-mod verbatim;
-mod writes;
 
-pub use engine::{Engine, Origin, now};
+pub use call::{Access, Call, Connection, Conversation, Origin, Purpose};
+pub use database::StoreError;
+pub use dedup::{CallKey, Replay};
+pub use engine::Engine;
 pub use expand::{ExpandError, Page, Selection, expand_tool};
-pub use explicit::{Compressed, Request};
+pub use guard::Refusal;
 pub use home::{Home, expand_command};
-pub use session::{Arrival, MAX_MESSAGE_BYTES, Prepared, Routed, Session, SessionOptions};
+pub use host::{DataFolder, Epoch, Host, InMemory, Record, Stamp};
+pub use jiff::Timestamp;
+pub use output::{Rewritten, Shortened, Text, ToolOutput};
+pub use pipeline::{Begin, PendingCall, Prepared, Reply};
+pub use profile::{Cap, Profile, Reader};
+pub use reason::{Method, SkipReason};
+pub use request::{Compressed, Request};
 pub use settings::{Overrides, Rules, Settings, SettingsError};
-pub use store::{Memo, Original, StoreError};
+pub use store::{Memo, Original};
+
+/// A longer message is relayed untouched, without being held in memory.
+pub const MAX_MESSAGE_BYTES: usize = 64 << 20;

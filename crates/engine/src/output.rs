@@ -1,107 +1,139 @@
-//! Shortening of text that reaches a model outside an MCP session: a command's output, or a result seen by a hook.
+//! What a tool returned, in whatever shape its client uses.
 
-use shadowshield_core::compress::Kind;
-use shadowshield_core::{marker, tokens};
-use shadowshield_ledger::Event;
+use std::ops::Range;
 
-use crate::books::{self, Entry};
-use crate::profile::Cap;
-use crate::shorten::{Plan, Text};
-use crate::store::Sending;
-use crate::{Engine, MAX_MESSAGE_BYTES, Origin, Overrides, verbatim};
+use shadowshield_core::{Handle, digest, marker};
 
-/// From a shell only these are rewritten: its JSON and HTML may well be a file.
-pub(crate) const SHELL_KINDS: &[Kind] = &[Kind::Listing, Kind::Log];
+use crate::SkipReason;
 
-pub(crate) struct Output<'a> {
-    pub text: Text,
-    /// What the model would get instead, where that is not the text itself.
-    pub preview: Option<&'a str>,
-    pub is_file: bool,
-    pub kinds: &'a [Kind],
-    pub cap: Cap,
-    /// Whether text of no known kind may be cut to the budget.
-    pub cut_unrecognised: bool,
-    pub way_back: &'a str,
+/// An output that the engine can read and put other texts into. The defaults suit plain text.
+pub trait ToolOutput {
+    /// The output in the client's shape, with other texts.
+    type Replacement;
+
+    fn text(&self) -> &Text;
+
+    /// The replacement and what the model then gets, or `None` if it would not reach the model.
+    fn replace(&self, rewritten: Rewritten) -> Option<(Self::Replacement, String)>;
+
+    /// What the model gets without ShadowShield. A replacement has to beat this.
+    fn shown(&self) -> &str {
+        self.text().original()
+    }
+
+    /// Text that the model gets beside it, and that is never rewritten.
+    fn attachments(&self) -> String {
+        String::new()
+    }
+
+    /// What forbids any change.
+    fn skip(&self) -> Option<SkipReason> {
+        None
+    }
+
+    fn is_error(&self) -> bool {
+        false
+    }
+
+    /// Equal only for outputs that are equal throughout. `None` if there is more to it than text.
+    fn digest(&self) -> Option<u128> {
+        Some(digest(self.text().original().as_bytes()))
+    }
+
+    /// The text alone, where the client would show a structured part in its place.
+    fn text_alone(&self) -> Option<Self::Replacement> {
+        None
+    }
+
+    /// The output as the server gave it, for the adapter to read again in a replay.
+    fn serialize(&self) -> Option<String> {
+        None
+    }
 }
 
-impl Engine {
-    /// The shortened output of `command`, marker included, or `None` if it is to be shown as it is.
-    pub fn shorten_command_output(
-        &self,
-        command: &str,
-        output: &str,
-        way_back: &str,
-        own: &Overrides,
-        origin: &Origin,
-        now: u64,
-    ) -> Option<String> {
-        let (text, is_file) = (Text::new([output]), verbatim::prints_file(command));
-        let output = Output {
-            text,
-            preview: None,
-            is_file,
-            kinds: SHELL_KINDS,
-            cap: Cap::NONE,
-            cut_unrecognised: false,
-            way_back,
-        };
-        self.shorten_output(&output, own, origin, now)
+/// The texts that take an output's place.
+#[derive(Clone, Copy, Debug)]
+pub struct Rewritten<'a> {
+    /// One for each of the original's blocks, or one for all of them.
+    pub blocks: &'a [String],
+    pub marker: Option<&'a str>,
+    /// A program may parse the last block, so the marker should not join it.
+    pub marker_apart: bool,
+}
+
+impl Rewritten<'_> {
+    /// The blocks with the marker in or after the last.
+    pub fn marked_blocks(self) -> Vec<String> {
+        let mut blocks = self.blocks.to_vec();
+        match (self.marker, blocks.pop()) {
+            (Some(marker), Some(last)) if self.marker_apart && !last.is_empty() => blocks.extend([last, marker.into()]),
+            (Some(marker), Some(last)) => blocks.push(marker::append(last, marker)),
+            (_, last) => blocks.extend(last),
+        }
+        blocks
+    }
+}
+
+/// The text blocks of an output, and the one original that stands for them.
+#[derive(Clone, Debug)]
+pub struct Text {
+    blocks: Vec<Range<usize>>,
+    original: String,
+    handle: Handle,
+}
+
+impl Text {
+    pub fn new<'a>(blocks: impl IntoIterator<Item = &'a str>) -> Self {
+        let (mut original, mut ranges) = (String::new(), Vec::new());
+        for block in blocks {
+            original.push_str(if ranges.is_empty() { "" } else { "\n" });
+            ranges.push(original.len()..original.len() + block.len());
+            original.push_str(block);
+        }
+        Self { blocks: ranges, handle: Handle::of(&original), original }
     }
 
-    pub(crate) fn shorten_output(&self, output: &Output, own: &Overrides, origin: &Origin, now: u64) -> Option<String> {
-        let before = output.preview.unwrap_or(&output.text.original);
-        match self.try_to_shorten(output, own, origin, now) {
-            Ok((shown, event)) => {
-                self.books.record(Entry { event, before: before.into(), after: Some(shown.clone()), cap: output.cap });
-                Some(shown)
-            }
-            Err(reason) => {
-                // Loading the tokenizer would cost this short-lived process several times its run, to count no saving.
-                let tokens = tokens::estimate(output.cap.head(before)) as u64;
-                self.record(Event { before: tokens, after: tokens, ..origin.event(reason, now) });
-                None
-            }
-        }
+    /// The blocks, joined by line ends.
+    pub fn original(&self) -> &str {
+        &self.original
     }
 
-    fn try_to_shorten(
-        &self,
-        output: &Output,
-        own: &Overrides,
-        origin: &Origin,
-        now: u64,
-    ) -> Result<(String, Event), &'static str> {
-        let rules = self.rules(origin, own)?;
-        let Text { original, handle, .. } = &output.text;
-        if rules.verbatim.unwrap_or(output.is_file) {
-            return Err("file contents");
-        } else if original.len() > MAX_MESSAGE_BYTES {
-            return Err("too large");
-        } else if marker::ends(original) {
-            return Err("already shortened");
-        } else if tokens::estimate(original) < rules.min_tokens {
-            return Err("small");
+    pub fn handle(&self) -> Handle {
+        self.handle
+    }
+
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.blocks.iter().map(|range| &self.original[range.clone()])
+    }
+}
+
+/// A shorter plain text.
+#[derive(Clone, Debug)]
+pub struct Shortened {
+    pub text: String,
+    /// `None` if only whitespace went.
+    pub marker: Option<String>,
+}
+
+impl Shortened {
+    /// The text with the marker as its last line.
+    pub fn joined(self) -> String {
+        match self.marker {
+            Some(marker) => marker::append(self.text, &marker),
+            None => self.text,
         }
-        let plan = Plan { kinds: output.kinds, way_back: output.way_back, ..Plan::new(&rules) };
-        if !output.cut_unrecognised && plan.form(&output.text).is_none() {
-            return Err("not recognised");
-        }
-        books::warm_up();
-        let plan = plan.within(output.cap).corrected(self, origin, now);
-        let form = plan.paying_form(&output.text, original, output.cap)?;
-        if !tokens::exceeds(original, rules.min_tokens.saturating_sub(1)) {
-            return Err("small");
-        }
-        let shown = plan.shown(&form, *handle);
-        let mut event =
-            Event { mechanism: shadowshield_ledger::Mechanism::Compression, ..origin.event(form.reason, now) };
-        if let Some(way) = form.way.filter(|_| rules.store) {
-            let sending =
-                Sending { handle: *handle, original, shown: &shown, server: &origin.server, tool: &origin.tool, way };
-            self.keep(&sending, now).then_some(()).ok_or("could not be stored")?;
-            event.handle = Some(handle.to_string());
-        }
-        Ok((shown, event))
+    }
+}
+
+impl ToolOutput for Text {
+    type Replacement = Shortened;
+
+    fn text(&self) -> &Text {
+        self
+    }
+
+    fn replace(&self, rewritten: Rewritten) -> Option<(Shortened, String)> {
+        let shortened = Shortened { text: rewritten.blocks.join("\n"), marker: rewritten.marker.map(Into::into) };
+        Some((shortened.clone(), shortened.joined()))
     }
 }

@@ -11,7 +11,10 @@ const EVERYTHING: &str = "all";
 /// Pauses one server, or everything.
 pub fn pause(home: &Home, server: Option<&str>) -> io::Result<()> {
     let name = server.map_or(EVERYTHING.into(), file_name);
-    fs::write(home.subfolder(FOLDER)?.join(name), server.unwrap_or_default())
+    fs::write(home.subfolder(FOLDER)?.join(name), server.unwrap_or_default())?;
+    // The pause holds even if the dashboard cannot show it.
+    let _ = home.publish_status();
+    Ok(())
 }
 
 /// Lifts the pause of one server, or every pause.
@@ -21,6 +24,9 @@ pub fn resume(home: &Home, server: Option<&str>) -> io::Result<()> {
         Some(server) => fs::remove_file(folder.join(file_name(server))),
         None => fs::remove_dir_all(folder),
     };
+    if removed.is_ok() {
+        let _ = home.publish_status();
+    }
     removed.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 

@@ -1,18 +1,23 @@
-//! The engine behind `shield()`, which hands it each message as a line of JSON.
+//! The session behind `shield()`, which hands it each message as a line of JSON.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use napi::Env;
-use napi::bindgen_prelude::{External, Unknown};
+use napi::bindgen_prelude::{AsyncTask, Either, External, Unknown};
+use napi::{Env, Task};
 use napi_derive::napi;
 use serde_json::{Map, Value};
-use shadowshield_engine::{MAX_MESSAGE_BYTES, Overrides, Session, SessionOptions, now};
+use shadowshield_adapters::mcp::{Arrival, Session, SessionOptions};
+use shadowshield_core::digest;
+use shadowshield_engine::{MAX_MESSAGE_BYTES, Overrides, Timestamp};
 
 use crate::error::{Error, INVALID_ARGUMENT, Result, coded};
 use crate::host;
 
+type SessionRef = External<Arc<Session>>;
+
 #[napi(catch_unwind, skip_typescript)]
-pub fn open_session(env: &Env, options: Option<Unknown>) -> Result<External<Session>> {
+pub fn open_session(env: &Env, options: Option<Unknown>) -> Result<SessionRef> {
     let mut options: Map<String, Value> = host::options(env, options)?;
     let name = match options.shift_remove("name") {
         Some(Value::String(name)) => Some(name),
@@ -23,28 +28,66 @@ pub fn open_session(env: &Env, options: Option<Unknown>) -> Result<External<Sess
         adopt_server_name: name.is_none(),
         server: name.unwrap_or_else(|| "node".into()),
         overrides: Overrides::new(options.into()).map_err(coded(INVALID_ARGUMENT))?,
-        programs_may_read: true,
         ..SessionOptions::default()
     };
-    Ok(External::new(Session::new(host::engine(env)?, options)))
+    Ok(External::new(Arc::new(Session::new(host::engine(env)?, options))))
 }
 
 /// What goes to the server and what to the client. With neither, the message goes on as it is.
 #[napi(catch_unwind, skip_typescript)]
-pub fn from_client(session: &External<Session>, line: String) -> (Option<String>, Option<String>) {
+pub fn from_client(session: &SessionRef, line: String) -> (Option<String>, Option<String>) {
     if !admits(session, &line) {
         return (None, None);
     }
-    let routed = session.from_client(line.as_bytes(), now());
+    let routed = session.from_client(line.as_bytes(), Timestamp::now());
     let to_server = routed.to_server.filter(|line| matches!(line, Cow::Owned(_))).map(Cow::into_owned);
     (to_server.and_then(text), routed.to_client.and_then(text))
 }
 
-/// Nothing if the message goes on as it is.
+/// A request whose answer the session needs before it gets `line`, and which the client must not see.
 #[napi(catch_unwind, skip_typescript)]
-pub fn from_server(session: &External<Session>, line: String) -> Option<String> {
-    let sent = admits(session, &line).then(|| session.pass_to_client(line.clone().into_bytes(), now()))?;
-    text(sent).filter(|sent| *sent != line)
+pub fn list_request_before(session: &SessionRef, line: String) -> Option<String> {
+    session.list_request_before(line.as_bytes(), Timestamp::now()).and_then(text)
+}
+
+/// What goes to the client; nothing if the message goes on as it is. For a result that takes work, a promise of that.
+#[napi(catch_unwind, skip_typescript)]
+pub fn from_server(session: &SessionRef, line: String) -> Either<Option<String>, AsyncTask<Answer>> {
+    if !admits(session, &line) {
+        return Either::A(None);
+    }
+    let (came, arrival) = (digest(line.as_bytes()), session.from_server(line.into_bytes()));
+    let is_heavy = arrival.is_heavy();
+    let mut answer = Answer { session: Arc::clone(session), arrival: Some(arrival), came };
+    if is_heavy { Either::B(AsyncTask::new(answer)) } else { Either::A(answer.rewritten()) }
+}
+
+/// A server's message on its way through the session.
+pub struct Answer {
+    session: Arc<Session>,
+    arrival: Option<Arrival>,
+    /// The digest of the line as it came.
+    came: u128,
+}
+
+impl Answer {
+    fn rewritten(&mut self) -> Option<String> {
+        let ready = self.session.prepare(self.arrival.take()?, Timestamp::now());
+        Some(self.session.deliver(ready, Timestamp::now())).filter(|sent| digest(sent) != self.came).and_then(text)
+    }
+}
+
+impl Task for Answer {
+    type Output = Option<String>;
+    type JsValue = Option<String>;
+
+    fn compute(&mut self) -> napi::Result<Self::Output> {
+        Ok(self.rewritten())
+    }
+
+    fn resolve(&mut self, _: Env, output: Self::Output) -> napi::Result<Self::JsValue> {
+        Ok(output)
+    }
 }
 
 fn admits(session: &Session, line: &str) -> bool {

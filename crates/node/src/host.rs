@@ -1,17 +1,18 @@
 //! What is read from the JavaScript side: arguments, and the data folder in its environment.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use napi::bindgen_prelude::{FromNapiValue, Function, JsObjectValue, Object, Unknown, Utf16String};
 use napi::{Env, ValueType};
 use napi_derive::napi;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use shadowshield_engine::{Engine, Home, Origin};
 
 use crate::error::{DATA_FOLDER, Error, INVALID_ARGUMENT, Result, coded};
 
 /// One for each data folder that this process has used.
-static SHIELDS: Mutex<Vec<Arc<Engine>>> = Mutex::new(Vec::new());
+static ENGINES: Mutex<Vec<Arc<Engine>>> = Mutex::new(Vec::new());
 
 /// A worker thread has a `process.env` of its own, which the real environment does not show.
 pub fn engine(env: &Env) -> Result<Arc<Engine>> {
@@ -20,9 +21,9 @@ pub fn engine(env: &Env) -> Result<Arc<Engine>> {
         process.get_named_property_unchecked::<Object>("env")?.get_named_property_unchecked("SHADOWSHIELD_HOME")
     };
     let home = Home::chosen(variable().map_err(coded(DATA_FOLDER))?.map(Into::into)).map_err(coded(DATA_FOLDER))?;
-    let mut shields = SHIELDS.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = shields.iter().find(|engine| *engine.home() == home).cloned();
-    Ok(known.unwrap_or_else(|| Arc::clone(shields.push_mut(Engine::open(home)))))
+    let mut engines = ENGINES.lock();
+    let known = engines.iter().find(|engine| *engine.home() == home).cloned();
+    Ok(known.unwrap_or_else(|| Arc::clone(engines.push_mut(Engine::open(home)))))
 }
 
 /// The ledger's names for a call of the library's `function`.
@@ -33,8 +34,8 @@ pub fn origin(function: &str) -> Origin {
 /// Waits until every call so far is in the ledger.
 #[napi(catch_unwind, skip_typescript)]
 pub fn flush() {
-    let shields = SHIELDS.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    shields.iter().for_each(|engine| engine.flush());
+    let engines = ENGINES.lock().clone();
+    engines.iter().for_each(|engine| engine.flush());
 }
 
 /// A string argument. A lone surrogate becomes U+FFFD, as it does wherever the string is sent.

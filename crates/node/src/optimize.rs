@@ -7,7 +7,7 @@ use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName, Unknown};
 use napi::{Env, JsError, Task};
 use napi_derive::napi;
 use serde::Deserialize;
-use shadowshield_engine::{Engine, now};
+use shadowshield_engine::{Engine, Timestamp};
 use shadowshield_ledger::{Event, Mechanism};
 use shadowshield_optimize::{self as optimizer, Language, Optimizer, Request};
 
@@ -87,7 +87,7 @@ pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask
                 before: result.tokens_before as u64,
                 after: result.tokens_after as u64,
                 requested: true,
-                ..origin.event(result.language, now())
+                ..origin.event(result.language, Timestamp::now())
             });
             let rejection = |optimizer::Rejection { line, original, candidate, reason }| Rejection {
                 line: line as i64,

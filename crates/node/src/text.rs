@@ -5,7 +5,7 @@ use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde::Deserialize;
 use shadowshield_core::{json, tokens};
-use shadowshield_engine::{ExpandError, MAX_MESSAGE_BYTES, Request, Selection, now};
+use shadowshield_engine::{ExpandError, MAX_MESSAGE_BYTES, Request, Selection, Timestamp};
 use shadowshield_ledger::Ledger;
 
 use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, UNKNOWN_HANDLE, coded};
@@ -69,10 +69,11 @@ pub fn compress(env: &Env, text: Unknown, options: Option<Unknown>) -> Result<Co
         keep,
         drop,
         max_tokens: max_tokens.map(|tokens| tokens as usize),
-        way_back: None,
+        ..Request::default()
     };
-    let short =
-        host::engine(env)?.compress(&text, request, &host::origin("compress"), now()).map_err(coded(BAD_SETTINGS))?;
+    let short = host::engine(env)?
+        .compress(&text, request, &host::origin("compress"), Timestamp::now())
+        .map_err(coded(BAD_SETTINGS))?;
     Ok(Compressed {
         text: short.text,
         tokens_before: short.tokens_before as i64,
@@ -103,7 +104,7 @@ pub fn expand(env: &Env, handle: Unknown, options: Option<Unknown>) -> Result<St
     let handle = host::string("handle", handle)?;
     let ExpandOptions { path, lines, grep, offset } = host::options(env, options)?;
     let selection = Selection { path, lines, grep, offset: offset.unwrap_or(0) as usize };
-    host::engine(env)?.expand(&handle, &selection, &host::origin("expand"), now()).map_err(|error| {
+    host::engine(env)?.expand(&handle, &selection, &host::origin("expand"), Timestamp::now()).map_err(|error| {
         let code = match error {
             ExpandError::NotAHandle(_) | ExpandError::Selection(_) => INVALID_ARGUMENT,
             ExpandError::Unknown(_) => UNKNOWN_HANDLE,
@@ -118,6 +119,8 @@ pub fn expand(env: &Env, handle: Unknown, options: Option<Unknown>) -> Result<St
 pub fn stats(env: &Env) -> Result<serde_json::Value> {
     let engine = host::engine(env)?;
     engine.flush();
-    let report = Ledger::at(engine.home().path()).report(now()).map_err(coded(DATA_FOLDER))?;
+    let report = Ledger::at(engine.home().path())
+        .report(Timestamp::now().as_millisecond() as u64)
+        .map_err(coded(DATA_FOLDER))?;
     serde_json::to_value(report).map_err(coded(DATA_FOLDER))
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use shadowshield_core::compress::{Format, Level};
-use shadowshield_engine::{MAX_MESSAGE_BYTES, Origin, Request, expand_command, now};
+use shadowshield_engine::{MAX_MESSAGE_BYTES, Origin, Request, Timestamp, expand_command};
 
 use super::{COMMAND_LINE, with_engine};
 use crate::input;
@@ -36,10 +36,14 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { file, level, format, keep, drop, max_tokens, json } = args;
     let original = input::read_text(file.as_deref(), MAX_MESSAGE_BYTES)?;
-    let request = Request { level, format, keep, drop, max_tokens, way_back: Some(expand_command()) };
+    let request = Request { level, format, keep, drop, max_tokens, for_model: false, way_back: Some(expand_command()) };
     with_engine(|engine| {
-        let short =
-            engine.compress(&original, request, &Origin::new(COMMAND_LINE, "shadowshield", "compress"), now())?;
+        let short = engine.compress(
+            &original,
+            request,
+            &Origin::new(COMMAND_LINE, "shadowshield", "compress"),
+            Timestamp::now(),
+        )?;
         let mut stdout = io::stdout().lock();
         if json {
             let mut report =

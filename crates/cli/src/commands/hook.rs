@@ -1,26 +1,40 @@
+//! `hook`: one event of a client's, from standard input.
+
 use std::io::{self, Write};
 use std::panic;
 use std::process::ExitCode;
 
+use anyhow::Context;
+use jiff::Timestamp;
+use shadowshield_adapters::hooks::{CLIENTS, Hook};
 use shadowshield_core::json;
-use shadowshield_engine::{MAX_MESSAGE_BYTES, hook, now};
+use shadowshield_engine::{MAX_MESSAGE_BYTES, Profile, expand_command};
 
 use super::with_engine;
 use crate::input;
 
-/// Always succeeds: Claude Code takes other exit codes as a verdict on the call, and no output as "leave it".
-pub fn run() -> ExitCode {
-    if let Ok(Err(error)) = panic::catch_unwind(answer) {
+#[derive(clap::Args)]
+pub struct Args {
+    /// The client whose event it is
+    #[arg(default_value = Profile::CLAUDE_CODE)]
+    client: String,
+}
+
+/// Always succeeds: clients take other exit codes as a verdict on the call, and no output as "leave it".
+pub fn run(Args { client }: Args) -> ExitCode {
+    if let Ok(Err(error)) = panic::catch_unwind(|| answer(&client)) {
         let _ = writeln!(io::stderr(), "shadowshield: the hook changed nothing: {error:#}");
     }
     ExitCode::SUCCESS
 }
 
-fn answer() -> anyhow::Result<()> {
+fn answer(client: &str) -> anyhow::Result<()> {
+    let (_, adapter) = CLIENTS.iter().find(|(name, _)| *name == client).context("that client has no hook")?;
     with_engine(|engine| {
         let input = input::read_text(None, MAX_MESSAGE_BYTES).and_then(|text| Ok(json::parse(&text)?));
-        let input = input.inspect_err(|_| hook::unreadable(engine))?;
-        if let Some(output) = hook::answer(engine, &input, now()) {
+        let input = input.inspect_err(|_| engine.lose_track())?;
+        if let Some(output) = adapter(&Hook { engine, now: Timestamp::now(), expand_command: expand_command() }, &input)
+        {
             writeln!(io::stdout(), "{output}")?;
         }
         Ok(())

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use shadowshield_adapters::command::COMMAND_LINE;
 use shadowshield_engine::{Engine, Home};
 
 /// Keeps wasted tokens out of an AI client's context.
@@ -68,8 +69,8 @@ enum Command {
     Stats(stats::Args),
     /// Open the dashboard
     Dashboard,
-    /// Answer a Claude Code hook (install sets this up)
-    Hook,
+    /// Answer a client's hook (install sets this up)
+    Hook(hook::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -94,7 +95,7 @@ pub fn run() -> ExitCode {
         Command::Expand(args) => originals::expand(args),
         Command::Show(args) => originals::show(args),
         Command::Cache(command) => originals::cache(command),
-        Command::Hook => Ok(hook::run()),
+        Command::Hook(args) => Ok(hook::run(args)),
         Command::Serve(args) => serve::run(args),
         Command::Optimize(args) => optimize::run(args),
         Command::Count(args) => count::run(args),
@@ -110,9 +111,6 @@ pub fn run() -> ExitCode {
         ExitCode::FAILURE
     })
 }
-
-/// The client's name in the ledger, for what is asked for on the command line.
-const COMMAND_LINE: &str = "command line";
 
 /// Runs `work` on the data folder, and then waits for the ledger.
 fn with_engine<T>(work: impl FnOnce(&Arc<Engine>) -> anyhow::Result<T>) -> anyhow::Result<T> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use shadowshield_core::tokens;
-use shadowshield_engine::{Engine, Origin, Selection, now};
+use shadowshield_engine::{Engine, Origin, Selection};
 use shadowshield_ledger::{Event, Ledger};
 
 use super::{COMMAND_LINE, with_engine};
@@ -46,7 +46,7 @@ pub enum CacheCommand {
 pub fn expand(ExpandArgs { handle, path, lines, grep, offset }: ExpandArgs) -> anyhow::Result<ExitCode> {
     with_engine(|engine| {
         let selection = Selection { path, lines, grep, offset };
-        let text = engine.expand(&handle, &selection, &Origin::new(COMMAND_LINE, "", ""), now())?;
+        let text = engine.expand(&handle, &selection, &Origin::new(COMMAND_LINE, "", ""), Timestamp::now())?;
         io::stdout().write_all(text.as_bytes())?;
         io::stdout().flush()?;
         Ok(ExitCode::SUCCESS)

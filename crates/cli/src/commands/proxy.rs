@@ -8,8 +8,9 @@ use std::sync::mpsc;
 use std::{env, io};
 
 use anyhow::Context;
+use shadowshield_adapters::mcp::{Session, SessionOptions};
 use shadowshield_core::compress::Level;
-use shadowshield_engine::{Home, Overrides, Session, SessionOptions};
+use shadowshield_engine::{Home, Overrides};
 
 use super::with_engine;
 use crate::child::{self, Server};

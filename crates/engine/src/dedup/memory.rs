@@ -1,166 +1,220 @@
 //! What each conversation was sent whole. Forgetting is always safe: the next answer then goes whole.
+//!
+//! A call takes its slot's content when it begins, and may put something back only if nobody has touched the slot
+//! since. So a process that dies, a cancelled call and calls that overlap all leave nothing to refer to.
 
 use std::collections::HashMap;
+use std::mem;
 use std::sync::Arc;
+use std::time::Duration;
 
-use shadowshield_core::json::Value;
-use shadowshield_core::{Fingerprint, Handle};
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use serde::{Deserialize, Serialize};
+use shadowshield_core::{Handle, digest, fingerprint};
 
-use super::age_within;
-use crate::Rules;
+use crate::database::{Database, Schema};
+use crate::{Call, Epoch, Host, Stamp, StoreError};
 
-const MAX_SLOTS: usize = 2048;
-const MAX_BYTES: usize = 16 << 20;
+const MAX_SLOTS: usize = 4096;
+/// How long a slot waits for its call's answer.
+const CLAIMED_FOR: SignedDuration = SignedDuration::from_hours(1);
 
-/// One call in one conversation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Key {
-    /// `None` stands for all of this process's conversations that have no id.
-    pub conversation: Option<u128>,
-    pub call: Fingerprint,
+/// Apart from `cache.db`, because raising that one's version would stop every older proxy that is still running.
+static SCHEMA: Schema = Schema {
+    file: "memory.db",
+    version: 1,
+    create: include_str!("schema.sql"),
+    connect: "PRAGMA synchronous = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA max_page_count = 32768",
+    patience: Duration::from_millis(500),
+};
+
+/// One call in one conversation or, without a conversation, on one connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CallKey {
+    id: u128,
+    conversation: Option<u128>,
+}
+
+impl CallKey {
+    /// `None` if nothing links the call to any other.
+    pub(crate) fn of(call: &Call) -> Option<Self> {
+        let conversation = call.conversation.as_ref().map(|conversation| conversation.id);
+        let scope = conversation.or(call.connection.map(|connection| connection.id))?;
+        let call = fingerprint(&call.origin.server, &call.origin.tool, &call.arguments);
+        Some(Self { id: digest(format!("{scope}{call}").as_bytes()), conversation })
+    }
 }
 
 /// An answer that was delivered whole.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Base {
-    pub request: Value,
-    pub tool: String,
+    pub key: CallKey,
+    /// That of the slot, for as long as this is the call's latest answer.
+    pub version: u64,
     /// The call's arguments, if they are short enough to name it by.
     pub arguments: Option<String>,
-    pub time: u64,
+    pub time: Timestamp,
     /// Of the answer as the server gave it.
     pub digest: u128,
-    /// Roughly the tokens that it took.
-    pub cost: usize,
+    /// Roughly what it cost.
+    pub tokens: usize,
     /// The form shown, kept only where deltas may follow.
     pub shown: Option<String>,
 }
 
-/// A base, and the call that it answered.
-#[derive(Clone, Debug)]
-pub(crate) struct Held {
-    pub key: Key,
-    pub base: Arc<Base>,
-}
-
-/// A call under way.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Turn {
-    pub key: Key,
-    /// Set if the last answer to this call was not whole, so that this one must be: its handle and time.
-    pub owed: Option<(Handle, u64)>,
-}
-
 /// How a call was answered.
-#[derive(Debug)]
-pub(crate) enum Outcome {
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) enum Delivery {
     Whole(Base),
-    /// By a reference, delta or replay that carries this handle.
-    Deduplicated(Handle),
+    /// By a reference, delta or replay with this handle, so that the next answer must be whole.
+    Deduplicated(String, Timestamp),
     /// In a way that nothing can refer to.
+    #[default]
     Other,
 }
 
-#[derive(Default)]
-struct Slot {
-    under_way: usize,
-    /// Calls overlapped, so nobody knows which answer the reader takes for the latest.
-    contested: bool,
-    base: Option<Arc<Base>>,
-    owed: Option<(Handle, u64)>,
-    /// When the slot was last answered, as a count of answers.
-    order: u64,
+/// A call's hold on its slot.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub key: CallKey,
+    pub version: u64,
+    /// How the same call was last answered.
+    pub last: Delivery,
+    tool: String,
 }
 
-impl Slot {
-    fn bytes(&self) -> usize {
-        self.base.as_ref().and_then(|base| base.shown.as_ref()).map_or(0, String::len)
+impl Claim {
+    /// The handle and time of the last answer, if that was not whole.
+    pub fn last_dedup(&self) -> Option<(Handle, Timestamp)> {
+        if let Delivery::Deduplicated(handle, time) = &self.last { Some((Handle::parse(handle)?, *time)) } else { None }
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
+struct Slot {
+    version: u64,
+    last: Delivery,
+}
+
+/// What a change to a slot can see of the others.
+type Versions<'a> = &'a dyn Fn(CallKey) -> Option<u64>;
+
 pub(crate) struct Memory {
-    slots: HashMap<Key, Slot>,
-    answers: u64,
-    /// At least what the slots hold; it is recounted when it passes the limit.
-    bytes: usize,
+    host: Arc<dyn Host>,
+    /// Conversations with an id, for all processes.
+    shared: Mutex<Database>,
+    /// Calls without one, each with its expiry.
+    local: Mutex<HashMap<CallKey, (Timestamp, Slot)>>,
 }
 
 impl Memory {
-    pub fn begin(&mut self, key: Key) -> Turn {
-        let slot = self.slots.entry(key).or_default();
-        slot.contested |= slot.under_way > 0;
-        slot.under_way += 1;
-        Turn { key, owed: slot.owed }
+    pub fn new(host: Arc<dyn Host>) -> Self {
+        Self { shared: Mutex::new(Database::new(&SCHEMA, &*host)), host, local: Mutex::default() }
     }
 
-    /// The latest whole answer to this call or, failing that and in a conversation with an id, to this tool.
-    pub fn base_for(&self, turn: Turn, tool: &str, rules: &Rules, now: u64) -> Option<Held> {
-        let slot = self.slots.get(&turn.key).filter(|slot| !slot.contested && turn.owed.is_none())?;
-        let conversation = turn.key.conversation;
-        let window = if conversation.is_some() { rules.conversation_seconds } else { rules.anonymous_seconds };
-        let held = |key: Key, slot: &Slot| {
-            let base = slot.base.clone().filter(|base| age_within(base.time, now, window).is_some())?;
-            Some(Held { key, base })
+    /// Begins a call of `tool`, which names the server too.
+    pub fn claim(&self, key: CallKey, tool: &str, now: Timestamp) -> Claim {
+        let version = fastrand::u64(1..);
+        let take = |slot: &mut Slot, _: Versions| mem::replace(slot, Slot { version, last: Delivery::Other }).last;
+        let last = self.update(key, tool, now + CLAIMED_FOR, now, take).unwrap_or_default();
+        Claim { key, version, last, tool: tool.into() }
+    }
+
+    /// Ends a call, and returns whether an answer that relies on `bases` would be true if it were delivered now.
+    pub fn commit(
+        &self,
+        claim: &Claim,
+        delivery: Delivery,
+        bases: &[Base],
+        expires: Timestamp,
+        now: Timestamp,
+    ) -> bool {
+        let swap = |slot: &mut Slot, versions: Versions| {
+            let is_latest = |base: &Base| base.key == claim.key || versions(base.key) == Some(base.version);
+            let holds = slot.version == claim.version && bases.iter().all(is_latest);
+            *slot = if holds { Slot { version: claim.version, last: delivery } } else { Slot::default() };
+            holds
         };
-        held(turn.key, slot).or_else(|| {
-            conversation?;
-            let of_tool = |slot: &Slot| slot.base.as_ref().is_some_and(|base| base.tool == tool);
-            let others = self.slots.iter().filter(|(key, slot)| key.conversation == conversation && of_tool(slot));
-            let (key, latest) = others.max_by_key(|(_, slot)| slot.order)?;
-            held(*key, latest).filter(|held| held.base.arguments.is_some())
-        })
+        self.update(claim.key, &claim.tool, expires, now, swap).unwrap_or(false)
     }
 
-    /// Whether an answer that relies on `held` would still be true if it were delivered now.
-    pub fn still_holds(&self, turn: Turn, held: &Held) -> bool {
-        let is_latest = |slot: &Slot| slot.base.as_ref().is_some_and(|base| Arc::ptr_eq(base, &held.base));
-        let own_calls = usize::from(held.key == turn.key);
-        self.slots.get(&turn.key).is_some_and(|slot| !slot.contested)
-            && self.slots.get(&held.key).is_some_and(|slot| is_latest(slot) && slot.under_way == own_calls)
+    /// The latest whole answer of the same tool in the same conversation.
+    pub fn latest_of_tool(&self, claim: &Claim, now: Timestamp) -> Option<Base> {
+        let (conversation, epoch) = (claim.key.conversation?, self.host.stamp(Epoch::Memory).ok()?);
+        let query = "SELECT slot FROM slots WHERE conversation = ? AND epoch = ? AND expires >= ? AND tool = ?
+                     ORDER BY rowid DESC LIMIT 1";
+        let key = params![conversation.to_le_bytes(), epoch.0, now.as_millisecond(), claim.tool];
+        let slot = self.shared.lock().if_present(|db| db.prepare_cached(query)?.query_row(key, read_slot).optional());
+        if let Delivery::Whole(base) = slot.ok()??.last { Some(base) } else { None }
     }
 
-    pub fn finish(&mut self, turn: Turn, outcome: Outcome, now: u64) {
-        let Some(slot) = self.slots.get_mut(&turn.key) else { return };
-        self.answers += 1;
-        (slot.base, slot.owed) = match outcome {
-            Outcome::Whole(base) if !slot.contested => (Some(Arc::new(base)), None),
-            Outcome::Deduplicated(handle) => (None, Some((handle, now))),
-            Outcome::Whole(_) | Outcome::Other => (None, None),
-        };
-        slot.order = self.answers;
-        slot.under_way -= 1;
-        slot.contested &= slot.under_way > 0;
-        self.bytes += slot.bytes();
-        if slot.under_way == 0 && slot.base.is_none() && slot.owed.is_none() {
-            self.slots.remove(&turn.key);
-        }
-        if self.slots.len() > MAX_SLOTS || self.bytes > MAX_BYTES {
-            self.forget_older_half();
-        }
+    pub fn forget_all(&self) {
+        self.local.lock().clear();
+        let _ = self.host.renew(Epoch::Memory);
     }
 
-    /// A cancellation can cross its answer, which the client then throws away.
-    pub fn forget_answer_to(&mut self, request: &Value) {
-        self.slots.values_mut().for_each(|slot| _ = slot.base.take_if(|base| base.request == *request));
+    /// Forgets everything, and leaves none of it on disk.
+    pub fn clear(&self) -> Result<(), StoreError> {
+        self.shared.lock().erase("DELETE FROM slots")
     }
 
-    pub fn forget_all(&mut self) {
-        for slot in self.slots.values_mut() {
-            (slot.base, slot.contested) = (None, slot.under_way > 0);
-        }
-    }
-
-    fn forget_older_half(&mut self) {
-        let mut newest_first: Vec<_> = self.slots.iter().map(|(key, slot)| (slot.order, slot.bytes(), *key)).collect();
-        newest_first.sort_unstable_by_key(|(order, ..)| std::cmp::Reverse(*order));
-        self.bytes = 0;
-        for (rank, (_, bytes, key)) in newest_first.into_iter().enumerate() {
-            if (rank < MAX_SLOTS / 2 && self.bytes + bytes <= MAX_BYTES / 2) || self.slots[&key].under_way > 0 {
-                self.bytes += bytes;
-            } else {
-                self.slots.remove(&key);
+    /// `None` if the change could not be made.
+    fn update<T>(
+        &self,
+        key: CallKey,
+        tool: &str,
+        expires: Timestamp,
+        now: Timestamp,
+        change: impl FnOnce(&mut Slot, Versions) -> T,
+    ) -> Option<T> {
+        let Some(conversation) = key.conversation else {
+            let mut slots = self.local.lock();
+            if slots.len() >= MAX_SLOTS {
+                slots.retain(|_, (expires, slot)| *expires >= now && !matches!(slot.last, Delivery::Other));
+                if slots.len() > MAX_SLOTS / 2 {
+                    slots.clear();
+                }
             }
-        }
+            let entry = slots.entry(key).or_default();
+            entry.0 = expires;
+            return Some(change(&mut entry.1, &|_| None));
+        };
+        let epoch = self.host.stamp(Epoch::Memory).ok()?;
+        let updated = self.shared.lock().with(|connection| {
+            let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            db.prepare_cached("DELETE FROM slots WHERE expires < ? OR rowid < (SELECT max(rowid) FROM slots) - ?")?
+                .execute([now.as_millisecond(), 2 * MAX_SLOTS as i64])?;
+            let mut slot = find(&db, key, epoch)?.unwrap_or_default();
+            let value = change(&mut slot, &|other| Some(find(&db, other, epoch).ok()??.version));
+            let tool = matches!(slot.last, Delivery::Whole(_)).then_some(tool);
+            let slot = serde_json::to_string(&slot).expect("a slot is plain data");
+            let row = params![
+                key.id.to_le_bytes(),
+                conversation.to_le_bytes(),
+                epoch.0,
+                expires.as_millisecond(),
+                tool,
+                slot
+            ];
+            db.prepare_cached("REPLACE INTO slots VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
+            db.commit().map(|()| value)
+        });
+        // Otherwise A, B (not recorded), A would be called unchanged.
+        let void_all = |error| {
+            self.host.warn(format!("repeated results may be sent whole: {error}"));
+            let _ = self.host.renew(Epoch::Memory);
+        };
+        updated.map_err(void_all).ok()
     }
+}
+
+fn find(db: &Connection, key: CallKey, epoch: Stamp) -> rusqlite::Result<Option<Slot>> {
+    let mut query = db.prepare_cached("SELECT slot FROM slots WHERE key = ? AND epoch = ?")?;
+    query.query_row([key.id.to_le_bytes(), epoch.0], read_slot).optional()
+}
+
+fn read_slot(row: &rusqlite::Row) -> rusqlite::Result<Slot> {
+    Ok(serde_json::from_str(row.get_ref(0)?.as_str()?).unwrap_or_default())
 }

@@ -4,11 +4,16 @@ mod memory;
 mod replay;
 mod wording;
 
-pub(crate) use memory::{Base, Held, Key, Memory, Outcome, Turn};
-pub(crate) use replay::{Replay, Replays};
+use std::time::Duration;
+
+use jiff::Timestamp;
+pub use memory::CallKey;
+pub(crate) use memory::{Base, Claim, Delivery, Memory};
+pub use replay::Replay;
+pub(crate) use replay::{Freshness, Replays};
 pub(crate) use wording::Wording;
 
 /// How long ago `then` was, if that is within the window. A clock that was set back makes everything too old.
-fn age_within(then: u64, now: u64, seconds: u32) -> Option<u64> {
-    now.checked_sub(then).filter(|age| *age <= u64::from(seconds) * 1000)
+pub(crate) fn age_within(then: Timestamp, now: Timestamp, seconds: u32) -> Option<Duration> {
+    Duration::try_from(now.duration_since(then)).ok().filter(|age| *age <= Duration::from_secs(seconds.into()))
 }

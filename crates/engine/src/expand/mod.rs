@@ -2,14 +2,13 @@
 
 mod select;
 
+use jiff::Timestamp;
 use shadowshield_core::json::{self, Value};
 use shadowshield_core::{Handle, marker, tokens};
 use shadowshield_ledger::{Event, Mechanism};
 
-use crate::books::Entry;
-use crate::profile::{Cap, Profile};
-use crate::store::Way;
-use crate::{Engine, Origin, Original, Overrides, StoreError};
+use crate::store::Treatment;
+use crate::{Cap, Engine, Origin, Original, Overrides, Profile, Record, StoreError};
 
 const TOOL: &str = r#"{
     "name": "shadowshield_expand",
@@ -85,7 +84,7 @@ impl Engine {
     /// The stored original behind a handle, as a person or a model typed it.
     pub fn find(&self, handle: &str) -> Result<(Handle, Original), ExpandError> {
         let handle = Handle::parse(handle).ok_or_else(|| ExpandError::NotAHandle(handle.chars().take(40).collect()))?;
-        Ok((handle, self.original(handle)?.ok_or(ExpandError::Unknown(handle))?))
+        Ok((handle, self.store.get(handle)?.ok_or(ExpandError::Unknown(handle))?))
     }
 
     /// The whole selection, for the command and the library.
@@ -94,7 +93,7 @@ impl Engine {
         handle: &str,
         selection: &Selection,
         origin: &Origin,
-        now: u64,
+        now: Timestamp,
     ) -> Result<String, ExpandError> {
         let (handle, original) = self.find(handle)?;
         let text = select::select(&original.text, selection)?;
@@ -103,14 +102,14 @@ impl Engine {
     }
 
     /// Answers a call of the tool, with a page that fits the client named in `origin`.
-    pub fn expand_call(&self, arguments: &Value, origin: &Origin, now: u64) -> Result<Page, ExpandError> {
+    pub fn expand_call(&self, arguments: &Value, origin: &Origin, now: Timestamp) -> Result<Page, ExpandError> {
         let selection = Selection::from_arguments(arguments)?;
         let (handle, original) = self.find(arguments.text("handle").unwrap_or_default())?;
         let mut text = select::select(&original.text, &selection)?;
 
         let cap = Profile::of(&origin.client).cap;
-        let budget = self.configured(&original.server, Some(&original.tool), &Overrides::default()).budget;
-        let tokens = if budget == 0 { cap.tokens } else { budget.min(cap.tokens) };
+        let budget = self.rules(&original.server, Some(&original.tool), &Overrides::default()).budget_tokens();
+        let tokens = budget.map_or(cap.tokens, |budget| budget.min(cap.tokens));
         let rest = text.split_off(page_end(&text, Cap { tokens, ..cap }));
         let more = (!rest.is_empty()).then(|| {
             let (left, next) = (rest.chars().count(), selection.offset + text.chars().count());
@@ -118,28 +117,28 @@ impl Engine {
         });
         let sent = more.as_ref().map_or_else(|| text.clone(), |more| format!("{text}\n{more}"));
         self.charge(handle, &original, sent, origin, now);
-        self.or_warn(self.store.mark_redeemed(handle));
+        self.or_warn(self.store.mark_expanded(handle));
         Ok(Page { text, more })
     }
 
     /// Subtracts a retrieval from the savings of the tool whose result it was.
-    fn charge(&self, handle: Handle, original: &Original, sent: String, origin: &Origin, now: u64) {
+    fn charge(&self, handle: Handle, original: &Original, sent: String, origin: &Origin, now: Timestamp) {
         let event = Event {
             server: original.server.clone(),
             tool: original.tool.clone(),
             mechanism: Mechanism::Retrieval,
-            charged_to: Some(original.way.mechanism()),
-            requested: original.way == Way::Requested,
+            charged_to: Some(original.treatment.mechanism()),
+            requested: original.treatment == Treatment::Requested,
             handle: Some(handle.to_string()),
             ..origin.event("expanded", now)
         };
-        self.books.record(Entry { event, before: String::new(), after: Some(sent), cap: Cap::NONE });
+        self.host().record(Record { event, before: String::new(), after: Some(sent), cap: Cap::NONE });
     }
 }
 
 /// Where the first page ends: at a line end if one is near, with room left for the note.
 fn page_end(text: &str, cap: Cap) -> usize {
-    const NOTE: Cap = Cap { chars: 200, tokens: 40 };
+    const NOTE: Cap = Cap { tokens: 40, ..Cap::chars(200) };
     /// Spares counting megabytes to find a page of kilobytes.
     const MAX_BYTES_PER_TOKEN: usize = 16;
     let likely = &text[..text.floor_char_boundary(cap.tokens.saturating_mul(MAX_BYTES_PER_TOKEN))];

@@ -75,7 +75,8 @@ impl Settings {
         settings.map_err(|cause| SettingsError(format!("{}: {cause}", path.display())))
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    /// Reads the text of a `config.json`. An error names the setting and the cause.
+    pub fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim_start_matches('\u{feff}');
         let file = jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).map_err(|e| e.to_string())?;
         let mut file = object(file, "the file")?;

@@ -14,8 +14,9 @@ pub struct Rules {
     pub keep: Vec<String>,
     /// JSON keys to leave out at any depth.
     pub drop: Vec<String>,
-    /// A result still over this many tokens is cut. 0 means no limit but the client's.
-    pub budget: usize,
+    /// A result still over this many tokens is cut; 0 leaves only the client's cap. Unless it is set, it is 30000
+    /// and spares diffs, source, searches and unrecognised text.
+    pub budget: Option<usize>,
     /// Whether results are file contents, which stay exact. By default the call decides.
     pub verbatim: Option<bool>,
     /// Whether originals are stored. Without them nothing is left out, and nothing is deduplicated.
@@ -66,7 +67,7 @@ impl Default for Rules {
             format: None,
             keep: Vec::new(),
             drop: Vec::new(),
-            budget: 30_000,
+            budget: None,
             verbatim: None,
             store: true,
             dedup: true,
@@ -90,6 +91,12 @@ impl Default for Rules {
 }
 
 impl Rules {
+    /// The budget in tokens, or `None` for no limit.
+    pub(crate) fn budget_tokens(&self) -> Option<usize> {
+        const DEFAULT: usize = 30_000;
+        Some(self.budget.unwrap_or(DEFAULT)).filter(|tokens| *tokens > 0)
+    }
+
     pub(crate) fn min_saving(&self) -> f64 {
         f64::from(self.min_saving_percent) / 100.0
     }

@@ -49,7 +49,7 @@ fn the_most_specific_layer_wins() {
     )
     .unwrap();
     let none = Overrides::default();
-    let budget = |server, tool| settings.rules(server, Some(tool), &none).budget;
+    let budget = |server, tool| settings.rules(server, Some(tool), &none).budget.unwrap();
     assert_eq!([budget("fs", "x"), budget("github", "x"), budget("github", "get_me")], [1, 2, 3]);
     assert_eq!(budget("github", "get_issue"), 4);
 

@@ -1,45 +1,39 @@
-//! `cache.db`: the originals behind the handles, and how often each tool's were fetched again.
+//! `cache.db`: the originals behind the handles, and how often each tool's were expanded.
 
-mod database;
 mod memos;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Mutex;
-use std::{fs, io};
+use std::sync::Arc;
+use std::time::Duration;
 
-use database::Database;
+use jiff::Timestamp;
 pub use memos::Memo;
+use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use shadowshield_core::Handle;
 use shadowshield_ledger::Mechanism;
+use strum::{EnumString, IntoStaticStr};
 
-use crate::engine::lock;
+use crate::database::{Database, Schema};
 use crate::settings::Retention;
-use crate::{Home, Origin};
+use crate::{Host, Origin, StoreError};
 
-const HOUR: i64 = 60 * 60 * 1000;
-const DAY: i64 = 24 * HOUR;
+const HOUR_MS: i64 = 60 * 60 * 1000;
+const DAY_MS: i64 = 24 * HOUR_MS;
 
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("cache.db: {0}")]
-    Sqlite(#[from] rusqlite::Error),
-    #[error("cache.db: {0}")]
-    Io(#[from] io::Error),
-    #[error("cache.db has format {0}, from a newer ShadowShield; upgrade this one")]
-    Newer(u32),
-    #[error("cache.db was corrupt, and is now cache.db.corrupt; a new one takes its place")]
-    Corrupt,
-    #[error("cache.db is full of originals from the last hour; the setting cache.megabytes gives it more room")]
-    Full,
-    #[error("cache.db holds another original under {0}")]
-    Collision(Handle),
-}
+static SCHEMA: Schema = Schema {
+    file: "cache.db",
+    version: 1,
+    create: include_str!("schema.sql"),
+    connect: "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304",
+    patience: Duration::from_secs(2),
+};
 
-/// How an original was replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Way {
+/// How an original was replaced. Self-correction keeps a tally for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Treatment {
     Lossless,
     Lossy,
     Dedup,
@@ -47,19 +41,7 @@ pub(crate) enum Way {
     Requested,
 }
 
-impl Way {
-    const ALL: [Self; 5] = [Self::Lossless, Self::Lossy, Self::Dedup, Self::Optimized, Self::Requested];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Lossless => "lossless",
-            Self::Lossy => "lossy",
-            Self::Dedup => "dedup",
-            Self::Optimized => "optimized",
-            Self::Requested => "requested",
-        }
-    }
-
+impl Treatment {
     pub fn mechanism(self) -> Mechanism {
         match self {
             Self::Lossless | Self::Lossy | Self::Requested => Mechanism::Compression,
@@ -74,9 +56,8 @@ pub(crate) struct Sending<'a> {
     pub handle: Handle,
     pub original: &'a str,
     pub shown: &'a str,
-    pub server: &'a str,
-    pub tool: &'a str,
-    pub way: Way,
+    pub origin: &'a Origin,
+    pub treatment: Treatment,
 }
 
 /// A stored original, and what was last sent in its place.
@@ -86,36 +67,36 @@ pub struct Original {
     pub shown: String,
     pub server: String,
     pub tool: String,
-    pub(crate) way: Way,
+    pub(crate) treatment: Treatment,
 }
 
-pub(crate) struct Store(Mutex<Database>);
+pub(crate) struct Store {
+    database: Mutex<Database>,
+    host: Arc<dyn Host>,
+}
 
 impl Store {
-    /// Nothing is opened yet.
-    pub fn new(home: Home) -> Self {
-        Self(Mutex::new(Database::new(home)))
+    pub fn new(host: Arc<dyn Host>) -> Self {
+        Self { database: Mutex::new(Database::new(&SCHEMA, &*host)), host }
     }
 
-    /// Reading does not make a database where there is none.
-    fn if_present<T: Default>(
-        &self,
-        work: impl FnOnce(&mut Connection) -> Result<T, StoreError>,
-    ) -> Result<T, StoreError> {
-        let mut database = lock(&self.0);
-        if database.path().exists() { database.with(work) } else { Ok(T::default()) }
+    fn retention(&self) -> Retention {
+        self.host.settings().map(|settings| settings.cache).unwrap_or_default()
     }
 
-    pub fn put(&self, sending: &Sending, retention: Retention, now: u64) -> Result<(), StoreError> {
-        let Sending { original, shown, server, tool, .. } = *sending;
-        let (handle, way, now) = (sending.handle.to_string(), sending.way.name(), now as i64);
-        lock(&self.0).with(|connection| {
+    /// Stores an original. Its handle may be sent only if this succeeds.
+    pub fn put(&self, sending: &Sending, now: Timestamp) -> Result<(), StoreError> {
+        let Sending { original, shown, origin: Origin { server, tool, .. }, .. } = *sending;
+        let (handle, way, now) = (sending.handle.to_string(), <&str>::from(sending.treatment), now.as_millisecond());
+        self.database.lock().with(|connection| {
             let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            make_room(&db, original.len() + shown.len(), retention, now)?;
+            if !make_room(&db, original.len() + shown.len(), self.retention(), now)? {
+                return Ok(Err(StoreError::Full));
+            }
             let mut compare = db.prepare_cached("SELECT body = ?2 FROM originals WHERE handle = ?1")?;
             match compare.query_row([&handle, original], |row| row.get(0)).optional()? {
                 Some(true) => {}
-                Some(false) => return Err(StoreError::Collision(sending.handle)),
+                Some(false) => return Ok(Err(StoreError::Collision(sending.handle))),
                 None => _ = db.prepare_cached("INSERT INTO originals VALUES (?, ?)")?.execute([&handle, original])?,
             }
             drop(compare);
@@ -125,34 +106,38 @@ impl Store {
                 "INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, 0) ON CONFLICT DO UPDATE
                  SET history = iif(time < ?5, 0, (history << 1) & 0xfffffffffffffff), time = ?4",
             )?
-            .execute(params![server, tool, way, now, now - DAY])?;
-            Ok(db.commit()?)
-        })
+            .execute(params![server, tool, way, now, now - DAY_MS])?;
+            db.commit().map(Ok)
+        })?
     }
 
     pub fn get(&self, handle: Handle) -> Result<Option<Original>, StoreError> {
-        self.if_present(|db| {
+        self.database.lock().if_present(|db| {
             let query =
                 "SELECT body, shown, server, tool, way FROM originals JOIN sendings USING (handle) WHERE handle = ?";
             let original = db.prepare_cached(query)?.query_row([handle.to_string()], |row| {
-                let name: String = row.get(4)?;
-                let way = Way::ALL.into_iter().find(|way| way.name() == name).unwrap_or(Way::Lossy);
-                Ok(Original { text: row.get(0)?, shown: row.get(1)?, server: row.get(2)?, tool: row.get(3)?, way })
+                let treatment = row.get::<_, String>(4)?.parse().unwrap_or(Treatment::Lossy);
+                Ok(Original {
+                    text: row.get(0)?,
+                    shown: row.get(1)?,
+                    server: row.get(2)?,
+                    tool: row.get(3)?,
+                    treatment,
+                })
             });
-            Ok(original.optional()?)
+            original.optional()
         })
     }
 
     pub fn issued(&self, handle: Handle) -> Result<bool, StoreError> {
-        self.if_present(|db| {
-            Ok(db.prepare_cached("SELECT 1 FROM sendings WHERE handle = ?")?.exists([handle.to_string()])?)
-        })
+        let query = "SELECT 1 FROM sendings WHERE handle = ?";
+        self.database.lock().if_present(|db| db.prepare_cached(query)?.exists([handle.to_string()]))
     }
 
     /// Notes that the model needed the original after all. Paging through it counts once.
-    pub fn mark_redeemed(&self, handle: Handle) -> Result<(), StoreError> {
+    pub fn mark_expanded(&self, handle: Handle) -> Result<(), StoreError> {
         let handle = handle.to_string();
-        self.if_present(|connection| {
+        self.database.lock().if_present(|connection| {
             let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             db.execute(
                 "UPDATE feedback SET history = (history | (history + 1)) & 0xfffffffffffffff
@@ -160,52 +145,51 @@ impl Store {
                 [&handle],
             )?;
             db.execute("UPDATE sendings SET redeemed = 1 WHERE handle = ? AND NOT redeemed", [&handle])?;
-            Ok(db.commit()?)
+            db.commit()
         })
     }
 
-    /// Whether `times` of the tool's last `2 * times` sendings in this way were redeemed, within the last day.
-    pub fn keeps_being_redeemed(&self, origin: &Origin, way: Way, times: u8, now: u64) -> Result<bool, StoreError> {
-        let history = self.if_present(|db| {
+    /// Whether `times` of the tool's last `2 * times` results so treated were expanded, within the last day.
+    pub fn keeps_being_expanded(&self, origin: &Origin, treatment: Treatment, times: u8, now: Timestamp) -> bool {
+        let history = self.database.lock().if_present(|db| {
             let query = "SELECT history FROM feedback WHERE server = ? AND tool = ? AND way = ? AND time >= ?";
-            let key = params![origin.server, origin.tool, way.name(), now as i64 - DAY];
-            Ok(db.prepare_cached(query)?.query_row(key, |row| row.get::<_, i64>(0)).optional()?)
-        })?;
+            let key = params![origin.server, origin.tool, <&str>::from(treatment), now.as_millisecond() - DAY_MS];
+            db.prepare_cached(query)?.query_row(key, |row| row.get::<_, i64>(0)).optional()
+        });
+        let history = history.unwrap_or_else(|error| {
+            self.host.warn(format!("results may pass unchanged: {error}"));
+            None
+        });
         let recent = history.unwrap_or(0) & ((1 << (2 * times)) - 1);
-        Ok(times > 0 && recent.count_ones() >= u32::from(times))
+        times > 0 && recent.count_ones() >= u32::from(times)
     }
 
-    /// Forgets everything, leaving none of it in the file, and returns how many originals there were.
+    /// Forgets everything, and returns how many originals there were.
     pub fn clear(&self) -> Result<usize, StoreError> {
-        let cleared = self.if_present(|connection| {
-            let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let originals = db.execute("DELETE FROM originals", [])?;
-            db.execute_batch("DELETE FROM sendings; DELETE FROM feedback; DELETE FROM memos")?;
-            db.commit()?;
-            connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
-            Ok(originals)
-        });
-        let _ = fs::remove_file(lock(&self.0).path().with_extension("db.corrupt"));
-        if matches!(cleared, Err(StoreError::Corrupt)) { Ok(0) } else { cleared }
+        let mut database = self.database.lock();
+        let count = |db: &mut Connection| db.query_row("SELECT count(*) FROM originals", [], |row| row.get(0));
+        let originals: u32 = database.if_present(count).unwrap_or_default();
+        database.erase("DELETE FROM originals; DELETE FROM sendings; DELETE FROM feedback; DELETE FROM memos")?;
+        Ok(originals as usize)
     }
 }
 
-/// Removes what has expired, then memos and the least recently stored originals until `bytes` more fit.
-fn make_room(db: &Connection, bytes: usize, retention: Retention, now: i64) -> Result<(), StoreError> {
-    let expiry = now - (i64::from(retention.days) * DAY).max(HOUR);
+/// Removes what has expired, then memos and the least recently stored originals. Returns whether `bytes` more fit.
+fn make_room(db: &Connection, bytes: usize, retention: Retention, now: i64) -> rusqlite::Result<bool> {
+    let expiry = now - (i64::from(retention.days) * DAY_MS).max(HOUR_MS);
     while remove_oldest(db, expiry)? {}
-    db.prepare_cached("DELETE FROM memos WHERE time < ?")?.execute([now - DAY])?;
+    db.prepare_cached("DELETE FROM memos WHERE time < ?")?.execute([now - DAY_MS])?;
     let mut used = db.prepare_cached(
         "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
     )?;
     let room = (i64::from(retention.megabytes) << 20) - bytes as i64;
     while used.query_row([], |row| row.get::<_, i64>(0))? > room {
         let oldest_memo = "DELETE FROM memos WHERE rowid = (SELECT min(rowid) FROM memos)";
-        if db.execute(oldest_memo, [])? == 0 && !remove_oldest(db, now - HOUR)? {
-            return Err(StoreError::Full);
+        if db.execute(oldest_memo, [])? == 0 && !remove_oldest(db, now - HOUR_MS)? {
+            return Ok(false);
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Returns whether there was an original from before `time`.

@@ -53,7 +53,6 @@ impl<'a> RemoteChecker<'a> {
         }
         checked
     }
-
 }
 
 /// The failure on one line. A proxy that could not start says why in its log.

@@ -53,7 +53,7 @@ pub fn replace(path: &Path, original: &str, text: &str, backups: &Path) -> anyho
     ensure!(!fs::metadata(&real)?.permissions().readonly(), "{} is read-only", path.display());
     let back_up = || -> io::Result<PathBuf> {
         fs::create_dir_all(backups)?;
-        let prefix = format!("optimize-{}-", shadowshield_engine::now());
+        let prefix = format!("optimize-{}-", jiff::Timestamp::now().as_millisecond());
         let suffix = format!("-{}", real.file_name().unwrap_or_default().display());
         let (mut file, backup) =
             tempfile::Builder::new().prefix(&prefix).suffix(&suffix).tempfile_in(backups)?.keep()?;

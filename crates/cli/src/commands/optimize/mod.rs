@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use shadowshield_core::compress::Level;
-use shadowshield_engine::{Home, Origin, Settings, now};
+use shadowshield_engine::{Home, Origin, Settings, Timestamp};
 use shadowshield_ledger::{Event, Ledger, Mechanism, grouped};
 use shadowshield_optimize::{Language, Optimized, Optimizer, Request, diff};
 
@@ -162,7 +162,7 @@ fn record(home: &Home, outcomes: &[Outcome]) -> io::Result<()> {
         before: result.tokens_before as u64,
         after: result.tokens_after as u64,
         requested: true,
-        ..origin.event(result.language, now())
+        ..origin.event(result.language, Timestamp::now())
     };
     let events: Vec<_> = outcomes.iter().filter(|outcome| outcome.output.is_some()).map(event).collect();
     let ledger = Ledger::at(home.path());

@@ -6,7 +6,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use shadowshield_engine::{Engine, Home, Session, SessionOptions};
+use shadowshield_adapters::mcp::{Session, SessionOptions};
+use shadowshield_engine::{Engine, Home};
 
 use super::Gateway;
 use super::config::Server;

@@ -1,12 +1,13 @@
 //! `shadowshield_dedup_cache`: results that a model stores and looks up itself, for tools that no proxy sees.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shadowshield_core::{Fingerprint, fingerprint, json};
-use shadowshield_engine::{Overrides, now};
+use shadowshield_engine::{Overrides, Timestamp};
 
 use super::{Blocks, Call};
 
@@ -61,13 +62,13 @@ struct Arguments {
 pub fn run(mut call: Call) -> Blocks {
     let Arguments { action, tool, arguments, result, window_seconds } = call.parse()?;
     let key = tool.filter(|tool| !tool.is_empty()).map(|tool| key(&tool, arguments.as_deref())).transpose()?;
-    let window_ms = window_seconds.unwrap_or(DEFAULT_WINDOW_SECONDS).saturating_mul(1000);
+    let window = Duration::from_secs(window_seconds.unwrap_or(DEFAULT_WINDOW_SECONDS));
     let Call { engine, origin, .. } = call;
     let answer = match action {
-        Action::Lookup => match engine.recall(key.context("`lookup` needs `tool`")?, window_ms, now())? {
+        Action::Lookup => match engine.memo(key.context("`lookup` needs `tool`")?, window, Timestamp::now())? {
             Some(memo) => {
                 HITS.fetch_add(1, Relaxed);
-                return Ok(vec![json!({"hit": true, "age_seconds": memo.age_ms / 1000}).to_string(), memo.text]);
+                return Ok(vec![json!({"hit": true, "age_seconds": memo.age.as_secs()}).to_string(), memo.text]);
             }
             None => {
                 MISSES.fetch_add(1, Relaxed);
@@ -79,12 +80,12 @@ pub fn run(mut call: Call) -> Blocks {
             ensure!(result.len() <= MAX_BYTES, "The result is over the limit of {} MB", MAX_BYTES / 1_000_000);
             let rules = engine.settings()?.rules(&origin.server, Some(NAME), &Overrides::default());
             ensure!(rules.store, "Nothing was stored, because the `store` setting is false");
-            engine.remember(key, &result, now())?;
+            engine.put_memo(key, &result, Timestamp::now())?;
             json!({"stored": true})
         }
-        Action::Clear => json!({"cleared": engine.forget(key)?}),
+        Action::Clear => json!({"cleared": engine.remove_memos(key)?}),
         Action::Stats => {
-            let entries = engine.remembered(window_ms, now())?;
+            let entries = engine.count_memos(window, Timestamp::now())?;
             json!({"entries": entries, "hits": HITS.load(Relaxed), "misses": MISSES.load(Relaxed)})
         }
     };

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shadowshield_core::compress::Level;
-use shadowshield_engine::{Request, now};
+use shadowshield_engine::{Request, Timestamp};
 
 use super::{Blocks, Call};
 
@@ -47,7 +47,8 @@ struct Arguments {
 pub fn run(mut call: Call) -> Blocks {
     let Arguments { path, text, level, keep, drop, max_tokens } = call.parse()?;
     let (_, text) = call.input(text, path, MAX_BYTES)?;
-    let request = Request { level, keep, drop, max_tokens: max_tokens.map(usize::from), ..Request::default() };
-    let compressed = call.engine.compress_call(&text, request, &call.origin, now())?;
+    let request =
+        Request { level, keep, drop, max_tokens: max_tokens.map(usize::from), for_model: true, ..Request::default() };
+    let compressed = call.engine.compress(&text, request, &call.origin, Timestamp::now())?;
     Ok([compressed.text].into_iter().chain(compressed.marker).collect())
 }

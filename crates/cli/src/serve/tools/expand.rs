@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use shadowshield_core::{json, marker};
-use shadowshield_engine::{expand_tool, now};
+use shadowshield_engine::{Timestamp, expand_tool};
 
 use super::{Blocks, Call};
 
@@ -14,6 +14,6 @@ pub fn definition() -> Value {
 
 pub fn run(call: Call) -> Blocks {
     let arguments = json::parse(&Value::Object(call.arguments).to_string())?;
-    let page = call.engine.expand_call(&arguments, &call.origin, now())?;
+    let page = call.engine.expand_call(&arguments, &call.origin, Timestamp::now())?;
     Ok([page.text].into_iter().chain(page.more).collect())
 }

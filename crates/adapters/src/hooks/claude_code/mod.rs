@@ -1,0 +1,141 @@
+//! Claude Code's hooks.
+
+mod outputs;
+
+use std::path::Path;
+
+use outputs::Fields;
+use shadowshield_core::json::Value;
+use shadowshield_engine::{Access, Call, Cap, MAX_MESSAGE_BYTES, Origin, Profile};
+
+use super::Hook;
+use super::handoff::{self, Caller};
+use crate::mcp::{Tool, ToolResult, text_block};
+
+/// The server name that built-in tools have in the settings and the ledger.
+const BUILT_IN: &str = "built-in";
+const READ_ONLY_TOOLS: &[&str] = &["Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"];
+const SHELLS: &[&str] = &["Bash"];
+const EDITING_TOOLS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const SHELL_CHARS: usize = 30_000;
+const GREP_CHARS: usize = 20_000;
+
+/// The [`Adapter`](super::Adapter) for Claude Code.
+pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
+    let (host, event) = (hook.engine.host(), input.text("hook_event_name")?);
+    let reply = |members: Vec<(&str, Value)>| {
+        let output = Value::object([("hookEventName", event.into())].into_iter().chain(members));
+        Some(Value::object([("hookSpecificOutput", output)]))
+    };
+    let noted = match event {
+        "PreToolUse" => {
+            let call = call(hook, input)?;
+            let is_mcp = call.origin.server != BUILT_IN;
+            if (is_mcp || EDITING_TOOLS.contains(&&*call.origin.tool))
+                && let Some(refusal) = hook.engine.refusal(&call)
+            {
+                let reason = refusal.to_string().into();
+                return reply(vec![("permissionDecision", "deny".into()), ("permissionDecisionReason", reason)]);
+            }
+            handoff::announce(host, input.text("tool_use_id").filter(|_| is_mcp)?, &caller(input)?)
+        }
+        "PostToolUse" | "PostToolUseFailure" => {
+            let response = input.get("tool_response").filter(|_| event == "PostToolUse");
+            return reply(vec![("updatedToolOutput", after_call(hook, input, response)?)]);
+        }
+        "PreCompact" | "PostCompact" | "SessionStart" => {
+            host.remove_old_notes();
+            handoff::empty_context(host, input.text("session_id")?, hook.now)
+        }
+        _ => Ok(()),
+    };
+    if let Err(error) = noted {
+        host.warn(format!("cannot write to {}: {error}", host.home().path().display()));
+    }
+    None
+}
+
+fn caller(input: &Value) -> Option<Caller> {
+    let text = |key| input.text(key).map(String::from);
+    Some(Caller { session: text("session_id")?, agent: text("agent_id"), prompt: text("prompt_id") })
+}
+
+fn call(hook: &Hook, input: &Value) -> Option<Call> {
+    let name = input.text("tool_name")?;
+    let (server, tool) = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).unwrap_or((BUILT_IN, name));
+    // A tool's name holds the server's only with its signs replaced.
+    let server = input.get("mcp_server").and_then(|server| server.text("name")).unwrap_or(server);
+    let folder = input.text("cwd").unwrap_or_default().into();
+    let mut call =
+        Call::new(Origin { folder, client: Profile::CLAUDE_CODE.into(), server: server.into(), tool: tool.into() });
+    call.arguments = input.get("tool_input").cloned().unwrap_or_default();
+    call.is_shell = SHELLS.contains(&name);
+    if READ_ONLY_TOOLS.contains(&name) {
+        call.access = Access::ReadOnly;
+    }
+    // A subagent may have no MCP tools, but one that has run a command can run another.
+    if call.is_shell && input.get("agent_id").is_some() {
+        call.profile.way_back = hook.expand_command;
+    }
+    Some(call)
+}
+
+fn after_call(hook: &Hook, input: &Value, response: Option<&Value>) -> Option<Value> {
+    let (Hook { engine, now, .. }, mut call) = (hook, call(hook, input)?);
+    let Origin { server, tool, .. } = &call.origin;
+    let is_mcp = server != BUILT_IN;
+    let was_proxied = || input.text("tool_use_id").is_some_and(|id| handoff::finish(engine.host(), id));
+    if is_mcp && (was_proxied() || server == "shadowshield" || tool.starts_with("shadowshield_")) {
+        return None;
+    } else if !is_mcp && !call.is_shell && tool != "Grep" {
+        if call.access != Access::ReadOnly {
+            engine.invalidate_replays();
+        }
+        return None;
+    }
+    call.conversation = caller(input).map(|caller| caller.conversation(engine.host()));
+    match response {
+        Some(response) if is_mcp => mcp_result(hook, call, response),
+        _ => match response.and_then(|response| built_in_output(hook, &call, response)) {
+            Some((output, cap)) => {
+                call.profile.cap = cap;
+                engine.process(call, &output, *now).replacement()
+            }
+            None => {
+                engine.observe(call, *now);
+                None
+            }
+        },
+    }
+}
+
+fn built_in_output<'a>(hook: &Hook, call: &Call, response: &'a Value) -> Option<(Fields<'a>, Cap)> {
+    if !call.is_shell {
+        let content = response.text("content").filter(|_| response.text("mode") == Some("content"))?;
+        return Some((Fields::new(response, &["content"], [content]), Cap::spills_past(GREP_CHARS)));
+    }
+    let stdout = response.text("stdout").filter(|_| !response.flag("isImage"))?;
+    let stderr = response.text("stderr").filter(|stderr| !stderr.is_empty());
+    let fields = |stdout| Fields::new(response, &["stdout", "stderr"], [stdout].into_iter().chain(stderr));
+    let Some(path) = response.text("persistedOutputPath") else {
+        return Some((fields(stdout), Cap::spills_past(SHELL_CHARS)));
+    };
+    let whole = hook.engine.host().read(Path::new(path), &|size| size <= MAX_MESSAGE_BYTES)?;
+    Some((fields(&whole), Cap::spills_past(SHELL_CHARS)))
+}
+
+/// The response is a list of blocks, or the structured result as a string.
+fn mcp_result(hook: &Hook, call: Call, response: &Value) -> Option<Value> {
+    let blocks = response.as_str().map_or_else(|| response.items().to_vec(), |text| vec![text_block(text.into())]);
+    // The client hands an embedded resource on as text under this heading.
+    if blocks.iter().any(|block| block.text("text").is_some_and(|text| text.starts_with("[Resource from "))) {
+        hook.engine.observe(call, hook.now);
+        return None;
+    }
+    let result = ToolResult::new(Value::object([("content", Value::Array(blocks))]), call.profile, Tool::default());
+    let content = hook.engine.process(call, &result, hook.now).replacement()?.remove("content")?;
+    match content.items() {
+        [only] if response.as_str().is_some() => only.get("text").cloned(),
+        _ => Some(content),
+    }
+}

@@ -1,0 +1,53 @@
+//! What Claude Code's hooks and the proxies tell each other about a call, in notes named after its tool-use id.
+
+use std::io;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use shadowshield_engine::{Conversation, Host};
+
+const ANNOUNCED: &str = "call";
+const CLAIMED: &str = "claimed";
+const CONTEXT: &str = "context";
+
+/// Who makes a call. Claude Code tells only its hooks.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Caller {
+    pub session: String,
+    pub agent: Option<String>,
+    pub prompt: Option<String>,
+}
+
+impl Caller {
+    /// A context that was emptied is a new conversation. So is each prompt, because a rewind fires no hook.
+    pub fn conversation(&self, host: &dyn Host) -> Conversation {
+        let (speaker, emptied) = (self.agent.as_ref().or(self.prompt.as_ref()), host.note(&self.session, CONTEXT));
+        Conversation::new(&format!("{:?}", (&self.session, speaker, emptied)))
+    }
+}
+
+/// Says, before a call, who makes it.
+pub(super) fn announce(host: &dyn Host, tool_use: &str, caller: &Caller) -> io::Result<()> {
+    host.set_note(tool_use, ANNOUNCED, Some(&serde_json::to_string(caller)?))
+}
+
+/// The conversation of an announced call. It also tells the hook that a proxy has the call.
+pub(crate) fn claim(host: &dyn Host, tool_use: &str) -> Option<Conversation> {
+    let caller: Caller = serde_json::from_str(&host.note(tool_use, ANNOUNCED)?).ok()?;
+    let _ = host.set_note(tool_use, CLAIMED, Some(""));
+    Some(caller.conversation(host))
+}
+
+/// Forgets a finished call, and returns whether a proxy had it.
+pub(super) fn finish(host: &dyn Host, tool_use: &str) -> bool {
+    let was_claimed = host.note(tool_use, CLAIMED).is_some();
+    for kind in [ANNOUNCED, CLAIMED] {
+        let _ = host.set_note(tool_use, kind, None);
+    }
+    was_claimed
+}
+
+/// Says that the session's model no longer has what came before.
+pub(super) fn empty_context(host: &dyn Host, session: &str, now: Timestamp) -> io::Result<()> {
+    host.set_note(session, CONTEXT, Some(&now.to_string()))
+}

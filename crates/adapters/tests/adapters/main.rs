@@ -1,0 +1,9 @@
+//! The engine with both ends in memory, and a clock that the tests move.
+
+mod dedup;
+mod faults;
+mod model;
+mod protocol;
+mod replay;
+mod results;
+mod support;

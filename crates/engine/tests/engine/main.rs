@@ -1,8 +1,0 @@
-//! The engine with both ends in memory, and a clock that the tests move.
-
-mod dedup;
-mod model;
-mod protocol;
-mod replay;
-mod results;
-mod support;
