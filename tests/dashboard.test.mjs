@@ -1,49 +1,12 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { after, before, test } from 'node:test';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { test } from 'node:test';
 import { assemble } from '../crates/ledger/page/assemble.mjs';
+import { atEachWidth, figures, inBrowser, open, openWith, refreshed, tableOf } from './support/dashboard.mjs';
 import { MIXED_EVENTS, record, statsOf } from './support/ledger.mjs';
 import { connect, handleIn, proxied, realServer, textOf, tokens } from './support/mcp.mjs';
-import { CHROMIUM, QUIET_BROWSER, needs } from './support/programs.mjs';
 import { ROOT, sandbox } from './support/sandbox.mjs';
-
-const inBrowser = needs(CHROMIUM, 'Chromium');
-
-let browser;
-before(async () => (browser = CHROMIUM && (await chromium.launch({ executablePath: CHROMIUM, args: QUIET_BROWSER }))));
-after(() => browser?.close());
-
-/** Opens the page in a folder. An error on it, or a request for anything but a file, fails the test. */
-async function open(t, folder, { now, ...options } = {}) {
-  const page = await browser.newPage(options);
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('request', (request) => request.url().startsWith('file:') || faults.push(request.url()));
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  if (now) await page.clock.setFixedTime(now);
-  await page.goto(pathToFileURL(join(folder, 'dashboard.html')).href);
-  await page.locator('main > :visible').waitFor();
-  return page;
-}
-
-async function openWith(t, events, options) {
-  const box = sandbox(t);
-  record(box, ...events);
-  await statsOf(box, { env: { TZ: options?.timezoneId ?? process.env.TZ } });
-  return { box, page: await open(t, box.data, options) };
-}
-
-const numberIn = (text) => Number(text.replace(/[^\d.-]/g, ''));
-const figures = (page, ...ids) => Promise.all(ids.map(async (id) => numberIn(await page.innerText(`#${id}`))));
-const cells = (table) =>
-  table.locator('tbody tr').evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
-const tableOf = (page, name) => cells(page.getByRole('table', { name }));
 
 test('dashboard.html is what its sources assemble to', () => {
   const page = readFileSync(join(ROOT, 'dashboard.html'), 'utf8').replaceAll('\r\n', '\n');
@@ -101,18 +64,18 @@ test('days and weeks are local, and run up to the moment of viewing', inBrowser,
   // In Tokyo: a Sunday, the Monday after it, and a look on Tuesday.
   const events = [{ time: Date.parse('2026-03-08T14:00Z') }, { time: Date.parse('2026-03-08T16:00Z'), before: 1300 }];
   const { page } = await openWith(t, events, { timezoneId: 'Asia/Tokyo', now: '2026-03-10T03:00Z' });
-  assert.deepEqual(await figures(page, 'this-week', 'last-week', 'week-change'), [900, 600, 900]);
+  assert.deepEqual(await figures(page, 'this-week', 'last-week'), [900, 600]);
   await page.selectOption('#range', '7');
   assert.deepEqual(await page.evaluate('Chart.getChart("trend").data.datasets[0].data'), [0, 0, 0, 0, 600, 900, 0]);
 
   await page.clock.setFixedTime('2026-03-17T03:00Z');
-  await page.locator('#this-week', { hasText: /^0$/ }).waitFor();
+  await refreshed(page, '#this-week:text-is("0")');
   assert.deepEqual(await figures(page, 'last-week'), [900]);
 });
 
 test('an empty page says what to do, and fills without a reload', inBrowser, async (t) => {
   const { box, page } = await openWith(t, []);
-  assert.match(await page.innerText('main'), /No calls yet[^]*shadowshield-mcp install/);
+  assert.match(await page.innerText('main'), /shadowshield-mcp audit[^]*No calls yet[^]*shadowshield-mcp install/);
   record(box, {}, { mechanism: 'retrieval', before: 0, after: 1000 });
   await statsOf(box);
   await page.locator('#report').waitFor();
@@ -145,15 +108,142 @@ test('every control works from the keyboard, and choices are remembered', inBrow
     (await page.evaluate('getComputedStyle(document.body).backgroundColor')).match(/\d+/)[0] < 128;
   assert.deepEqual([await isDark(), (await tableOf(page, 'By tool')).length], [true, 5]);
 
-  for (const key of 'Tab Enter Tab 1 5 Tab ArrowDown Tab Enter Tab Space'.split(' ')) await page.keyboard.press(key);
+  for (const key of 'Tab Enter Tab ArrowDown Tab 1 5 Tab Enter'.split(' ')) await page.keyboard.press(key);
+  await page.getByRole('button', { name: 'Show all 8' }).press('Space');
   assert.deepEqual([await page.isVisible('#days'), (await tableOf(page, 'By tool')).length], [true, 8]);
 
   await page.reload();
   await page.locator('#report').waitFor();
   assert.deepEqual(
     [await isDark(), await page.innerText('#money'), await page.inputValue('#range')],
-    [false, '$30.00', '90'],
+    [false, '$30.00', '7'],
   );
-  await page.fill('#price', '-1');
-  assert.equal(await page.innerText('#money'), '–');
+});
+
+atEachWidth('a refused price says why, and leaves the last good one', async (t, options) => {
+  const { page } = await openWith(t, [{ before: 1_000_400 }], options);
+  const type = async (text) => {
+    await page.locator('#price').selectText();
+    await page.keyboard.type(text);
+    return [await page.innerText('#money'), await page.innerText('#price-refusal')];
+  };
+  assert.match(await page.innerText('.money'), /if sent once, not your bill/);
+  assert.deepEqual(await type('15'), ['$15.00', '']);
+  assert.deepEqual(await type('99999999'), ['–', 'The price can be $1000 at most.']);
+  await page.reload();
+  await page.locator('#report').waitFor();
+  assert.deepEqual([await page.inputValue('#price'), await page.innerText('#money')], ['15', '$15.00']);
+
+  assert.deepEqual(await type('2,5'), ['$2.50', '']);
+  assert.match((await type('1,000'))[1], /comma/);
+  assert.match((await type('-1'))[1], /such as 3/);
+  assert.deepEqual(await type('112.50'), ['$112.50', '']);
+  assert.ok(await page.locator('#price').evaluate((input) => input.scrollWidth <= input.clientWidth), 'not clipped');
+  return page;
+});
+
+atEachWidth('a long tool name breaks no word in the other recent calls', async (t, options) => {
+  const usual = [{ reason: 'json' }, { mechanism: 'optimization' }, { mechanism: 'dedup', reason: 'reference' }];
+  const { page } = await openWith(t, [{ tool: 'list_pull_request_review_comments_'.repeat(6) }, ...usual], options);
+  const broken = await page.locator('#recent tbody tr:not(:last-child) :is(bdi, small, b)').evaluateAll((words) =>
+    words.flatMap((word) => {
+      const range = document.createRange();
+      range.selectNodeContents(word);
+      return range.getClientRects().length > 1 ? word.textContent : [];
+    }),
+  );
+  assert.deepEqual(broken, []);
+  return page;
+});
+
+atEachWidth('a tool that loses tokens stands out with its setting, and columns sort', async (t, options) => {
+  const busy = Array.from({ length: 120 }, (_, index) => ({ tool: `tool-${index}`, before: 5000 + index }));
+  const lost = { tool: 'get_file', mechanism: 'retrieval', charged_to: 'compression', before: 0, after: 700 };
+  const { page } = await openWith(t, [{ tool: 'get_file' }, lost, ...busy], options);
+  assert.match(await page.innerText('#losers'), /github\/get_file has lost 100 tokens/);
+  assert.deepEqual(JSON.parse(await page.locator('#losers code').first().innerText()), {
+    servers: { github: { tools: { get_file: { level: 'off' } } } },
+  });
+
+  const names = async () => (await tableOf(page, 'By tool')).map(([name]) => name.split(' ')[0]);
+  const sortBy = (name) => page.getByRole('table', { name: 'By tool' }).getByRole('button', { name }).click();
+  assert.deepEqual(await names(), ['tool-119', 'tool-118', 'tool-117', 'tool-116', 'tool-115', 'get_file']);
+  await sortBy(/^Retrieved/);
+  assert.equal((await names())[0], 'get_file');
+  await sortBy(/^Tool/);
+  assert.deepEqual((await names()).slice(0, 4), ['(others)', 'get_file', 'tool-21', 'tool-22']);
+  await sortBy(/^Tool/);
+  assert.deepEqual(
+    [(await names())[0], await page.getAttribute('[aria-sort]', 'aria-sort')],
+    ['tool-119', 'descending'],
+  );
+  return page;
+});
+
+atEachWidth('two projects of one name have a row each', async (t, options) => {
+  const events = ['/work/app', '/work/app', '/play/app'].map((folder) => ({ project: 'app', folder }));
+  const { page } = await openWith(t, [...events, { folder: '/work/shop', before: 500 }], options);
+  const rows = (await tableOf(page, 'By project')).map(([name, , saved]) => `${name}: ${saved}`);
+  assert.deepEqual(rows, ['app /work/app: 1,200', 'app /play/app: 600', 'shop: 100']);
+  return page;
+});
+
+atEachWidth("days are the browser's, and add up, whatever the writer's time zone", async (t, options) => {
+  // For the writer in Auckland, the last call is on Monday. In Los Angeles it is still Sunday.
+  const times = ['2025-12-01T20:00Z', '2026-03-14T20:00Z', '2026-03-15T20:00Z'];
+  const events = times.map((time, at) => ({ time: Date.parse(time), before: 500 + 100 * at }));
+  const zones = { writerZone: 'Pacific/Auckland', timezoneId: 'America/Los_Angeles', now: '2026-03-15T21:00Z' };
+  const { page } = await openWith(t, events, { ...options, ...zones });
+  await page.getByText('As a table').click();
+  const days = (await tableOf(page, 'Tokens saved per day')).map(([name, , saved]) => `${name}: ${saved}`);
+  assert.deepEqual(days.slice(0, 2), ['2026-03-15: 300', '2026-03-14: 200']);
+  assert.deepEqual(await figures(page, 'saved', 'this-week'), [600, 500]);
+  assert.match(await page.innerText('#range-total'), /^600 in /);
+  return page;
+});
+
+atEachWidth(
+  'the range has a total and sets the headline, and the week names what it compares with',
+  async (t, options) => {
+    // Two days of this week; one of last week by this day, and one after it; and one long ago.
+    const saved = { '03-09': 10, '03-10': 20, '03-03': 400, '03-06': 5000, '01-05': 60_000 };
+    const events = Object.entries(saved).map(([day, tokens]) => ({
+      time: Date.parse(`2026-${day}T12:00Z`),
+      before: 400 + tokens,
+    }));
+    const { page } = await openWith(t, events, { ...options, timezoneId: 'UTC', now: '2026-03-10T15:00Z' });
+    assert.deepEqual(await figures(page, 'saved', 'calls'), [65_430, 5]);
+    await page.selectOption('#range', '7');
+    assert.deepEqual(await figures(page, 'saved', 'calls', 'compression'), [5030, 3, 5030]);
+    assert.equal(await page.innerText('#range-total'), '5,030 in 7 days');
+    assert.equal(await page.innerText('#week-change'), '370 less than the 400 saved by Tue last week');
+    return page;
+  },
+);
+
+atEachWidth('what was done is explained, and leads to show', async (t, options) => {
+  const { page } = await openWith(
+    t,
+    [
+      { mechanism: 'untouched', reason: 'small', after: 1000 },
+      { mechanism: 'dedup', reason: 'reference', handle: 'ss:0123456789ab' },
+    ],
+    options,
+  );
+  const text = await page.innerText('#report');
+  assert.match(text, /Dedup reference The model had this result already/);
+  assert.match(text, /Untouched small The result was too short/);
+  assert.match(text, /Retrieved is how often the model fetched the original/);
+  await page.click('#recent summary');
+  assert.ok(await page.getByText('shadowshield-mcp show ss:0123456789ab').isVisible());
+  return page;
+});
+
+atEachWidth('erased savings leave an open page', async (t, options) => {
+  const { box, page } = await openWith(t, [{}], options);
+  for (const name of ['savings-log.jsonl', 'ledger', 'dashboard-data.js'])
+    rmSync(join(box.data, name), { recursive: true });
+  await refreshed(page, '#missing');
+  assert.doesNotMatch(await page.innerText('body'), /600|since|list_issues/);
+  return page;
 });

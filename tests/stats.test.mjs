@@ -11,7 +11,7 @@ test('with no calls, stats gives zeros and says what to do', async (t) => {
   const { saved, before, after, calls, byMechanism } = await statsOf(box);
   assert.deepEqual([saved, before, after, calls], [0, 0, 0, 0]);
   assert.deepEqual(byMechanism, { dedup: 0, compression: 0, optimization: 0 });
-  assert.match((await box.run(['stats'])).stdout, /No calls yet.*shadowshield-mcp install/);
+  assert.match((await box.run(['stats'])).stdout, /No calls yet.*shadowshield-mcp install.*\n`shadowshield-mcp audit`/);
   assert.equal(existsSync(box.data), false);
 });
 
@@ -29,6 +29,7 @@ test('the text and the JSON give the same net figures', async (t) => {
   assert.match(stdout, /^Compression +2,200,000\nDedup +250,000\nOptimisation +50,000$/m);
   assert.match(stdout, /^Kept out of a context +2,450,000\nShortened on request +50,000$/m);
   assert.match(stdout, /^github\/list_issues +2 +3,000,000 +800,000 +2,200,000 +73\.3% +1 of 1$/m);
+  assert.match(stdout, /It does not see prompts[^]*servers that are not wrapped/);
   assert.match(stdout, /skipped in savings-log.jsonl: 2$/m);
 });
 

@@ -3,7 +3,7 @@ import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 // A page opened from disk cannot import modules, so these become one. Each comes after those that it imports.
-const MODULES = ['format', 'calendar', 'dom', 'charts', 'tables', 'preferences', 'main'];
+const MODULES = 'format calendar dom charts table breakdowns recent audit preferences price main'.split(' ');
 const CHART_JS = '../../../node_modules/chart.js';
 
 /** @param {string} path */

@@ -1,4 +1,4 @@
-// The only ways in which the page writes to itself. Both take strings as text, never as markup.
+// The only ways in which the page writes to itself. They take strings as text, never as markup.
 import { whole } from './format.mjs';
 
 /** @type {(id: string) => HTMLElement} */
@@ -16,3 +16,9 @@ export function show(id, value, loss = typeof value === 'number' && value < 0) {
   byId(id).textContent = typeof value === 'number' ? whole(value) : value;
   byId(id).classList.toggle('loss', loss);
 }
+
+/**
+ * A text in which what stands between backticks is code.
+ * @type {(text: string) => (Node | string)[]}
+ */
+export const withCode = (text) => text.split('`').map((piece, at) => (at % 2 ? element('code', '', piece) : piece));

@@ -22,3 +22,7 @@ export const LABELS = {
   untouched: 'Untouched',
   retrieval: 'Retrieval',
 };
+
+/** The name that a server's tool list has in the table of tools, and the reason that its events have. */
+export const TOOL_DEFINITIONS = '(tool definitions)';
+export const TOOL_LIST = 'tool list';

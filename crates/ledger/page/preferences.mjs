@@ -1,11 +1,10 @@
-// The theme, price and range, which the browser remembers if it allows storage.
+// The theme and range, which the browser remembers if it allows storage.
 import { byId } from './dom.mjs';
 
-export const priceInput = /** @type {HTMLInputElement} */ (byId('price'));
 export const rangeInput = /** @type {HTMLSelectElement} */ (byId('range'));
 
 /** @type {(name: string, value?: string) => string | null} */
-function remembered(name, value) {
+export function remembered(name, value) {
   try {
     if (value !== undefined) localStorage.setItem(`shadowshield.${name}`, value);
     return localStorage.getItem(`shadowshield.${name}`);
@@ -16,13 +15,11 @@ function remembered(name, value) {
 
 /** @param {() => void} changed */
 export function watchPreferences(changed) {
-  for (const input of [priceInput, rangeInput]) {
-    input.value = remembered(input.id) ?? input.value;
-    input.addEventListener('input', () => {
-      if (input.validity.valid) remembered(input.id, input.value);
-      changed();
-    });
-  }
+  rangeInput.value = remembered('range') ?? rangeInput.value;
+  rangeInput.addEventListener('input', () => {
+    remembered('range', rangeInput.value);
+    changed();
+  });
 
   const system = matchMedia('(prefers-color-scheme: dark)');
   const systemTheme = () => (system.matches ? 'dark' : 'light');

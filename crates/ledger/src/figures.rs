@@ -24,7 +24,7 @@ pub struct Figures {
     pub before: u64,
     /// Tokens that were shown, markers and retrievals included.
     pub after: u64,
-    /// Every call: untouched, shortened or a retrieval.
+    /// Every call: untouched, shortened or a retrieval. Tool definitions are none.
     pub calls: u64,
     /// Calls whose result was deduplicated, compressed or optimised.
     pub shortened: u64,
@@ -51,12 +51,13 @@ impl Figures {
             Mechanism::Compression | Mechanism::Untouched | Mechanism::Retrieval => &mut by_mechanism.compression,
         };
         *account = event.saved();
+        let is_call = event.reason != Event::TOOL_LIST;
         Self {
             saved: event.saved(),
             before: event.before,
             after: event.after,
-            calls: 1,
-            shortened: u64::from(!retrieval && event.mechanism != Mechanism::Untouched),
+            calls: u64::from(is_call),
+            shortened: u64::from(is_call && !retrieval && event.mechanism != Mechanism::Untouched),
             retrievals: u64::from(retrieval),
             retrieved_tokens: if retrieval { event.after } else { 0 },
             by_mechanism,

@@ -5,16 +5,35 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::Serialize;
 
 use crate::cache::Cache;
 use crate::day::Day;
 use crate::log::Log;
+use crate::timeline::Timeline;
 use crate::totals::Totals;
 use crate::{Event, Report, Status, files};
 
 const PAGE: &str = include_str!("../../../dashboard.html");
 /// Long enough for another process to rebuild the totals of a large log.
 const PUBLISH_PATIENCE: Duration = Duration::from_secs(5);
+
+/// A file that the dashboard loads. A page opened from disk may load a script, but not fetch a file.
+struct Script {
+    path: &'static str,
+    variable: &'static str,
+}
+
+const SAVINGS: Script = Script { path: "dashboard-data.js", variable: "shadowshieldReport" };
+const STATUS: Script = Script { path: "ledger/status.js", variable: "shadowshieldStatus" };
+const AUDIT: Script = Script { path: "ledger/audit.js", variable: "shadowshieldAudit" };
+
+#[derive(Serialize)]
+struct Published<'a> {
+    #[serde(flatten)]
+    report: Report,
+    timeline: &'a Timeline,
+}
 
 /// The savings in one data folder, which any number of threads and processes may use at once.
 ///
@@ -60,8 +79,19 @@ impl Ledger {
     /// Tells the dashboard what keeps ShadowShield from its work, or that nothing does any longer.
     pub fn publish_status(&self, status: &Status) -> io::Result<()> {
         let _turn = self.take_turn()?;
-        let script = format!("globalThis.shadowshieldStatus = {};\n", serde_json::to_string(status)?);
-        files::replace(&self.work_folder().join("status.js"), script.as_bytes(), &self.work_folder().join("draft"))
+        self.write_script(STATUS, status)
+    }
+
+    /// Gives the dashboard the figures of an audit.
+    pub fn publish_audit(&self, report: &impl Serialize) -> io::Result<()> {
+        let _turn = self.take_turn()?;
+        self.write_script(AUDIT, report)
+    }
+
+    /// How old the dashboard's audit is, if it has one.
+    pub fn audit_age(&self) -> Option<Duration> {
+        let file = self.folder.join(AUDIT.path).metadata().ok().filter(|file| file.len() > 0)?;
+        file.modified().ok()?.elapsed().ok()
     }
 
     /// The savings as of `now`, in milliseconds since the Unix epoch, which decides what "this week" is.
@@ -86,6 +116,11 @@ impl Ledger {
         self.log().snapshot()?.map_or(Ok(Vec::new()), |log| log.last(count))
     }
 
+    /// Visits every event, oldest first.
+    pub fn for_each(&self, mut visit: impl FnMut(Event)) -> io::Result<()> {
+        self.log().snapshot()?.map_or(Ok(()), |log| log.scan(0, |event| event.into_iter().for_each(&mut visit)))
+    }
+
     /// Publishers take turns, so that older figures never overwrite newer ones. Appends do not wait for them.
     fn take_turn(&self) -> io::Result<File> {
         files::create_folder(&self.work_folder())?;
@@ -101,11 +136,22 @@ impl Ledger {
 
     fn write(&self, cache: &Cache, zone: &TimeZone) -> io::Result<()> {
         let report = Report::new(&cache.totals, Day::of(Timestamp::now().as_millisecond().max(0) as u64, zone));
-        let data = format!("globalThis.shadowshieldReport = {};\n", serde_json::to_string(&report)?);
-        let draft = self.work_folder().join("draft");
-        files::replace(&self.cache_path(zone), &cache.to_bytes()?, &draft)?;
-        files::replace(&self.folder.join("dashboard-data.js"), data.as_bytes(), &draft)?;
-        files::replace(&self.dashboard(), PAGE.as_bytes(), &draft)
+        self.replace(&self.cache_path(zone), &cache.to_bytes()?)?;
+        self.write_script(SAVINGS, &Published { report, timeline: &cache.totals.timeline })?;
+        // A browser reports a script that is missing as an error, every few seconds.
+        for script in [STATUS, AUDIT] {
+            files::private().append(true).open(self.folder.join(script.path))?;
+        }
+        self.replace(&self.dashboard(), PAGE.as_bytes())
+    }
+
+    fn write_script(&self, script: Script, value: &impl Serialize) -> io::Result<()> {
+        let code = format!("globalThis.{} = {};\n", script.variable, serde_json::to_string(value)?);
+        self.replace(&self.folder.join(script.path), code.as_bytes())
+    }
+
+    fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
+        files::replace(path, content, &self.work_folder().join("draft"))
     }
 
     fn zone(&self) -> TimeZone {
@@ -120,7 +166,7 @@ impl Ledger {
         self.work_folder().join(Cache::file_name(zone))
     }
 
-    /// Locks and totals: nothing in it needs keeping.
+    /// Locks, totals and the dashboard's lesser scripts: nothing in it needs keeping.
     fn work_folder(&self) -> PathBuf {
         self.folder.join("ledger")
     }

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::day::Day;
-use crate::totals::{Names, Totals};
+use crate::names::Names;
+use crate::totals::Totals;
 use crate::{Event, Figures, Mechanism};
 
 const VERSION: u32 = 1;
@@ -43,12 +44,16 @@ pub struct Report {
     pub recent: Vec<RecentCall>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// The figures of one day, week, project, client, server or tool.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Row {
     pub name: String,
     /// In the table of tools, the tool's server.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
+    /// In the table of projects, the project's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     /// Marks the row that sums whatever has no row of its own.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub rest: bool,
@@ -56,6 +61,7 @@ pub struct Row {
     pub figures: Figures,
 }
 
+/// An event, with what it saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RecentCall {
     /// Milliseconds since the Unix epoch.
@@ -70,6 +76,8 @@ pub struct RecentCall {
     pub after: u64,
     pub saved: i64,
     pub requested: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handle: Option<String>,
 }
 
 impl Report {
@@ -92,46 +100,43 @@ impl Report {
             skipped_lines: totals.skipped_lines,
             by_day: dated_rows(&totals.days, totals.earlier),
             by_week: dated_rows(&weeks, totals.earlier),
-            by_project: named_rows(&totals.projects),
-            by_client: named_rows(&totals.clients),
-            by_server: named_rows(&totals.servers),
-            by_tool: named_rows(&totals.tools),
+            by_project: named_rows(&totals.projects.with_qualifiers_filled_in(), |name, folder| Row {
+                name,
+                folder,
+                ..Row::default()
+            }),
+            by_client: named_rows(&totals.clients, |name, _| Row { name, ..Row::default() }),
+            by_server: named_rows(&totals.servers, |name, _| Row { name, ..Row::default() }),
+            by_tool: named_rows(&totals.tools, |name, server| Row { name, server, ..Row::default() }),
             recent: totals.recent.iter().cloned().map(RecentCall::from).collect(),
         }
     }
 }
 
 fn rest_row(name: &str, figures: Figures) -> Option<Row> {
-    (figures.calls > 0).then(|| Row { name: name.into(), server: None, rest: true, figures })
+    (figures != Figures::default()).then(|| Row { name: name.into(), rest: true, figures, ..Row::default() })
 }
 
 fn dated_rows(dates: &BTreeMap<Day, Figures>, earlier: Figures) -> Vec<Row> {
-    let rows = dates.iter().map(|(date, &figures)| Row { name: date.to_string(), server: None, rest: false, figures });
+    let rows = dates.iter().map(|(date, &figures)| Row { name: date.to_string(), figures, ..Row::default() });
     rest_row("(earlier)", earlier).into_iter().chain(rows).collect()
 }
 
-fn named_rows(names: &Names) -> Vec<Row> {
-    // Chosen by traffic, not by savings, so that a name which costs tokens is not hidden.
-    let mut entries: Vec<_> = names.entries.iter().collect();
-    entries.sort_by_key(|entry| Reverse(entry.traffic()));
-    let mut others = names.others;
-    for entry in entries.drain(NAMED_ROWS.min(entries.len())..) {
-        others += entry.figures;
-    }
-    entries.sort_by_key(|entry| Reverse(entry.figures.saved));
-    let rows = entries.into_iter().map(|entry| Row {
-        name: entry.name.clone(),
-        server: entry.server.clone(),
-        rest: false,
-        figures: entry.figures,
-    });
-    rows.chain(rest_row("(others)", others)).collect()
+/// `row` makes a row from a name and its qualifier.
+fn named_rows(names: &Names, row: fn(String, Option<String>) -> Row) -> Vec<Row> {
+    let (listed, others) = names.most_notable(NAMED_ROWS);
+    let rows = listed.into_iter().map(|named| Row { figures: named.figures, ..row(named.name, named.qualifier) });
+    let mut rows: Vec<_> = rows.collect();
+    rows.sort_by_key(|row| Reverse(row.figures.saved));
+    rows.extend(rest_row("(others)", others));
+    rows
 }
 
 impl From<Event> for RecentCall {
     fn from(event: Event) -> Self {
         let saved = event.saved();
-        let Event { time, project, client, server, tool, mechanism, reason, before, after, requested, .. } = event;
-        Self { time, project, client, server, tool, mechanism, reason, before, after, saved, requested }
+        let Event { time, project, client, server, tool, mechanism, reason, before, after, requested, handle, .. } =
+            event;
+        Self { time, project, client, server, tool, mechanism, reason, before, after, saved, requested, handle }
     }
 }

@@ -3,12 +3,23 @@
 use jiff::tz::TimeZone;
 
 use crate::event::timestamp;
-use crate::{Figures, RecentCall, Report, Row};
+use crate::totals::TOOL_DEFINITIONS;
+use crate::{Event, Figures, RecentCall, Report, Row, Status, columns, dollars, grouped, printable};
 
 /// How many rows of each table the summary has room for.
 const SUMMARY_ROWS: usize = 5;
 const SUMMARY_DAYS: usize = 7;
 const UNNAMED: &str = "(unknown)";
+const NO_CALLS: &str = "\
+No calls yet. Run `shadowshield-mcp install`, restart your AI client and use it as usual.
+`shadowshield-mcp audit` shows now, from your past conversations, where your tokens go and what it would save.
+";
+const LIMITS: &str = "\
+Counts are o200k_base tokens, net of markers and retrievals; for other tokenizers they are estimates.
+They cover only the tool results that pass through ShadowShield. It does not see prompts, the model's output, the
+starting context, servers that are not wrapped, or built-in tools that no hook reaches. For the whole bill, and what
+the saving is worth in it, run `shadowshield-mcp audit`.
+";
 
 /// One of a report's tables.
 #[derive(Clone, Copy, Debug)]
@@ -36,9 +47,7 @@ impl Report {
     /// The totals and the head of each table. `price` is in dollars per million tokens.
     pub fn summary(&self, price: f64) -> String {
         let mut sections = match &self.since {
-            None => vec![
-                "No calls yet. Run `shadowshield-mcp install`, restart your AI client and use it as usual.\n".into(),
-            ],
+            None => vec![NO_CALLS.into()],
             Some(since) => vec![
                 self.headline(since, price),
                 self.parts(),
@@ -49,8 +58,7 @@ impl Report {
                 self.head(Table::Server),
                 self.head(Table::Tool),
                 recent_table(&self.recent[self.recent.len().saturating_sub(SUMMARY_ROWS)..]),
-                "Counts are o200k_base tokens, net of markers and retrievals; for other tokenizers they are estimates.\n"
-                    .into(),
+                LIMITS.into(),
             ],
         };
         if self.skipped_lines > 0 {
@@ -62,7 +70,7 @@ impl Report {
     /// One table in full, with its total.
     pub fn table(&self, table: Table) -> String {
         let (title, rows) = self.rows(table);
-        figures_table(title, rows.iter().map(labelled).chain([("Total".into(), self.total)]))
+        figures_table(title, rows.iter().map(|row| labelled(row, rows)).chain([("Total".into(), self.total)]))
     }
 
     fn rows(&self, table: Table) -> (&'static str, &[Row]) {
@@ -78,23 +86,22 @@ impl Report {
 
     fn head(&self, table: Table) -> String {
         let (title, rows) = self.rows(table);
-        let (shown, hidden) = rows.split_at(rows.len().min(SUMMARY_ROWS));
-        let more = format!("… and {} more: stats --by {}\n", hidden.len(), title.to_lowercase());
-        rows_table(title, shown) + if hidden.is_empty() { "" } else { &more }
+        let is_shown = |(at, row): &(usize, &Row)| *at < SUMMARY_ROWS || row.figures.saved < 0;
+        let shown: Vec<_> = rows.iter().enumerate().filter(is_shown).map(|(_, row)| labelled(row, rows)).collect();
+        let hidden = rows.len() - shown.len();
+        let more = format!("… and {hidden} more: stats --by {}\n", title.to_lowercase());
+        figures_table(title, shown) + if hidden == 0 { "" } else { &more }
     }
 
     fn headline(&self, since: &str, price: f64) -> String {
         let total = &self.total;
-        let cents = (total.saved as f64 * price / 1e4).round() as i64;
         format!(
             "Tokens saved since {since}: {} of {} ({})\n\
-             Money saved, an estimate:      {}${}.{:02} at ${price} per million tokens (change it with --price)\n",
+             Their price if sent once, an estimate: {} at ${price} per million tokens (change it with --price)\n",
             grouped(total.saved),
             grouped(total.before),
             percent(total),
-            if cents < 0 { "-" } else { "" },
-            grouped(cents.unsigned_abs() / 100),
-            cents.unsigned_abs() % 100,
+            dollars(total.saved as f64 * price / 1e6),
         )
     }
 
@@ -113,8 +120,25 @@ impl Report {
     }
 }
 
-fn labelled(row: &Row) -> (String, Figures) {
-    (label(row.server.as_deref().unwrap_or_default(), &row.name), row.figures)
+impl Status {
+    /// A line for each thing that keeps ShadowShield from its work.
+    pub fn warnings(&self) -> Vec<String> {
+        let config = self.config_error.iter().map(|error| format!("Nothing is shortened until this is fixed: {error}"));
+        let paused = match &self.paused_servers[..] {
+            _ if self.paused => Some("everything".into()),
+            [] => None,
+            servers => Some(servers.join(", ")),
+        };
+        let pause = paused.map(|what| format!("Paused: {what}. `shadowshield-mcp resume` ends the pause."));
+        config.chain(pause).map(|line| printable(&line)).collect()
+    }
+}
+
+/// A project is named by its folder where the table has another of its name.
+fn labelled(row: &Row, table: &[Row]) -> (String, Figures) {
+    let has_namesake = || table.iter().filter(|other| other.name == row.name).count() > 1;
+    let name = row.folder.as_ref().filter(|_| has_namesake()).unwrap_or(&row.name);
+    (label(row.server.as_deref().unwrap_or_default(), name), row.figures)
 }
 
 fn label(server: &str, name: &str) -> String {
@@ -122,13 +146,8 @@ fn label(server: &str, name: &str) -> String {
     if server.is_empty() { printable(name) } else { printable(&format!("{server}/{name}")) }
 }
 
-/// Servers choose these names, and a terminal would obey the control characters in them.
-fn printable(name: &str) -> String {
-    name.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.into() }).collect()
-}
-
 fn rows_table(title: &str, rows: &[Row]) -> String {
-    figures_table(title, rows.iter().map(labelled))
+    figures_table(title, rows.iter().map(|row| labelled(row, rows)))
 }
 
 fn figures_table(title: &str, rows: impl IntoIterator<Item = (String, Figures)>) -> String {
@@ -154,46 +173,13 @@ fn recent_table(calls: &[RecentCall]) -> String {
     let mut lines = vec![["Recent", "Tool", "Done", "Before", "After", "Saved"].map(String::from)];
     for call in calls.iter().rev() {
         let time = zone.to_datetime(timestamp(call.time)).strftime("%Y-%m-%d %H:%M").to_string();
-        let (tool, done) = (label(&call.server, &call.tool), call.mechanism.to_string());
+        let tool = if call.reason == Event::TOOL_LIST { TOOL_DEFINITIONS } else { &call.tool };
+        let (tool, done) = (label(&call.server, tool), call.mechanism.to_string());
         lines.push([time, tool, done, grouped(call.before), grouped(call.after), grouped(call.saved)]);
     }
     columns(lines, 3)
 }
 
-/// Aligns the first `words` columns to the left and the others, which hold numbers, to the right.
-fn columns<const N: usize>(lines: Vec<[String; N]>, words: usize) -> String {
-    let widths: [usize; N] =
-        std::array::from_fn(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0));
-    let aligned = |line: &[String; N]| {
-        let cells = line.iter().zip(widths).enumerate();
-        let cells = cells
-            .map(|(at, (cell, width))| if at < words { format!("{cell:<width$}") } else { format!("{cell:>width$}") });
-        cells.collect::<Vec<_>>().join("  ") + "\n"
-    };
-    lines.iter().map(aligned).collect()
-}
-
 fn percent(figures: &Figures) -> String {
     figures.percent().map_or("-".into(), |percent| format!("{percent:.1}%"))
-}
-
-/// A whole number with commas between its thousands.
-pub fn grouped(number: impl Into<i128>) -> String {
-    let mut text = number.into().to_string();
-    let first_digit = usize::from(text.starts_with('-'));
-    for at in (first_digit + 1..text.len()).rev().skip(2).step_by(3) {
-        text.insert(at, ',');
-    }
-    text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::grouped;
-
-    #[test]
-    fn thousands_are_grouped() {
-        let expected = ["0", "999", "1,000", "-100", "-1,000", "100,000", "-12,345,678"];
-        assert_eq!([0, 999, 1000, -100, -1000, 100_000, -12_345_678].map(grouped), expected);
-    }
 }

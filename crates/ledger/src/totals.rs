@@ -1,19 +1,19 @@
 //! Running sums over the log, of a size that does not grow with it.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::day::Day;
+use crate::names::Names;
+use crate::timeline::Timeline;
 use crate::{Event, Figures};
 
 const MAX_DAYS: usize = 400;
-const MAX_NAMES: usize = 400;
-/// A full table keeps this many of its busiest names, and as many of the latest so that new ones can grow.
-const KEPT_NAMES: usize = 150;
 const RECENT_EVENTS: usize = 20;
+/// The name that a server's tool list has in the table of tools.
+pub const TOOL_DEFINITIONS: &str = "(tool definitions)";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Totals {
@@ -24,6 +24,7 @@ pub struct Totals {
     pub days: BTreeMap<Day, Figures>,
     /// What has dropped out of `days`.
     pub earlier: Figures,
+    pub timeline: Timeline,
     pub projects: Names,
     pub clients: Names,
     pub servers: Names,
@@ -36,10 +37,17 @@ impl Totals {
         let figures = Figures::of(&event);
         *(if event.requested { &mut self.requested } else { &mut self.kept_out }) += figures;
         self.add_to_day(Day::of(event.time, zone), figures);
-        self.projects.add(&event.project, None, event.time, figures);
+        self.timeline.add(event.time, figures, zone);
+        self.projects.add(
+            &event.project,
+            Some(event.folder.as_str()).filter(|folder| !folder.is_empty()),
+            event.time,
+            figures,
+        );
         self.clients.add(&event.client, None, event.time, figures);
         self.servers.add(&event.server, None, event.time, figures);
-        self.tools.add(&event.tool, Some(&event.server), event.time, figures);
+        let tool = if event.reason == Event::TOOL_LIST { TOOL_DEFINITIONS } else { &event.tool };
+        self.tools.add(tool, Some(&event.server), event.time, figures);
         if self.recent.len() == RECENT_EVENTS {
             self.recent.pop_front();
         }
@@ -57,59 +65,5 @@ impl Totals {
                 self.earlier += figures;
             }
         }
-    }
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Names {
-    /// In the order of their keys.
-    pub entries: Vec<Entry>,
-    /// What has dropped out of `entries`.
-    pub others: Figures,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Entry {
-    pub name: String,
-    /// Two servers may each have a tool of one name.
-    pub server: Option<String>,
-    last_time: u64,
-    pub figures: Figures,
-}
-
-impl Entry {
-    fn key(&self) -> (&str, Option<&str>) {
-        (&self.name, self.server.as_deref())
-    }
-
-    pub fn traffic(&self) -> u64 {
-        self.figures.before + self.figures.retrieved_tokens
-    }
-}
-
-impl Names {
-    fn add(&mut self, name: &str, server: Option<&str>, time: u64, figures: Figures) {
-        match self.entries.binary_search_by(|entry| entry.key().cmp(&(name, server))) {
-            Ok(at) => {
-                self.entries[at].figures += figures;
-                self.entries[at].last_time = time;
-            }
-            Err(at) => {
-                let entry = Entry { name: name.into(), server: server.map(Into::into), last_time: time, figures };
-                self.entries.insert(at, entry);
-                if self.entries.len() > MAX_NAMES {
-                    self.thin_out();
-                }
-            }
-        }
-    }
-
-    fn thin_out(&mut self) {
-        self.entries.sort_by_key(|entry| Reverse(entry.traffic()));
-        self.entries[KEPT_NAMES..].sort_by_key(|entry| Reverse(entry.last_time));
-        for entry in self.entries.drain(2 * KEPT_NAMES..) {
-            self.others += entry.figures;
-        }
-        self.entries.sort_by(|left, right| left.key().cmp(&right.key()));
     }
 }

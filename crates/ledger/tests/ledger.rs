@@ -6,7 +6,7 @@ use std::{env, iter};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use shadowshield_ledger::{ByMechanism, Event, Figures, Ledger, Mechanism, Report, Row};
+use shadowshield_ledger::{ByMechanism, Event, Figures, Ledger, Mechanism, Report, Row, Table};
 use tempfile::TempDir;
 
 const WEDNESDAY: &str = "2026-03-11T12:00:00Z";
@@ -198,6 +198,38 @@ fn tables_stay_bounded_and_add_up_however_the_log_is_read() {
     let in_steps = Scratch::new();
     let reports: Vec<_> = events.chunks(450).map(|batch| in_steps.report_after(batch)).collect();
     assert_eq!(reports.last(), Some(&report));
+}
+
+#[test]
+fn tool_definitions_count_in_the_savings_but_are_no_calls() {
+    let added =
+        Event { tool: String::new(), reason: Event::TOOL_LIST.into(), ..event(Mechanism::Compression, 500, 580) };
+    let report = Scratch::new().report_after(&[compressed(), added]);
+    assert_eq!((report.total.saved, report.total.calls, report.total.shortened), (520, 1, 1));
+    assert_eq!(saved_by_name(&report.by_tool), [("list", 600), ("(tool definitions)", -80)]);
+}
+
+#[test]
+fn projects_of_one_name_are_told_apart_by_their_folders() {
+    let scratch = Scratch::new();
+    let in_folder = |folder: &str| Event { project: "app".into(), folder: folder.into(), ..compressed() };
+    let folders =
+        |report: Report| report.by_project.into_iter().map(|row| (row.folder, row.figures.calls)).collect::<Vec<_>>();
+    let (work, play) = (Some("/work/app".to_owned()), Some("/play/app".to_owned()));
+    // An event with no folder can only be the one project's, until there is a second.
+    assert_eq!(folders(scratch.report_after(&["", "/work/app"].map(in_folder))), [(work.clone(), 2)]);
+    let report = scratch.report_after(&["/play/app"].map(in_folder));
+    assert!(report.table(Table::Project).contains("\n/play/app "));
+    assert_eq!(folders(report), [(None, 1), (play, 1), (work, 1)]);
+}
+
+#[test]
+fn a_quiet_tool_that_loses_tokens_keeps_its_row_among_many_busy_ones() {
+    let loser = Event { tool: "loser".into(), ..event(Mechanism::Retrieval, 0, 5) };
+    let busy = (1..1000).map(|index| Event { time: at(WEDNESDAY) + index, tool: index.to_string(), ..compressed() });
+    let report = Scratch::new().report_after(&iter::once(loser).chain(busy).collect::<Vec<_>>());
+    assert!(saved_by_name(&report.by_tool).contains(&("loser", -5)));
+    assert!(report.summary(3.0).contains("\ngithub/loser "));
 }
 
 #[test]
