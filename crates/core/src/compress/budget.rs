@@ -1,9 +1,12 @@
 //! Cuts a result that is still too large, at record or line boundaries.
 
 mod lines;
+mod notable;
 
 use serde::de::IgnoredAny;
 
+use self::lines::Cutter;
+pub(super) use self::lines::{line_end_before, line_start_after};
 use super::json::trim::Trimmable;
 use super::{Format, Kind, Level, Options, Rewrite};
 use crate::{marker, tokens};
@@ -36,28 +39,29 @@ pub fn fit(original: &str, rewrite: Option<&Rewrite>, options: &Options, budget:
         return None;
     }
     let kind = rewrite.map(|rewrite| rewrite.kind);
+    let cut_lines = |text, source, notes| {
+        let cutter = Cutter::new(text, source, options.handle);
+        search(budget, notes, options, |allowance| cutter.cut(allowance))
+    };
     if let Some(kind) = kind.filter(|&kind| kind != Kind::Json) {
-        return search(budget, notes, options, |allowance| {
-            lines::cut(text, Some((kind, original)), allowance, options.handle)
-        });
+        return cut_lines(text, Some((kind, original)), notes);
     }
     // JSON is cut as data and written again, so that it stays well-formed and its counts stay true.
     let has_selection = !options.keep.is_empty() || !options.drop.is_empty();
     let as_it_came = Options { level: Level::Lossless, format: Format::Minified, explicit: false, ..*options };
     let json = Trimmable::read(original.trim_start_matches('\u{feff}'), if has_marker { options } else { &as_it_came });
     if options.format == Format::Compact && !has_selection && json.as_ref().is_some_and(Trimmable::is_log) {
-        let source = Some((Kind::Log, original));
-        return search(budget, &[], options, |allowance| lines::cut(original, source, allowance, options.handle));
+        return cut_lines(original, Some((Kind::Log, original)), &[]);
     }
     let fitted = json.and_then(|mut json| search(budget, notes, options, |allowance| json.cut(allowance)));
     let must_stay_json = || options.format != Format::Compact && serde_json::from_str::<IgnoredAny>(original).is_ok();
     if fitted.is_some() || must_stay_json() {
         return fitted;
     }
-    search(budget, &[], options, |allowance| lines::cut(original, None, allowance, options.handle))
+    cut_lines(original, None, &[])
 }
 
-/// Finds an allowance of bytes for which `cut` nearly fills the budget. Only texts near the budget's size are counted.
+/// Finds an allowance of bytes for which `cut` nearly fills the budget.
 fn search(budget: Budget, notes: &[String], options: &Options, mut cut: impl FnMut(usize) -> Fitted) -> Option<Fitted> {
     const ATTEMPTS: usize = 10;
     const FULL_ENOUGH: f64 = 0.9;
@@ -92,19 +96,13 @@ impl Budget {
     }
 
     fn is_exceeded_by(self, text: &str) -> bool {
-        // Most texts that are far too long show it in their beginning.
-        let beginning = &text[..text.floor_char_boundary(self.tokens.saturating_mul(12))];
-        text.len() > self.chars && text.encode_utf16().nth(self.chars).is_some()
-            || tokens::exceeds(beginning, self.tokens)
-            || beginning.len() < text.len() && tokens::exceeds(text, self.tokens)
+        text.len() > self.chars && text.encode_utf16().nth(self.chars).is_some() || tokens::exceeds(text, self.tokens)
     }
 
     /// The share of the budget that `text` takes, by the tighter of its two measures.
     fn load(self, text: &str) -> f64 {
         let share = |used: usize, room: usize| (used + 1) as f64 / room as f64;
         let by_chars = share(text.encode_utf16().count(), self.chars);
-        let estimate = tokens::estimate(text);
-        let is_near = estimate > self.tokens / 2 && estimate / 4 < self.tokens && by_chars <= 1.0;
-        by_chars.max(share(if is_near { tokens::count(text) } else { estimate }, self.tokens))
+        by_chars.max(share(tokens::count(text), self.tokens))
     }
 }

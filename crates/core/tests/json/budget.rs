@@ -42,9 +42,10 @@ fn what_fits_is_not_cut() {
 #[test]
 fn a_table_keeps_its_first_rows_a_true_count_and_the_cursor() {
     let fitted = cut(&pretty(&json!({"a/b": rows(5000), "next_cursor": "abc"})), &balanced());
-    let shown = fitted.text.lines().count() - 2;
+    let shown = fitted.text.lines().count() - 3;
     assert!(fitted.text.starts_with(&format!("a/b:({shown} of 5000 rows) order_id,city,cents\n 0,Oslo,0\n")));
-    assert!(fitted.text.ends_with("\nnext_cursor:abc"));
+    let fold = marker::fold(format!("{} more did not fit", 5000 - shown));
+    assert!(fitted.text.ends_with(&format!("\n {fold}\nnext_cursor:abc")));
     assert_eq!(fitted.notes, [format!("only {shown} of 5000 items fit, for the rest use path \"/a~1b/{shown}-4999\"")]);
 }
 
@@ -157,4 +158,41 @@ fn a_page_goes_on_at_the_line_of_its_original() {
 #[test]
 fn a_budget_smaller_than_the_marker_cuts_nothing() {
     assert!(fit(&prose(100), None, &balanced(), Budget { tokens: 5, chars: 10 }).is_none());
+}
+
+#[test]
+fn the_rows_that_fit_do_not_speak_for_the_rest() {
+    for seed in 0..6 {
+        let at = fastrand::Rng::with_seed(seed).usize(1000..3000);
+        let job = |id: usize| json!({"id": id, "run": {"phase": if id == at { "evicted" } else { "done" }}});
+        let fitted = cut(&(0..3000).map(job).collect::<Value>().to_string(), &balanced());
+        assert!(fitted.text.contains("\nall rows shown: run={phase:done}\n"), "{:.200}", fitted.text);
+        assert!(fitted.notes[0].contains(&format!("(the others also have run.phase=evicted at item {at})")));
+    }
+}
+
+#[test]
+fn a_text_in_json_keeps_its_end() {
+    let fitted = cut(&json!({"error": prose(3000) + "DB_URL is not set"}).to_string(), &as_json());
+    assert!(fitted.text.ends_with("DB_URL is not set\"}"));
+}
+
+#[test]
+fn a_log_keeps_a_line_that_is_like_no_other() {
+    for seed in 0..6 {
+        let mut lines: Vec<_> = (0..3000).map(|at| format!("host{at} answered in {} ms", at * 31 % 977)).collect();
+        let mut random = fastrand::Rng::with_seed(seed);
+        lines[random.usize(..1500)] += " aber der Speicher ist voll";
+        lines[random.usize(1500..3000)] = format!("ERROR {}: no route", prose(100));
+        let log = lines.join("\n");
+        let fitted = fit(&log, Some(&rewritten(Kind::Log, &log)), &balanced(), BUDGET).unwrap();
+        assert!(fitted.text.contains("Speicher ist voll") && fitted.text.contains(": no route"), "seed {seed}");
+    }
+}
+
+#[test]
+fn failures_that_did_not_fit_are_announced() {
+    let log: String = (0..3000).map(|at| format!("FAILED test_{at}\n")).collect();
+    let fitted = fit(&log, Some(&rewritten(Kind::Log, &log)), &balanced(), BUDGET).unwrap();
+    assert!(fitted.notes[1].contains("did not fit, some with failures"), "{:?}", fitted.notes);
 }

@@ -9,6 +9,8 @@ type Path = Vec<Option<String>>;
 /// A field without a value is absent.
 type Fields = Vec<(Path, Option<Value>)>;
 
+const UNORDERED_ROWS: &str = "\u{e000}rows";
+
 pub fn decode(text: &str) -> Value {
     let mut reader = Reader { rest: text, definitions: HashMap::new() };
     while reader.eat("@") {
@@ -116,9 +118,20 @@ impl<'a> Reader<'a> {
         self.expect(")");
         match unit {
             " rows" => Value::Array(self.table(count, false, depth).into_iter().map(|(_, row)| row).collect()),
+            // Records for now: the envelope knows the order of their cells.
+            " rows, each a list" => {
+                let rows = self.table(count, false, depth).into_iter().map(|(_, row)| row).collect();
+                Value::object([(UNORDERED_ROWS, Value::Array(rows))])
+            }
+            " lists" => Value::Array((0..count).map(|_| self.flat_list(depth)).collect()),
             " rows by key" => Value::Object(self.table(count, true, depth)),
             _ => Value::Array((0..count).map(|_| self.item(depth)).collect()),
         }
+    }
+
+    fn flat_list(&mut self, depth: usize) -> Value {
+        assert!(self.line(depth, ""));
+        Value::Array(self.separated(Self::inline))
     }
 
     fn item(&mut self, depth: usize) -> Value {
@@ -131,6 +144,11 @@ impl<'a> Reader<'a> {
         let mut members = vec![(self.key(), self.block(depth + 1))];
         while self.line(depth, "") {
             members.push((self.key(), self.block(depth + 1)));
+        }
+        for at in 0..members.len() {
+            if let Some(rows) = members[at].1.get(UNORDERED_ROWS) {
+                members[at].1 = Value::Array(rows.items().iter().map(|row| in_column_order(row, &members)).collect());
+            }
         }
         Value::Object(members)
     }
@@ -222,6 +240,12 @@ impl<'a> Reader<'a> {
         let (first, last) = run.split_once('-').unwrap_or((run, run));
         (first.parse().unwrap()..=last.parse().unwrap()).map(|number: usize| listed[number - 1].clone()).collect()
     }
+}
+
+fn in_column_order(row: &Value, envelope: &[(String, Value)]) -> Value {
+    let cell = |column: &Value| row.get(column.get("name").unwrap_or(column).as_str()?).cloned();
+    let mut lists = envelope.iter().map(|(_, list)| list.items()).filter(|list| list.len() == row.members().len());
+    Value::Array(lists.find_map(|columns| columns.iter().map(cell).collect()).expect("a list names the columns"))
 }
 
 fn assemble(fields: Fields) -> Value {

@@ -32,6 +32,14 @@ fn nested_lists() {
 }
 
 #[test]
+fn columns_and_rows() {
+    let row = |id: usize| json!([id, (["paid", "open"][id % 2]), id * 1777, (id == 7).then_some("gift"), "EUR"]);
+    let rows: Vec<_> = (1..=14).map(row).collect();
+    let result = json!({"columns": ["id", "status", "cents", "note", "currency"], "rows": rows, "rowCount": 14});
+    insta::assert_snapshot!(shown(&result, &Options { explicit: true, ..at(Level::Lossless) }));
+}
+
+#[test]
 fn records_by_key() {
     let package =
         |at: usize| (format!("lib-{at}"), json!({"version": format!("1.{at}.0"), "license": "MIT", "size": at * 977}));

@@ -40,7 +40,7 @@ impl Maker {
     }
 
     fn value(&mut self, depth: usize) -> Value {
-        let value = match self.random.usize(..if depth == 0 { 7 } else { 15 }) {
+        let value = match self.random.usize(..if depth == 0 { 7 } else { 16 }) {
             0 => Value::Null,
             1 => Value::Bool(self.random.bool()),
             2 | 3 => Value::Number(self.random.choice(NUMBERS).unwrap().to_string()),
@@ -49,6 +49,7 @@ impl Maker {
             8 => self.value(depth - 1).to_string().into(),
             9 => self.random.choice(&self.made).cloned().unwrap_or_default(),
             10 => self.records(depth - 1),
+            13 => self.query(depth - 1),
             11 => Value::Array(vec![self.object(|maker| maker.value(depth - 1))]),
             12 => {
                 let model = self.object(|maker| maker.value(depth - 1));
@@ -66,6 +67,15 @@ impl Maker {
         let model = self.object(|maker| maker.value(depth));
         let rarity = self.random.usize(1..12);
         Value::Array((0..self.random.usize(2..5 + 5 * depth)).map(|_| self.vary(&model, rarity)).collect())
+    }
+
+    /// Rows that are lists, beside the names of their columns.
+    fn query(&mut self, depth: usize) -> Value {
+        let model = Value::Array((0..self.random.usize(1..6)).map(|_| self.value(depth)).collect());
+        let columns = model.items().iter().map(|_| self.string().into()).collect();
+        let rarity = self.random.usize(1..12);
+        let rows = (0..self.random.usize(1..20)).map(|_| self.vary(&model, rarity)).collect();
+        Value::object([("columns", Value::Array(columns)), ("rows", Value::Array(rows))])
     }
 
     /// A value like `model`, in which about one field in `rarity` differs.
@@ -111,7 +121,8 @@ fn cases(count: u64) -> impl Iterator<Item = (u64, Value, String)> {
 fn lossless_decodes_to_the_same_digits_and_key_order() {
     #[rustfmt::skip]
     let mut constructs = [
-        " rows) ", " rows by key) ", " items)\n", "\nall rows: ", "\nunless a row", "\ncopies of other columns: ", "\nkey order: ",
+        " rows) ", " rows by key) ", " items)\n", " each a list) ", " lists)\n",
+        "\nall rows: ", "\nunless a row", "\ncopies of other columns: ", "\nkey order: ",
         "[0].", ".{", ":(JSON string)", "\n@", "\n  ",
     ].map(|construct| (construct, 0));
     for (seed, value, text) in cases(1500) {
@@ -152,15 +163,44 @@ fn lacks_only_blanks(short: &Value, full: &Value) -> bool {
 }
 
 #[test]
-fn balanced_loses_only_blanks_and_says_so() {
+fn an_explicit_request_loses_only_blanks_and_says_so() {
     for (seed, value, text) in cases(400) {
         for format in [Format::Compact, Format::Json] {
-            let rewrite = compress(&text, &Options { format, cut_chars: usize::MAX, ..at(Level::Balanced) }).unwrap();
+            let rewrite = compress(&text, &Options { format, ..explicit(Level::Balanced) }).unwrap();
             let is_json = rewrite.only_minified || format == Format::Json;
             let read = if is_json { json::parse(&rewrite.text).unwrap() } else { decode(&rewrite.text) };
             assert!(lacks_only_blanks(&read, &value), "seed {seed}\n{read}\n{value}");
             assert!(!rewrite.notes.is_empty() || lacks_only_blanks(&value, &read), "seed {seed}");
             assert!(rewrite.notes.iter().all(|note| !note.contains(['\n', ']'])), "seed {seed}");
+        }
+    }
+}
+
+/// Key order does not count, also within a string that holds JSON.
+fn same_data(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::String(left), Value::String(right)) if left != right => {
+            matches!((json::parse(left), json::parse(right)), (Ok(left), Ok(right)) if same_data(&left, &right))
+        }
+        (Value::Array(left), Value::Array(right)) => {
+            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same_data(left, right))
+        }
+        (Value::Object(members), Value::Object(others)) => {
+            members.len() == others.len()
+                && members.iter().all(|(key, left)| right.get(key).is_some_and(|right| same_data(left, right)))
+        }
+        _ => left == right,
+    }
+}
+
+#[test]
+fn data_of_no_known_service_loses_nothing_unasked() {
+    for (seed, value, text) in cases(400) {
+        for format in [Format::Compact, Format::Json] {
+            let rewrite = compress(&text, &Options { format, ..at(Level::Balanced) }).unwrap();
+            let is_json = rewrite.only_minified || format == Format::Json;
+            let read = if is_json { json::parse(&rewrite.text).unwrap() } else { decode(&rewrite.text) };
+            assert!(same_data(&read, &value), "seed {seed}\n{read}\n{value}");
         }
     }
 }
@@ -188,7 +228,8 @@ fn json_cut_to_a_budget_is_json_within_it() {
 }
 
 #[test]
-fn damaged_input_never_panics() {
+fn damaged_input_is_refused_or_read_truly() {
+    let (mut refused, mut read) = (0, 0);
     for (seed, _, text) in cases(300) {
         let mut random = Rng::with_seed(seed);
         let at_random = text.floor_char_boundary(random.usize(..text.len()));
@@ -200,5 +241,14 @@ fn damaged_input_never_panics() {
             assert!(rewrite.as_ref().is_none_or(|rewrite| rewrite.text.len() < text.len()), "seed {seed}");
             fit(text, rewrite.as_ref(), &options, Budget { tokens: usize::MAX, chars: random.usize(..900) });
         }
+        match (json::parse(&damaged), compress(&damaged, &Options { format: Format::Json, ..at(Level::Lossless) })) {
+            (Ok(value), Some(rewrite)) => {
+                assert_eq!(json::parse(&rewrite.text).unwrap(), value, "seed {seed}");
+                read += 1;
+            }
+            (Err(_), None) => refused += 1,
+            _ => {}
+        }
     }
+    assert!(refused > 50 && read > 50, "{refused} refused, {read} read");
 }

@@ -11,21 +11,21 @@ fn user(login: &str) -> Value {
         "login": login,
         "id": login.len() * 1009,
         "node_id": "MDQ6VXNlcjE=",
-        "avatar_url": format!("https://avatars.forge.test/{login}"),
-        "url": format!("https://api.forge.test/users/{login}"),
-        "html_url": format!("https://forge.test/{login}"),
-        "following_url": format!("https://api.forge.test/users/{login}/following{{/other_user}}"),
+        "avatar_url": format!("https://avatars.githubusercontent.com/{login}"),
+        "url": format!("https://api.github.com/users/{login}"),
+        "html_url": format!("https://github.com/{login}"),
+        "following_url": format!("https://api.github.com/users/{login}/following{{/other_user}}"),
         "type": "User",
     })
 }
 
 pub fn issue(number: usize) -> Value {
     json!({
-        "url": format!("https://api.forge.test/repos/acme/shop/issues/{number}"),
-        "html_url": format!("https://forge.test/acme/shop/issues/{number}"),
+        "url": format!("https://api.github.com/repos/acme/shop/issues/{number}"),
+        "html_url": format!("https://github.com/acme/shop/issues/{number}"),
         "number": number,
         "title": format!("Export fails, case {number}"),
-        "body": prose(if number == 2 { 25 } else { 1 }),
+        "body": prose(if number == 2 { 28 } else { 1 }),
         "user": user(["release-bot", "triage-bot"][number % 2]),
         "labels": if number.is_multiple_of(3) { json!([{"name": "bug"}]) } else { json!([]) },
         "state": "open",

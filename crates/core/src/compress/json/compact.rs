@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::names::{self, EMBEDDED, Names, SMALLEST_NAMED};
-use super::syntax;
-use super::table::{self, Field, Role, Step, Table};
-use super::tree::{Id, Node, Tree, separated};
+use super::table::{Field, Planner, Role, Step, Table};
+use super::tree::{Id, Member, Node, Tree, separated};
+use super::{shape, syntax};
 
 /// Lists and maps up to these sizes stay on their key's line.
 const SHORT_LIST: usize = 100;
@@ -18,7 +18,11 @@ type Assignment<'t, 'a> = (&'t Field<'a>, Option<Id>);
 
 pub struct Writer<'a> {
     tree: &'a Tree,
+    /// By each value's number.
+    occurrences: &'a [u32],
     keeps_order: bool,
+    /// Writing stops at this many bytes.
+    limit: usize,
     out: String,
     /// Places in `out` for values that may get a name, which is known only once all are counted.
     slots: Vec<(usize, Id, &'a str)>,
@@ -26,8 +30,8 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(tree: &'a Tree, keeps_order: bool) -> Self {
-        Self { tree, keeps_order, out: String::new(), slots: Vec::new(), definitions_at: None }
+    pub fn new(tree: &'a Tree, occurrences: &'a [u32], keeps_order: bool, limit: usize) -> Self {
+        Self { tree, occurrences, keeps_order, limit, out: String::new(), slots: Vec::new(), definitions_at: None }
     }
 
     pub fn part(&mut self, prose: &str, value: Id) {
@@ -39,8 +43,12 @@ impl<'a> Writer<'a> {
         self.block(value, "", 0);
     }
 
-    pub fn finish(self) -> String {
-        let names = Names::choose(self.tree, self.slots.iter().map(|&(_, id, key)| (id, key)));
+    /// The text, unless it passed the limit.
+    pub fn finish(self) -> Option<String> {
+        if self.is_over_limit() {
+            return None;
+        }
+        let names = Names::choose(self.tree, self.occurrences, self.slots.iter().map(|&(_, id, key)| (id, key)));
         let mut copied = self.definitions_at.unwrap_or(0);
         let mut out = self.out[..copied].to_owned();
         names.write_definitions(&mut out);
@@ -49,7 +57,20 @@ impl<'a> Writer<'a> {
             names.write(id, &mut out);
             copied = at;
         }
-        out + &self.out[copied..]
+        Some(out + &self.out[copied..])
+    }
+
+    fn is_over_limit(&self) -> bool {
+        self.out.len() > self.limit
+    }
+
+    fn planner(&self, rows: usize) -> Planner<'a> {
+        Planner::new(self.tree, self.occurrences, rows, self.keeps_order)
+    }
+
+    /// Whether the value goes on one line whatever it is.
+    fn stays_inline(&self, id: Id, depth: usize) -> bool {
+        depth > DEEPEST_INDENT || depth > 0 && names::is_worth_a_name(self.tree, id, self.occurrences[id as usize])
     }
 
     fn inline(&mut self, id: Id, key: &'a str) {
@@ -61,20 +82,25 @@ impl<'a> Writer<'a> {
     }
 
     fn new_line(&mut self, depth: usize) {
-        self.out.push('\n');
-        self.out.extend(std::iter::repeat_n(' ', depth));
+        if !self.is_over_limit() {
+            self.out.push('\n');
+            self.out.extend(std::iter::repeat_n(' ', depth));
+        }
     }
 
     /// Writes a value from the current place on; further lines get `depth` spaces.
     fn block(&mut self, id: Id, key: &'a str, depth: usize) {
         let tree = self.tree;
-        if depth > DEEPEST_INDENT || depth > 0 && names::is_worth_a_name(tree, id, tree.occurrences(id)) {
+        if self.is_over_limit() {
+            return;
+        }
+        if self.stays_inline(id, depth) {
             return self.inline(id, key);
         }
         match tree.node(id) {
             Node::Embedded(inner) => {
                 self.out.push_str(EMBEDDED);
-                self.block(*inner, key, depth);
+                self.block(inner, key, depth);
             }
             Node::List(items) if tree.size(id) > SHORT_LIST => self.list(id, items, key, depth),
             Node::Map(members) if tree.size(id) > SHORT_MAP || depth == 0 && !members.is_empty() => {
@@ -86,13 +112,20 @@ impl<'a> Writer<'a> {
 
     fn list(&mut self, id: Id, items: &[Id], key: &'a str, depth: usize) {
         let tree = self.tree;
-        if let Some(table) = table::plan(tree, items, self.keeps_order) {
+        if let Some(table) = self.planner(items.len()).of_records(items) {
             self.count(id, items.len(), "rows");
-            return self.table(&table, items.len(), &[], depth);
+            return self.table(id, &table, depth);
         }
         let are_short = tree.size(id) < items.len() * SMALLEST_NAMED;
         if are_short && items.iter().all(|&item| tree.is_scalar(item)) || tree.size(id) <= SHORT_MAP {
             return self.inline(id, key);
+        }
+        let is_flat_list = |&item: &Id| {
+            let cells = tree.items(item);
+            !cells.is_empty() && cells.iter().all(|&cell| tree.is_scalar(cell)) && tree.full_length(item).is_none()
+        };
+        if items.len() > 1 && items.iter().all(is_flat_list) {
+            return self.flat_lists(id, key, depth);
         }
         self.count(id, items.len(), if tree.full_length(id).unwrap_or(items.len()) == 1 { "item" } else { "items" });
         for &item in items {
@@ -104,34 +137,73 @@ impl<'a> Writer<'a> {
             }
             self.block(item, key, depth + 1);
         }
+        self.end_collection(id, depth);
     }
 
-    fn map(&mut self, id: Id, members: &'a [(String, Id)], depth: usize) {
+    fn flat_lists(&mut self, id: Id, key: &'a str, depth: usize) {
+        let tree = self.tree;
+        self.count(id, tree.items(id).len(), "lists");
+        for &list in tree.items(id) {
+            self.new_line(depth);
+            for (at, &cell) in tree.items(list).iter().enumerate() {
+                self.out.push_str(if at > 0 { "," } else { "" });
+                self.inline(cell, key);
+            }
+        }
+        self.end_collection(id, depth);
+    }
+
+    fn map(&mut self, id: Id, members: &[Member], depth: usize) {
         if let Some(table) = self.keyed_table(members) {
             self.count(id, members.len(), "rows by key");
-            return self.table(&table, members.len(), members, depth);
+            return self.table(id, &table, depth);
         }
         if self.tree.full_length(id).is_some() {
             self.count(id, members.len(), "keys");
         }
         let starts_line = self.slots.last().is_none_or(|slot| slot.0 < self.out.len())
             && (self.out.is_empty() || self.out.ends_with('\n'));
-        for (at, (key, member)) in members.iter().enumerate() {
+        for (at, &[key, value]) in members.iter().enumerate() {
             if at > 0 || !starts_line {
                 self.new_line(depth);
             }
-            syntax::write_key(&mut self.out, key);
+            let name = self.tree.spelling(key);
+            syntax::write_key(&mut self.out, name);
             self.out.push(':');
-            self.block(*member, key, depth + 1);
+            match self.query_table(id, [key, value], depth + 1) {
+                Some(table) => {
+                    self.count(value, self.tree.items(value).len(), "rows, each a list");
+                    self.table(value, &table, depth + 1);
+                }
+                None => self.block(value, name, depth + 1),
+            }
         }
+        self.end_collection(id, depth);
+    }
+
+    /// The table for rows that are lists, whose columns `envelope` names.
+    fn query_table(&self, envelope: Id, [key, rows]: Member, depth: usize) -> Option<Table<'a>> {
+        if self.tree.size(rows) <= SHORT_MAP || self.stays_inline(rows, depth) {
+            return None;
+        }
+        let names = shape::column_names(self.tree, envelope, [key, rows])?;
+        let rows = self.tree.items(rows);
+        self.planner(rows.len()).of_lists(rows, &names)
     }
 
     /// The table for a map from ids to records. Sections of a config are records too, but share few keys.
-    fn keyed_table(&self, members: &[(String, Id)]) -> Option<Table<'a>> {
-        let records: Option<Vec<Id>> = members.iter().map(|&(_, id)| self.tree.is_record(id).then_some(id)).collect();
-        let table = table::plan(self.tree, &records.filter(|records| records.len() >= 3)?, self.keeps_order)?;
+    fn keyed_table(&self, members: &[Member]) -> Option<Table<'a>> {
+        let records: Option<Vec<Id>> = members.iter().map(|&[_, id]| self.tree.is_record(id).then_some(id)).collect();
+        let table = self.planner(members.len()).of_records(&records.filter(|records| records.len() >= 3)?)?;
         let is_well_filled = |&at: &usize| table.fields[at].cells.len() * 4 >= members.len() * 3;
         (table.columns.iter().filter(|at| is_well_filled(at)).count() * 2 >= table.columns.len()).then_some(table)
+    }
+
+    fn end_collection(&mut self, id: Id, depth: usize) {
+        if let Some(fold) = names::missing(self.tree, id) {
+            self.new_line(depth);
+            self.out.push_str(&fold);
+        }
     }
 
     fn count(&mut self, id: Id, shown: usize, unit: &str) {
@@ -141,56 +213,59 @@ impl<'a> Writer<'a> {
         };
     }
 
-    fn table(&mut self, table: &Table<'a>, rows: usize, keys: &[(String, Id)], depth: usize) {
-        self.heading(table, depth);
-        let mut named: Vec<Vec<Assignment>> = vec![Vec::new(); rows];
-        for field in &table.fields {
-            match field.role {
-                Role::Rare | Role::Below => {
-                    field.cells.iter().for_each(|&(row, id)| named[row].push((field, Some(id))))
-                }
-                Role::Usual(usual) => {
-                    let mut cells = field.cells.iter().peekable();
-                    for (row, named) in named.iter_mut().enumerate() {
-                        let cell = cells.next_if(|cell| cell.0 == row).map(|cell| cell.1);
-                        named.extend((cell != Some(usual)).then_some((field, cell)));
-                    }
-                }
-                _ => {}
-            }
-        }
+    /// Writes `table`, which was planned for the list or map `id`.
+    fn table(&mut self, id: Id, table: &Table<'a>, depth: usize) {
+        let tree = self.tree;
+        self.heading(table, tree.full_length(id).is_some(), depth);
+        let rows = (tree.items(id).len() + tree.members(id).len()) as u32;
+        let named = named_cells(table, rows);
+        let mut named = named.iter().peekable();
         let mut columns: Vec<_> = table
             .columns
             .iter()
             .map(|&at| (table.fields[at].key(), table.fields[at].cells.iter().peekable()))
             .collect();
-        for (row, named) in named.into_iter().enumerate() {
+        let (mut beside, mut below) = (Vec::new(), Vec::new());
+        for row in 0..rows {
+            if self.is_over_limit() {
+                return;
+            }
             self.new_line(depth);
-            if let Some((key, _)) = keys.get(row) {
-                syntax::write_key(&mut self.out, key);
+            if let Some(&[key, _]) = tree.members(id).get(row as usize) {
+                syntax::write_key(&mut self.out, tree.spelling(key));
                 self.out.push(':');
             }
             for (at, (key, cells)) in columns.iter_mut().enumerate() {
-                self.out.push_str(if at > 0 { "," } else { "" });
+                if at > 0 {
+                    self.out.push(',');
+                }
                 if let Some(&(_, id)) = cells.next_if(|cell| cell.0 == row) {
                     self.inline(id, key);
                 }
             }
-            let (below, beside): (Vec<_>, Vec<_>) = named.into_iter().partition(|(field, _)| field.role == Role::Below);
+            while let Some(&(_, at, value)) = named.next_if(|cell| cell.0 == row) {
+                let field = &table.fields[at as usize];
+                match value.filter(|_| field.role == Role::Below) {
+                    Some(id) => below.push((field, id)),
+                    None => beside.push((field, value)),
+                }
+            }
             if !beside.is_empty() {
                 self.out.push(',');
                 self.assignments(&beside, 0);
+                beside.clear();
             }
-            for (field, id) in below.into_iter().filter_map(|(field, id)| Some((field, id?))) {
+            for (field, id) in below.drain(..) {
                 self.new_line(depth + 1);
                 write_path(&mut self.out, &field.path);
                 self.out.push(':');
                 self.block(id, field.key(), depth + 2);
             }
         }
+        self.end_collection(id, depth);
     }
 
-    fn heading(&mut self, table: &Table<'a>, depth: usize) {
+    fn heading(&mut self, table: &Table<'a>, is_partial: bool, depth: usize) {
         let fields = &table.fields;
         self.out.push(' ');
         separated(&mut self.out, &table.columns, |out, &at| write_path(out, &fields[at].path));
@@ -203,7 +278,8 @@ impl<'a> Writer<'a> {
                 _ => {}
             }
         }
-        for (label, assignments) in [("all rows: ", constant), ("unless a row says otherwise: ", usual)] {
+        let all_rows = if is_partial { "all rows shown: " } else { "all rows: " };
+        for (label, assignments) in [(all_rows, constant), ("unless a row says otherwise: ", usual)] {
             if !assignments.is_empty() {
                 self.new_line(depth);
                 self.out.push_str(label);
@@ -212,7 +288,7 @@ impl<'a> Writer<'a> {
         }
         if !copies.is_empty() {
             self.new_line(depth);
-            self.out.push_str("copies of other columns: ");
+            self.out.push_str(if is_partial { "copies in the rows shown: " } else { "copies of other columns: " });
             separated(&mut self.out, copies, |out, (copy, column)| {
                 write_path(out, &copy.path);
                 out.push('=');
@@ -279,6 +355,24 @@ impl<'a> Writer<'a> {
             }
         }
     }
+}
+
+/// The cells that their rows name: the row, the field's index and its value if it has one, in that order.
+fn named_cells(table: &Table, rows: u32) -> Vec<(u32, u32, Option<Id>)> {
+    let mut named = Vec::new();
+    for (at, field) in (0..).zip(&table.fields) {
+        match field.role {
+            Role::Rare | Role::Below => named.extend(field.cells.iter().map(|&(row, id)| (row, at, Some(id)))),
+            Role::Usual(usual) => {
+                let mut cells = field.cells.iter().peekable();
+                let values = (0..rows).map(|row| (row, at, cells.next_if(|cell| cell.0 == row).map(|cell| cell.1)));
+                named.extend(values.filter(|&(.., value)| value != Some(usual)));
+            }
+            _ => {}
+        }
+    }
+    named.sort_unstable();
+    named
 }
 
 fn write_path(out: &mut String, path: &[Step]) {

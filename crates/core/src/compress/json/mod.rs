@@ -1,52 +1,56 @@
 //! JSON in fewer tokens, as docs/reference/formats/json.md describes it.
 //!
-//! [`source`] finds the values in a text, [`prune`] decides what stays and puts it in a [`tree`], and [`compact`] or
-//! the tree itself writes that out. [`trim`] shortens the tree further when it is over the budget.
+//! [`source`] finds the values in a text and has them [`read`] into a [`tree`], [`prune`] decides what stays, and
+//! [`compact`] or the tree itself writes that out. [`trim`] shortens the tree further when it is over the budget.
 
 mod compact;
-mod conventions;
+mod keys;
 mod names;
 mod omissions;
 mod plumbing;
 mod prose;
 mod prune;
 mod python;
+mod read;
 mod select;
 mod shape;
 mod source;
 mod syntax;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tree;
 pub(super) mod trim;
+mod unseen;
 
 use self::compact::Writer;
 use self::prune::Pruner;
 use self::source::{Notation, Part, Source};
-use self::tree::{Id, Tree};
+use self::tree::Tree;
 use super::{Format, Kind, Level, Options, Rewrite};
 use crate::{marker, tokens};
 
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
-    let source = source::read(text, options)?;
-    let minified = source.minified();
+    let mut tree = Tree::for_text(text.len());
+    let source = source::find(&mut tree, text, options)?;
     let plain = |text| Rewrite { kind: Kind::Json, text, notes: Vec::new(), only_minified: true };
-    let best = if options.format == Format::Minified {
-        plain(minified?)
-    } else {
-        let document = Document::new(source, options);
-        let short = document.write(&document.parts, options.format);
-        match minified {
-            Some(minified) if !document.has_selection && !beats(&short, &document.notes, &minified, options) => {
-                plain(minified)
-            }
-            _ => Rewrite { kind: Kind::Json, text: short, notes: document.notes, only_minified: false },
-        }
+    let size: usize = source.parts.iter().map(|part| tree.size(part.value)).sum();
+    let document = (options.format != Format::Minified).then(|| Document::new(tree, &source, options)).flatten();
+    let short = document.and_then(|document| {
+        let text = document.write(&document.parts, options.format, text.len())?;
+        Some((Rewrite { kind: Kind::Json, text, notes: document.notes, only_minified: false }, document.has_selection))
+    });
+    let best = match short {
+        Some((short, has_selection)) if has_selection || short.text.len() + 2000 < size * 3 / 4 => short,
+        Some((short, _)) => source.minified().filter(|minified| !beats(&short, minified, options)).map_or(short, plain),
+        None => plain(source.minified()?),
     };
     (best.text.len() < text.len()).then_some(best)
 }
 
 /// Whether `short` is worth its marker, given that `minified` needs none and is familiar to every reader.
-fn beats(short: &str, notes: &[String], minified: &str, options: &Options) -> bool {
+fn beats(short: &Rewrite, minified: &str, options: &Options) -> bool {
+    let Rewrite { text: short, notes, .. } = short;
     if short.len() > minified.len() {
         return false;
     }
@@ -61,7 +65,7 @@ fn beats(short: &str, notes: &[String], minified: &str, options: &Options) -> bo
 /// A text with its values pruned.
 struct Document<'a> {
     tree: Tree,
-    parts: Vec<Part<'a, Id>>,
+    parts: Vec<Part<'a>>,
     /// The text after the last value.
     ending: &'a str,
     notes: Vec<String>,
@@ -71,10 +75,11 @@ struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    fn new(source: Source<'a>, options: &Options) -> Self {
-        let mut pruner = Pruner::new(options);
-        let parts: Vec<_> = source.parts.into_iter().map(|part| part.map(|value| pruner.root(value))).collect();
-        let (tree, omissions) = pruner.finish();
+    /// `None` if the tree has no room for the pruned values.
+    fn new(mut tree: Tree, source: &Source<'a>, options: &Options) -> Option<Self> {
+        let mut pruner = Pruner::new(&mut tree, options);
+        let parts: Vec<_> = source.parts.iter().map(|&part| Part { value: pruner.root(part.value), ..part }).collect();
+        let omissions = pruner.finish()?;
         let mut notes = omissions.notes();
         if parts.iter().any(|part| part.notation == Notation::Python) {
             notes.push("Python values shown as plain data".into());
@@ -83,16 +88,18 @@ impl<'a> Document<'a> {
             notes.push("JSON Lines shown as one list".into());
         }
         let (has_selection, keeps_order) = (omissions.has_selection(), options.level <= Level::Lossless);
-        Self { tree, parts, ending: source.ending, notes, has_selection, keeps_order }
+        Some(Self { tree, parts, ending: source.ending, notes, has_selection, keeps_order })
     }
 
-    fn write(&self, parts: &[Part<Id>], format: Format) -> String {
+    /// `None` if the compact form would be over `limit` bytes.
+    fn write(&self, parts: &[Part], format: Format, limit: usize) -> Option<String> {
         if format == Format::Compact {
-            let mut writer = Writer::new(&self.tree, self.keeps_order);
+            let occurrences = self.tree.occurrences(parts.iter().map(|part| part.value));
+            let mut writer = Writer::new(&self.tree, &occurrences, self.keeps_order, limit);
             for part in parts {
                 writer.part(part.prose, part.value);
             }
-            return writer.finish() + self.ending;
+            return Some(writer.finish()? + self.ending);
         }
         let mut out = String::new();
         for part in parts {
@@ -104,6 +111,6 @@ impl<'a> Document<'a> {
                 self.tree.write_json(value, &mut out);
             }
         }
-        out + self.ending
+        Some(out + self.ending)
     }
 }

@@ -3,9 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use super::conventions::{IDS, NAMES, Word};
+use rustc_hash::FxHashMap;
+
+use super::keys::{self, Meaning};
 use super::syntax;
 use super::tree::{Id, Node, Tree, separated};
+use crate::marker;
 
 pub const EMBEDDED: &str = "(JSON string)";
 const LONGEST_NAME: usize = 32;
@@ -13,8 +16,8 @@ const LONGEST_NAME: usize = 32;
 pub const SMALLEST_NAMED: usize = 48;
 const SMALLEST_ANONYMOUS: usize = 100;
 
-pub fn is_worth_a_name(tree: &Tree, id: Id, uses: usize) -> bool {
-    let size = tree.size(id);
+pub fn is_worth_a_name(tree: &Tree, id: Id, uses: u32) -> bool {
+    let (size, uses) = (tree.size(id), uses as usize);
     uses > 1
         && size >= SMALLEST_NAMED
         && (uses - 1) * size >= SMALLEST_ANONYMOUS
@@ -25,10 +28,11 @@ pub fn is_worth_a_name(tree: &Tree, id: Id, uses: usize) -> bool {
 fn own_name(tree: &Tree, id: Id) -> Option<&str> {
     const MEMBERS_SEARCHED: usize = 24;
     let record = if let &[only] = tree.items(id) { only } else { id };
-    let ranked = tree.members(record).iter().take(MEMBERS_SEARCHED).filter_map(|(key, value)| {
-        let (Node::Text(name) | Node::Literal(name)) = tree.node(*value) else { return None };
-        let word = (name.len() <= LONGEST_NAME && name.starts_with(char::is_alphabetic)).then(|| Word::of(key))?;
-        Some((NAMES.iter().chain(IDS).position(|candidate| word.is(&[candidate]))?, name.as_str()))
+    let ranked = tree.members(record).iter().take(MEMBERS_SEARCHED).filter_map(|&[key, value]| {
+        let name = tree.meaning(key).is(Meaning::NAME | Meaning::ID).then(|| tree.spelling(value))?;
+        let is_short_word =
+            name.len() <= LONGEST_NAME && name.starts_with(char::is_alphabetic) && !tree.is_blank(value);
+        Some((keys::naming_rank(tree.spelling(key)).filter(|_| is_short_word)?, name))
     });
     ranked.min().map(|(_, name)| name)
 }
@@ -40,20 +44,21 @@ fn slug(text: &str) -> String {
 
 pub struct Names<'a> {
     tree: &'a Tree,
-    uses: HashMap<Id, usize>,
+    /// By each value's number.
+    uses: Vec<u32>,
     /// Values with the key that each was first seen under, inner ones before those that hold them.
     seen: Vec<(Id, &'a str)>,
-    names: HashMap<Id, String>,
+    names: FxHashMap<Id, String>,
 }
 
 impl<'a> Names<'a> {
     /// Chooses names, given every value that will be written and its key.
-    pub fn choose(tree: &'a Tree, values: impl Iterator<Item = (Id, &'a str)>) -> Self {
-        let mut names = Self { tree, uses: HashMap::new(), seen: Vec::new(), names: HashMap::new() };
+    pub fn choose(tree: &'a Tree, occurrences: &[u32], values: impl Iterator<Item = (Id, &'a str)>) -> Self {
+        let mut names = Self { tree, uses: vec![0; tree.len()], seen: Vec::new(), names: FxHashMap::default() };
         for (id, key) in values {
-            names.count(id, key);
+            names.count(id, key, occurrences);
         }
-        names.seen.retain(|(id, _)| is_worth_a_name(tree, *id, names.uses[id]));
+        names.seen.retain(|&(id, _)| is_worth_a_name(tree, id, names.uses[id as usize]));
         let kind_of = |key: &str| {
             let kind = Some(key).filter(|key| key.len() <= LONGEST_NAME).map(slug).filter(|kind| !kind.is_empty());
             kind.unwrap_or_else(|| "value".into())
@@ -80,24 +85,27 @@ impl<'a> Names<'a> {
         names
     }
 
-    fn count(&mut self, id: Id, key: &'a str) {
+    fn count(&mut self, id: Id, key: &'a str, occurrences: &[u32]) {
         let tree = self.tree;
         if tree.size(id) < SMALLEST_NAMED {
             return;
         }
-        let uses = self.uses.entry(id).or_default();
-        *uses += 1;
+        self.uses[id as usize] += 1;
         // A value's definition is written once, however often it is used.
-        if *uses > 1 {
+        if self.uses[id as usize] > 1 {
             return;
         }
         match tree.node(id) {
-            Node::List(items) => items.iter().for_each(|&item| self.count(item, key)),
-            Node::Map(members) => members.iter().for_each(|(key, member)| self.count(*member, key)),
-            Node::Embedded(inner) => self.count(*inner, key),
+            Node::List(items) => items.iter().for_each(|&item| self.count(item, key, occurrences)),
+            Node::Map(members) => {
+                members.iter().for_each(|&[key, value]| self.count(value, tree.spelling(key), occurrences));
+            }
+            Node::Embedded(inner) => self.count(inner, key, occurrences),
             Node::Literal(_) | Node::Text(_) => {}
         }
-        self.seen.push((id, key));
+        if occurrences[id as usize] > 1 {
+            self.seen.push((id, key));
+        }
     }
 
     pub fn write_definitions(&self, out: &mut String) {
@@ -113,42 +121,47 @@ impl<'a> Names<'a> {
     }
 }
 
-/// Writes a value that is too small to hold anything named.
-pub fn write_small(tree: &Tree, id: Id, out: &mut String) {
-    write_in_full(tree, &HashMap::new(), id, out);
+/// The mark that ends a list or map which the budget has cut.
+pub fn missing(tree: &Tree, id: Id) -> Option<String> {
+    let count = tree.full_length(id)? - tree.items(id).len() - tree.members(id).len();
+    Some(marker::fold(format_args!("{count} more did not fit")))
 }
 
-fn write(tree: &Tree, names: &HashMap<Id, String>, id: Id, out: &mut String) {
+/// Writes a value that is too small to hold anything named.
+pub fn write_small(tree: &Tree, id: Id, out: &mut String) {
+    write_in_full(tree, &FxHashMap::default(), id, out);
+}
+
+fn write(tree: &Tree, names: &FxHashMap<Id, String>, id: Id, out: &mut String) {
     match (tree.size(id) >= SMALLEST_NAMED).then(|| names.get(&id)).flatten() {
         Some(name) => out.extend(["@", name]),
         None => write_in_full(tree, names, id, out),
     }
 }
 
-fn write_in_full(tree: &Tree, names: &HashMap<Id, String>, id: Id, out: &mut String) {
-    if let Some(full_length) = tree.full_length(id) {
-        _ = write!(out, "({} of {full_length})", tree.items(id).len() + tree.members(id).len());
-    }
+fn write_in_full(tree: &Tree, names: &FxHashMap<Id, String>, id: Id, out: &mut String) {
     match tree.node(id) {
         Node::Literal(text) => out.push_str(text),
         Node::Text(text) => syntax::write_text(out, text),
         Node::List(items) => {
             out.push('[');
             separated(out, items, |out, &item| write(tree, names, item, out));
+            out.extend(missing(tree, id).map(|fold| format!(",{fold}")));
             out.push(']');
         }
         Node::Map(members) => {
             out.push('{');
-            separated(out, members, |out, (key, member)| {
-                syntax::write_key(out, key);
+            separated(out, members, |out, &[key, value]| {
+                syntax::write_key(out, tree.spelling(key));
                 out.push(':');
-                write(tree, names, *member, out);
+                write(tree, names, value, out);
             });
+            out.extend(missing(tree, id).map(|fold| format!(",{fold}")));
             out.push('}');
         }
         Node::Embedded(inner) => {
             out.push_str(EMBEDDED);
-            write(tree, names, *inner, out);
+            write(tree, names, inner, out);
         }
     }
 }

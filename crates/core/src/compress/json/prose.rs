@@ -1,5 +1,7 @@
 //! Tells prose from code, and cuts prose.
 
+use std::ops::Range;
+
 use crate::{Handle, marker};
 
 /// Whether `text` reads as source code, markup, a config file or a patch. Prose that quotes some in fences does not.
@@ -32,19 +34,34 @@ pub fn is_code(text: &str) -> bool {
     code_lines * 5 > lines * 2
 }
 
-/// `text` cut near `limit` characters, with a mark. `None` if it is no prose, or too little would go to pay for the mark.
+/// About `limit` characters of `text`, a mark and its last sentence or two. `None` if it is no prose, if what would go quotes
+/// an error, or if too little would go to pay for the mark.
 pub fn cut(text: &str, limit: usize, handle: Handle) -> Option<String> {
     const WORTH_A_MARK: usize = 150;
     const LONGEST_WORD: usize = 60;
-    let (end, _) = text.char_indices().nth(limit)?;
-    let is_one_token = text.is_ascii() && !text.contains(' ');
-    if text.len() - end < WORTH_A_MARK || is_one_token || is_code(text) {
+    if text.len() < limit + WORTH_A_MARK || text.is_ascii() && !text.contains(' ') {
         return None;
     }
-    let word_end = text[end..].bytes().take(LONGEST_WORD).position(|byte| byte.is_ascii_whitespace());
-    Some(cut_at(text, end + word_end.unwrap_or(0), handle))
+    let (start, _) = text.char_indices().nth(limit)?;
+    let (end, _) = text.char_indices().nth_back(limit / 6)?;
+    let start = start + text[start..].bytes().take(LONGEST_WORD).position(|c| c.is_ascii_whitespace()).unwrap_or(0);
+    let end = end - text[..end].bytes().rev().take(LONGEST_WORD).position(|c| c.is_ascii_whitespace()).unwrap_or(0);
+    let may_go = end >= start + WORTH_A_MARK && !quotes_error(&text[..end], start) && !is_code(text);
+    may_go.then(|| cut_out(text, start..end, handle))
 }
 
-pub fn cut_at(text: &str, end: usize, handle: Handle) -> String {
-    text[..end].to_owned() + &marker::cut(text[end..].chars().count(), handle)
+pub fn cut_out(text: &str, gap: Range<usize>, handle: Handle) -> String {
+    [&text[..gap.start], &marker::cut(text[gap.clone()].chars().count(), handle), &text[gap.end..]].concat()
+}
+
+/// Whether a label such as `TypeError: ` or `Caused by: ` ends after `from`.
+fn quotes_error(text: &str, from: usize) -> bool {
+    const LABELS: &[&str] =
+        &["error", "exception", "fatal", "panic", "cause", "caused by", "reason", "failed", "failure"];
+    memchr::memchr_iter(b':', &text.as_bytes()[from..]).any(|at| {
+        let before = &text.as_bytes()[..from + at];
+        let ends_with =
+            |label: &&str| before[before.len().saturating_sub(label.len())..].eq_ignore_ascii_case(label.as_bytes());
+        LABELS.iter().any(ends_with)
+    })
 }

@@ -1,22 +1,23 @@
 //! Reads what Python prints for query rows: lists, tuples and dicts of strings, numbers, `Decimal`s and dates.
 
-use std::collections::HashSet;
-
-use crate::json::{self, MAX_DEPTH, Value};
+use super::read;
+use super::tree::{Id, Node, Tree};
+use crate::json::MAX_DEPTH;
 
 /// Reads the repr that `text` starts with. With `exact`, only types that JSON also has are accepted.
-pub fn parse_prefix(text: &str, exact: bool) -> Option<(Value, &str)> {
-    let mut reader = Reader { rest: text, exact };
+pub fn prefix<'a>(tree: &mut Tree, text: &'a str, exact: bool) -> Option<(Id, &'a str)> {
+    let mut reader = Reader { tree, rest: text, exact };
     let value = reader.value(0)?;
     Some((value, reader.rest))
 }
 
-struct Reader<'a> {
+struct Reader<'a, 't> {
+    tree: &'t mut Tree,
     rest: &'a str,
     exact: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'a, '_> {
     fn eat(&mut self, token: &str) -> bool {
         self.rest.trim_ascii_start().strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
@@ -32,7 +33,9 @@ impl<'a> Reader<'a> {
         let mut entries = Vec::new();
         while !self.eat(close) {
             if !entries.is_empty() {
-                self.eat(",").then_some(())?;
+                if !self.eat(",") {
+                    return None;
+                }
                 if close == ")" && entries.len() == 1 && self.eat(close) {
                     break;
                 }
@@ -42,43 +45,40 @@ impl<'a> Reader<'a> {
         Some(entries)
     }
 
-    fn value(&mut self, depth: usize) -> Option<Value> {
-        if depth >= MAX_DEPTH {
+    fn value(&mut self, depth: usize) -> Option<Id> {
+        if depth >= MAX_DEPTH || self.tree.is_full() {
             return None;
         }
-        if self.eat("[") {
-            return self.entries("]", |reader| reader.value(depth + 1)).map(Value::Array);
-        }
-        if !self.exact && self.eat("(") {
-            return self.entries(")", |reader| reader.value(depth + 1)).map(Value::Array);
+        let is_list = self.eat("[");
+        if is_list || !self.exact && self.eat("(") {
+            let items = self.entries(if is_list { "]" } else { ")" }, |reader| reader.value(depth + 1))?;
+            return Some(self.tree.add(Node::List(&items)));
         }
         if self.eat("{") {
             let members = self.entries("}", |reader| {
-                let key = reader.string()?;
-                reader.eat(":").then_some(())?;
-                Some((key, reader.value(depth + 1)?))
+                let key = reader.string().filter(|_| reader.eat(":"))?;
+                Some([reader.tree.add_key(&key), reader.value(depth + 1)?])
             })?;
-            let mut seen = HashSet::new();
-            return members.iter().all(|(key, _)| seen.insert(key)).then_some(()).map(|()| Value::Object(members));
+            return (!read::has_duplicate_key(&members, &mut Vec::new())).then(|| self.tree.add(Node::Map(&members)));
         }
         self.rest = self.rest.trim_ascii_start();
-        match self.take_while(|next| next.is_ascii_alphanumeric() || "._+-".contains(next)) {
-            "" => self.string().map(Value::String),
-            "None" => Some(Value::Null),
-            "True" => Some(Value::Bool(true)),
-            "False" => Some(Value::Bool(false)),
+        let literal = match self.take_while(|next| next.is_ascii_alphanumeric() || "._+-".contains(next)) {
+            "" => return self.string().map(|text| self.tree.add(Node::Text(&text))),
+            "None" => "null",
+            "True" => "true",
+            "False" => "false",
             name if !self.exact && self.eat("(") => {
-                let value = self.call(name.strip_prefix("datetime.").unwrap_or(name))?;
-                self.eat(")").then_some(value)
+                return self.call(name.strip_prefix("datetime.").unwrap_or(name)).filter(|_| self.eat(")"));
             }
-            digits => number(digits),
-        }
+            digits => return self.number(digits),
+        };
+        Some(self.tree.add(Node::Literal(literal)))
     }
 
     /// Reads the arguments of `Decimal(…)` and its like.
-    fn call(&mut self, name: &str) -> Option<Value> {
+    fn call(&mut self, name: &str) -> Option<Id> {
         let text = match name {
-            "Decimal" => return number(&self.string()?),
+            "Decimal" => return self.string().and_then(|digits| self.number(&digits)),
             "UUID" => self.string()?,
             "date" | "time" | "datetime" => {
                 let arguments = self.take_while(|next| next.is_ascii_digit() || next == ',' || next == ' ');
@@ -96,7 +96,13 @@ impl<'a> Reader<'a> {
             }
             _ => return None,
         };
-        Some(Value::String(text))
+        Some(self.tree.add(Node::Text(&text)))
+    }
+
+    fn number(&mut self, digits: &str) -> Option<Id> {
+        digits
+            .starts_with(|first: char| first.is_ascii_digit() || first == '-')
+            .then(|| read::whole(self.tree, digits))?
     }
 
     fn string(&mut self) -> Option<String> {
@@ -130,10 +136,6 @@ impl<'a> Reader<'a> {
         self.rest = &self.rest[next.len_utf8()..];
         Some(next)
     }
-}
-
-fn number(digits: &str) -> Option<Value> {
-    json::parse(digits).ok().filter(|value| matches!(value, Value::Number(_)))
 }
 
 fn clock(fields: &[u32]) -> Option<String> {

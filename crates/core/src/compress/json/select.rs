@@ -1,26 +1,25 @@
 //! Applies the `keep` list to a record.
 
-use crate::json::Value;
+use super::tree::{Id, Node, Tree};
 
-/// Removes the members that `wanted` does not name, and tells whether there were any.
+/// The record without the members that `wanted` does not name.
 ///
 /// A name that the record lacks is looked for further in, so `summary` finds `fields.summary`, while `id` does not
 /// bring back every nested id. A dotted name says where to look.
-pub fn keep_only(members: &mut Vec<(String, Value)>, wanted: &[&str]) -> bool {
+pub fn keep_only(tree: &mut Tree, record: Id, wanted: &[&str]) -> Id {
+    let mut members = tree.members(record).to_vec();
     let leads_on = |name: &str, key: &str| name == key || below(name, key).is_some();
-    let lacking: Vec<&str> =
-        wanted.iter().copied().filter(|name| !members.iter().any(|(key, _)| leads_on(name, key))).collect();
-    let mut removed = false;
-    members.retain_mut(|(key, value)| {
-        if wanted.contains(&key.as_str()) {
+    let is_lacking = |name: &&str| !members.iter().any(|member| leads_on(name, tree.spelling(member[0])));
+    let lacking: Vec<&str> = wanted.iter().copied().filter(is_lacking).collect();
+    members.retain_mut(|[key, value]| {
+        let key = tree.spelling(*key);
+        if wanted.contains(&key) {
             return true;
         }
         let further: Vec<&str> = wanted.iter().filter_map(|name| below(name, key)).chain(lacking.clone()).collect();
-        let stays = !further.is_empty() && search(value, &further, &mut removed);
-        removed |= !stays;
-        stays
+        !further.is_empty() && narrow(tree, value, &further)
     });
-    removed
+    tree.add(Node::Map(&members))
 }
 
 fn below<'a>(name: &'a str, key: &str) -> Option<&'a str> {
@@ -28,14 +27,18 @@ fn below<'a>(name: &'a str, key: &str) -> Option<&'a str> {
 }
 
 /// Narrows `value` to `wanted`, and tells whether any of it was found. Lists keep their length, so indexes hold.
-fn search(value: &mut Value, wanted: &[&str], removed: &mut bool) -> bool {
-    match value {
-        Value::Object(members) => {
-            *removed |= keep_only(members, wanted);
-            !members.is_empty()
+fn narrow(tree: &mut Tree, value: &mut Id, wanted: &[&str]) -> bool {
+    match tree.node(*value) {
+        _ if tree.is_full() => false,
+        Node::Map(_) => {
+            *value = keep_only(tree, *value, wanted);
+            tree.is_record(*value)
         }
-        Value::Array(items) => {
-            items.iter_mut().map(|item| usize::from(search(item, wanted, removed))).sum::<usize>() > 0
+        Node::List(items) => {
+            let mut items = items.to_vec();
+            let found = items.iter_mut().map(|item| usize::from(narrow(tree, item, wanted))).sum::<usize>();
+            *value = tree.add(Node::List(&items));
+            found > 0
         }
         _ => false,
     }

@@ -1,8 +1,9 @@
 //! Finds the data in a text: one value, a sequence of them, or values that stand in a little prose.
 
-use super::{prose, python};
+use super::tree::{Id, Node, Tree};
+use super::{prose, python, read};
 use crate::compress::{Format, Level, Options};
-use crate::json::{self, Value};
+use crate::json::ParseError;
 
 /// Data that stands in prose is usually a reply's payload; below this size it is more likely an example to copy.
 const SMALLEST_PART: usize = 200;
@@ -20,23 +21,17 @@ pub enum Notation {
 }
 
 #[derive(Clone, Copy)]
-pub struct Part<'a, T> {
+pub struct Part<'a> {
     /// The text before the value.
     pub prose: &'a str,
     /// The value as it was written.
     pub written: &'a str,
     pub notation: Notation,
-    pub value: T,
-}
-
-impl<'a, T> Part<'a, T> {
-    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Part<'a, U> {
-        Part { prose: self.prose, written: self.written, notation: self.notation, value: convert(self.value) }
-    }
+    pub value: Id,
 }
 
 pub struct Source<'a> {
-    pub parts: Vec<Part<'a, Value>>,
+    pub parts: Vec<Part<'a>>,
     /// The text after the last value.
     pub ending: &'a str,
 }
@@ -90,32 +85,32 @@ fn minify(json: &str, out: &mut String) {
     out.push_str(&json[copied..]);
 }
 
-pub fn read<'a>(text: &'a str, options: &Options) -> Option<Source<'a>> {
+pub fn find<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<Source<'a>> {
     let body = text.trim_matches(BLANKS);
     if body.starts_with('"') && body.ends_with('"') {
-        let value = json::parse(body).ok()?;
-        let holds_data = value.as_str()?.trim_start().starts_with(['[', '{']);
+        let value = read::whole(tree, body)?;
+        let holds_data = tree.text(value)?.trim_start().starts_with(['[', '{']);
         let part = Part { prose: "", written: body, notation: Notation::Json, value };
         return holds_data.then(|| Source { parts: vec![part], ending: "" });
     }
     if body.starts_with(['[', '{']) {
-        match read_data(body, options) {
+        match read_data(tree, body, options) {
             Some(part) if part.written.len() == body.len() => return Some(Source { parts: vec![part], ending: "" }),
-            None if opens_data(body) => return None,
+            None if opens_data(body) || tree.is_full() => return None,
             _ => {}
         }
     }
-    read_in_prose(text, options)
+    read_in_prose(tree, text, options)
 }
 
 /// Reads the data that `text` starts with.
-fn read_data<'a>(text: &'a str, options: &Options) -> Option<Part<'a, Value>> {
+fn read_data<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<Part<'a>> {
     let part =
         |value, rest: &str, notation| Part { prose: "", written: &text[..text.len() - rest.len()], notation, value };
-    let (first, mut rest) = match json::parse_prefix(text) {
+    let (first, mut rest) = match read::prefix(tree, text) {
         Ok(parsed) => parsed,
-        Err(json::ParseError::Syntax(_)) if options.format == Format::Compact => {
-            let (value, rest) = python::parse_prefix(text, options.level <= Level::Lossless)?;
+        Err(ParseError::Syntax(_)) if options.format == Format::Compact => {
+            let (value, rest) = python::prefix(tree, text, options.level <= Level::Lossless)?;
             return Some(part(value, rest, Notation::Python));
         }
         Err(_) => return None,
@@ -123,18 +118,18 @@ fn read_data<'a>(text: &'a str, options: &Options) -> Option<Part<'a, Value>> {
     let mut values = vec![first];
     loop {
         let next = rest.trim_start_matches(BLANKS);
-        match next.starts_with(['[', '{']).then(|| json::parse_prefix(next)) {
+        match next.starts_with(['[', '{']).then(|| read::prefix(tree, next)) {
             Some(Ok((value, after))) => {
                 values.push(value);
                 rest = after;
             }
-            Some(Err(_)) if opens_data(next) => return None,
+            Some(Err(_)) if opens_data(next) || tree.is_full() => return None,
             _ => break,
         }
     }
     Some(match values.len() {
         1 => part(values.pop()?, rest, Notation::Json),
-        _ => part(Value::Array(values), rest, Notation::Sequence),
+        _ => part(tree.add(Node::List(&values)), rest, Notation::Sequence),
     })
 }
 
@@ -153,12 +148,14 @@ fn data_start(line: &str, from_line: &str) -> Option<usize> {
     ((at == 0 || is_label) && opens_data(&from_line[at..])).then_some(at)
 }
 
-fn read_in_prose<'a>(text: &'a str, options: &Options) -> Option<Source<'a>> {
-    let mut parts: Vec<Part<Value>> = Vec::new();
+fn read_in_prose<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<Source<'a>> {
+    let mut parts: Vec<Part> = Vec::new();
     let (mut at, mut prose_start, mut data_bytes) = (0, 0, 0);
     let mut fence: Option<&str> = None;
+    let has_fence = memchr::memmem::find(text.as_bytes(), b"```").is_some();
     while let Some(line) = text[at..].split_inclusive('\n').next() {
-        if at - data_bytes > text.len() * 2 / 3 {
+        let needs_fence = at - prose_start > LONGEST_INTRODUCTION;
+        if at - data_bytes > text.len() * 2 / 3 || needs_fence && parts.is_empty() && !has_fence {
             return None;
         }
         if let Some(language) = line.trim().strip_prefix("```") {
@@ -166,13 +163,13 @@ fn read_in_prose<'a>(text: &'a str, options: &Options) -> Option<Source<'a>> {
         }
         let may_be_data = match fence {
             Some(language) => language.is_empty() || language.to_ascii_lowercase().starts_with("json"),
-            None => at - prose_start <= LONGEST_INTRODUCTION,
+            None => !needs_fence,
         };
         let Some(start) = may_be_data.then(|| data_start(line, &text[at..])).flatten().map(|start| at + start) else {
             at += line.len();
             continue;
         };
-        let part = read_data(&text[start..], options)?;
+        let part = read_data(tree, &text[start..], options)?;
         at = start + part.written.len();
         let rest_of_line = text[at..].split_inclusive('\n').next().unwrap_or_default();
         if part.written.len() >= SMALLEST_PART && rest_of_line.trim().is_empty() {

@@ -1,10 +1,13 @@
 //! Lays records out as a table: which fields become columns, and which are said once or only where they occur.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
 
 use super::names;
-use super::tree::{Id, Node, Tree};
+use super::tree::{Id, Tree};
 
 /// Sizes are in bytes, and a separator costs a token, which is about this many.
 const SEPARATOR: usize = 3;
@@ -12,6 +15,8 @@ const REFERENCE: usize = 14;
 /// Paths are repeated for each field below them, so their length is bounded.
 const DEEPEST_PATH: usize = 6;
 const LONGEST_STEP: usize = 64;
+/// A table that is wider, with all the fields that were tried for it, would be unreadable and large in memory.
+const MOST_FIELDS: usize = 2048;
 /// Cells of this size make it hard to count the columns after them.
 const LONG_CELL: usize = 120;
 /// Nested lists of this size read better as tables of their own.
@@ -40,7 +45,7 @@ pub enum Role {
 }
 
 /// A row's index and its value, in ascending order of rows.
-type Cells = Vec<(usize, Id)>;
+type Cells = Vec<(u32, Id)>;
 
 pub struct Field<'a> {
     pub path: Vec<Step<'a>>,
@@ -66,66 +71,92 @@ pub struct Table<'a> {
     pub columns: Vec<usize>,
 }
 
-/// The table for `records`, if they are alike enough. With `keeps_order`, their keys must agree on an order.
-pub fn plan<'a>(tree: &'a Tree, records: &[Id], keeps_order: bool) -> Option<Table<'a>> {
-    if records.len() < 2 || !records.iter().all(|&record| matches!(tree.node(record), Node::Map(_))) {
-        return None;
-    }
-    let planner = Planner { tree, rows: records.len(), keeps_order };
-    let cells: Cells = records.iter().copied().enumerate().collect();
-    let mut fields = planner.fields_of(&[], planner.split(&cells)?).0;
-    planner.undo_small_gains(&mut fields);
-    planner.find_copies(&mut fields);
-    // Every row needs a cell to stand on its line.
-    let is_full_column = |field: &Field| field.role == Role::Column && field.cells.len() == records.len();
-    if !fields.iter().any(is_full_column) && fields.iter().filter(|field| field.role == Role::Column).count() < 2 {
-        let can_stand = |field: &&mut Field| matches!(field.role, Role::Usual(_)) && field.cells.len() == records.len();
-        fields.iter_mut().find(can_stand)?.role = Role::Column;
-    }
-    let cells_that = |wanted: fn(Role) -> bool| -> usize {
-        fields.iter().filter(|field| wanted(field.role)).map(|field| field.cells.len()).sum()
-    };
-    if cells_that(|role| role == Role::Rare) > cells_that(|role| role != Role::Rare) {
-        return None;
-    }
-    let mut columns: Vec<usize> = (0..fields.len()).filter(|&at| fields[at].role == Role::Column).collect();
-    columns.sort_by_cached_key(|&at| planner.length_rank(&fields[at]));
-    Some(Table { fields, columns })
-}
-
-struct Planner<'a> {
+pub struct Planner<'a> {
     tree: &'a Tree,
+    /// By each value's number.
+    occurrences: &'a [u32],
     rows: usize,
+    /// The records' keys must agree on an order.
     keeps_order: bool,
+    fields_tried: Cell<usize>,
 }
 
 impl<'a> Planner<'a> {
+    pub fn new(tree: &'a Tree, occurrences: &'a [u32], rows: usize, keeps_order: bool) -> Self {
+        Self { tree, occurrences, rows, keeps_order, fields_tried: Cell::new(0) }
+    }
+
+    /// The table for `records`, if they are alike enough.
+    pub fn of_records(&self, records: &[Id]) -> Option<Table<'a>> {
+        if records.len() < 2 || !records.iter().all(|&record| self.tree.is_map(record)) {
+            return None;
+        }
+        self.table(self.split((0..).zip(records.iter().copied()))?)
+    }
+
+    /// The table for `lists`, each of which has an item for each of the `names`.
+    pub fn of_lists(&self, lists: &[Id], names: &[Id]) -> Option<Table<'a>> {
+        if lists.len() < 2 || names.len() > MOST_FIELDS {
+            return None;
+        }
+        let column = |(at, &name): (usize, &Id)| {
+            let cells = (0..).zip(lists.iter().map(|&list| self.tree.items(list)[at]));
+            (Step::Key(self.tree.spelling(name)), cells.collect())
+        };
+        self.table(names.iter().enumerate().map(column).collect())
+    }
+
+    fn table(&self, groups: Vec<(Step<'a>, Cells)>) -> Option<Table<'a>> {
+        let mut fields = self.fields_of(&[], groups).0;
+        self.undo_small_gains(&mut fields);
+        self.find_copies(&mut fields);
+        // Every row needs a cell to stand on its line.
+        let is_full_column = |field: &Field| field.role == Role::Column && field.cells.len() == self.rows;
+        if !fields.iter().any(is_full_column) && fields.iter().filter(|field| field.role == Role::Column).count() < 2 {
+            let can_stand = |field: &&mut Field| matches!(field.role, Role::Usual(_)) && field.cells.len() == self.rows;
+            fields.iter_mut().find(can_stand)?.role = Role::Column;
+        }
+        let cells_that = |wanted: fn(Role) -> bool| -> usize {
+            fields.iter().filter(|field| wanted(field.role)).map(|field| field.cells.len()).sum()
+        };
+        if cells_that(|role| role == Role::Rare) > cells_that(|role| role != Role::Rare) {
+            return None;
+        }
+        let mut columns: Vec<usize> = (0..fields.len()).filter(|&at| fields[at].role == Role::Column).collect();
+        columns.sort_by_cached_key(|&at| self.length_rank(&fields[at]));
+        Some(Table { fields, columns })
+    }
+
     /// The members of the maps in `cells`, by key, in an order that all maps agree with if there is one.
-    fn split(&self, cells: &Cells) -> Option<Vec<(Step<'a>, Cells)>> {
-        let mut index: HashMap<&str, usize> = HashMap::new();
-        let mut groups: Vec<(&str, Cells)> = Vec::new();
-        let mut followers: Vec<Vec<usize>> = Vec::new();
-        for &(row, map) in cells {
+    fn split(&self, cells: impl Iterator<Item = (u32, Id)>) -> Option<Vec<(Step<'a>, Cells)>> {
+        let mut index: FxHashMap<Id, usize> = FxHashMap::default();
+        let mut groups: Vec<(Id, Cells)> = Vec::new();
+        let mut followers: Vec<Vec<u16>> = Vec::new();
+        for (row, map) in cells {
             let mut previous: Option<usize> = None;
-            for (key, value) in self.tree.members(map) {
+            for &[key, value] in self.tree.members(map) {
                 let expected = previous.map_or(0, |previous| previous + 1);
                 let at = match groups.get(expected) {
-                    Some((known, _)) if known == key => expected,
+                    Some(&(known, _)) if known == key => expected,
                     _ => *index.entry(key).or_insert(groups.len()),
                 };
                 if at == groups.len() {
+                    if self.fields_tried.replace(self.fields_tried.get() + 1) >= MOST_FIELDS {
+                        return None;
+                    }
                     groups.push((key, Vec::new()));
                     followers.push(Vec::new());
                 }
-                groups[at].1.push((row, *value));
-                if let Some(previous) = previous.filter(|&previous| followers[previous].last() != Some(&at)) {
-                    followers[previous].push(at);
+                groups[at].1.push((row, value));
+                if let Some(previous) = previous.filter(|&previous| followers[previous].last() != Some(&(at as u16))) {
+                    followers[previous].push(at as u16);
                 }
                 previous = Some(at);
             }
         }
         let order = agreed_order(&followers).or_else(|| (!self.keeps_order).then(|| (0..groups.len()).collect()))?;
-        Some(order.into_iter().map(|at| (Step::Key(groups[at].0), std::mem::take(&mut groups[at].1))).collect())
+        let group = |at: usize| (Step::Key(self.tree.spelling(groups[at].0)), std::mem::take(&mut groups[at].1));
+        Some(order.into_iter().map(group).collect())
     }
 
     /// The fields for `groups`, and about how many bytes they take.
@@ -160,7 +191,7 @@ impl<'a> Planner<'a> {
         let only_record =
             |id| matches!(tree.items(id), &[item] if tree.is_record(item)) && tree.full_length(id).is_none();
         let groups = if cells.iter().all(|&(_, id)| tree.is_record(id)) {
-            self.split(cells)?
+            self.split(cells.iter().copied())?
         } else if cells.len() == self.rows && cells.iter().all(|&(_, id)| only_record(id)) {
             vec![(Step::OnlyItem, cells.iter().map(|&(row, id)| (row, tree.items(id)[0])).collect())]
         } else {
@@ -170,31 +201,30 @@ impl<'a> Planner<'a> {
     }
 
     fn cell_cost(&self, id: Id) -> usize {
-        let (size, occurrences) = (self.tree.size(id), self.tree.occurrences(id));
-        SEPARATOR
-            + if names::is_worth_a_name(self.tree, id, occurrences) { REFERENCE + size / occurrences } else { size }
+        let (size, occurrences) = (self.tree.size(id), self.occurrences[id as usize]);
+        let is_named = names::is_worth_a_name(self.tree, id, occurrences);
+        SEPARATOR + if is_named { REFERENCE + size / occurrences as usize } else { size }
     }
 
     fn cheapest_role(&self, field: &Field) -> (Role, usize) {
         let (tree, cells, name) = (self.tree, &field.cells, field.name_size() + SEPARATOR);
         let absent = self.rows - cells.len();
         let common = majority(cells);
-        let others = || cells.iter().filter(|&&(_, id)| id != common);
-        let exceptions = absent + others().count();
+        let exceptions = absent + cells.iter().filter(|&&(_, id)| id != common).count();
         if exceptions == 0 {
             return (Role::Constant(common), name + tree.size(common));
         }
-        let values: usize = cells.iter().map(|&(_, id)| self.cell_cost(id)).sum();
+        let (mut values, mut other_values, mut in_long_lists) = (0, 0, 0);
+        for &(_, id) in cells {
+            let cost = self.cell_cost(id);
+            let is_long_list = cost >= LONG_LIST && tree.items(id).first().is_some_and(|&item| tree.is_record(item));
+            values += cost;
+            other_values += if id == common { 0 } else { cost };
+            in_long_lists += if is_long_list { cost } else { 0 };
+        }
         let named = values + cells.len() * name;
         let as_column = name + values + absent;
-        let as_usual =
-            name * (exceptions + 1) + tree.size(common) + others().map(|&(_, id)| self.cell_cost(id)).sum::<usize>();
-        let is_long_list = |id| {
-            let is_nested = || tree.items(id).first().is_some_and(|&item| tree.is_record(item));
-            is_nested() && self.cell_cost(id) >= LONG_LIST
-        };
-        let in_long_lists: usize =
-            cells.iter().filter(|cell| is_long_list(cell.1)).map(|cell| self.cell_cost(cell.1)).sum();
+        let as_usual = name * (exceptions + 1) + tree.size(common) + other_values;
         if in_long_lists * 2 > values {
             (Role::Below, named)
         } else if exceptions * 6 <= self.rows && as_usual * 3 < as_column * 2 {
@@ -222,7 +252,7 @@ impl<'a> Planner<'a> {
     }
 
     fn find_copies(&self, fields: &mut [Field]) {
-        let mut first_with: HashMap<&Cells, usize> = HashMap::new();
+        let mut first_with: FxHashMap<&Cells, usize> = FxHashMap::default();
         let mut copies = Vec::new();
         for (at, field) in fields.iter().enumerate().filter(|(_, field)| field.role == Role::Column) {
             let first = *first_with.entry(&field.cells).or_insert(at);
@@ -239,14 +269,15 @@ impl<'a> Planner<'a> {
     /// Zero for a column of short cells; otherwise it grows with their size, in steps so that the order is stable.
     fn length_rank(&self, field: &Field) -> u32 {
         let longest = field.cells.iter().map(|&(_, id)| self.cell_cost(id)).max().unwrap_or(0);
-        let is_link = matches!(self.tree.node(field.cells[0].1), Node::Text(text) if text.starts_with("http"));
+        let is_link =
+            field.cells.iter().find_map(|cell| self.tree.text(cell.1)).is_some_and(|text| text.starts_with("http"));
         if longest < LONG_CELL || is_link { 0 } else { longest.ilog2() }
     }
 }
 
 /// The value that more than half of the cells hold, if there is one (Boyer–Moore); otherwise any of them.
 fn majority(cells: &Cells) -> Id {
-    let vote = |(leader, lead): (Id, usize), &(_, id): &(usize, Id)| match lead {
+    let vote = |(leader, lead): (Id, usize), &(_, id): &(u32, Id)| match lead {
         0 => (id, 1),
         _ if id == leader => (leader, lead + 1),
         _ => (leader, lead - 1),
@@ -255,16 +286,16 @@ fn majority(cells: &Cells) -> Id {
 }
 
 /// An order in which each index comes before its `followers`, and otherwise as early as it was first seen.
-fn agreed_order(followers: &[Vec<usize>]) -> Option<Vec<usize>> {
+fn agreed_order(followers: &[Vec<u16>]) -> Option<Vec<usize>> {
     let mut waits_for = vec![0_usize; followers.len()];
     for &follower in followers.iter().flatten() {
-        waits_for[follower] += 1;
+        waits_for[usize::from(follower)] += 1;
     }
     let mut ready: BinaryHeap<_> = (0..followers.len()).filter(|&at| waits_for[at] == 0).map(Reverse).collect();
     let mut order = Vec::with_capacity(followers.len());
     while let Some(Reverse(at)) = ready.pop() {
         order.push(at);
-        for &follower in &followers[at] {
+        for follower in followers[at].iter().copied().map(usize::from) {
             waits_for[follower] -= 1;
             if waits_for[follower] == 0 {
                 ready.push(Reverse(follower));

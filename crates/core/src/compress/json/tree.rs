@@ -1,84 +1,227 @@
-//! Values stored once each, so that comparing two of them, or asking for a size, takes constant time.
+//! Values stored once each in a few flat vectors, so that comparing two of them, or asking for a size, takes constant
+//! time, and a document takes little more memory than its text.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, Hasher};
 
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use rustc_hash::FxHashMap;
+
+use super::keys::Meaning;
 use crate::json::write_string;
 
-pub type Id = usize;
+/// A value's number. It is higher than those of the values in it.
+pub type Id = u32;
+/// A key, which is a text, and its value.
+pub type Member = [Id; 2];
 
-#[derive(PartialEq, Eq, Hash)]
-pub enum Node {
+/// A tree is full at this many times the size of its text, plus [`SPARE_BYTES`].
+const MOST_GROWTH: usize = 7;
+const SPARE_BYTES: usize = 1 << 20;
+/// What the index takes for each entry while it grows.
+const INDEX_BYTES: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Node<'t> {
     /// A number, `true`, `false` or `null`, as written.
-    Literal(String),
-    Text(String),
-    List(Vec<Id>),
-    Map(Vec<(String, Id)>),
+    Literal(&'t str),
+    Text(&'t str),
+    List(&'t [Id]),
+    Map(&'t [Member]),
     /// A string that holds this value as JSON.
     Embedded(Id),
 }
 
-struct Entry {
-    node: Node,
-    size: usize,
-    occurrences: usize,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tag {
+    Literal,
+    Text,
+    List,
+    Map,
+    Embedded,
 }
 
-#[derive(Default)]
+struct Entry {
+    tag: Tag,
+    /// Its place in `texts` or in `links`.
+    start: u32,
+    end: u32,
+    size: u32,
+    hash: u32,
+    /// Of a text that is used as a key, what it means. Of a map, all that its keys mean.
+    meaning: Option<Meaning>,
+}
+
 pub struct Tree {
     entries: Vec<Entry>,
+    texts: String,
+    links: Vec<Id>,
     hasher: RandomState,
-    by_hash: HashMap<u64, Id>,
+    index: HashTable<Id>,
     /// How long the lists and maps were that the budget has cut.
-    full_lengths: HashMap<Id, usize>,
+    full_lengths: FxHashMap<Id, usize>,
+    room: usize,
 }
 
 impl Tree {
-    pub fn add(&mut self, node: Node) -> Id {
-        let next = self.entries.len();
-        let id = *self.by_hash.entry(self.hasher.hash_one(&node)).or_insert(next);
-        match self.entries.get_mut(id) {
-            Some(entry) if entry.node == node => {
-                entry.occurrences += 1;
-                id
-            }
-            _ => self.add_unshared(node),
+    /// An empty tree for the values in a text of `length` bytes. It allocates nothing yet.
+    pub fn for_text(length: usize) -> Self {
+        Self {
+            entries: Vec::new(),
+            texts: String::new(),
+            links: Vec::new(),
+            hasher: RandomState::default(),
+            index: HashTable::new(),
+            full_lengths: FxHashMap::default(),
+            room: length.saturating_mul(MOST_GROWTH).saturating_add(SPARE_BYTES).min(u32::MAX as usize / 2),
         }
     }
 
-    pub fn add_unshared(&mut self, node: Node) -> Id {
-        let size = match &node {
-            Node::Literal(text) | Node::Text(text) => text.len(),
-            Node::List(items) => 2 + items.iter().map(|&item| self.size(item) + 1).sum::<usize>(),
-            Node::Map(members) => 2 + members.iter().map(|(key, id)| key.len() + self.size(*id) + 2).sum::<usize>(),
-            Node::Embedded(inner) => self.size(*inner),
-        };
-        self.entries.push(Entry { node, size, occurrences: 1 });
-        self.entries.len() - 1
+    /// Whether the tree takes more memory than its text justifies. Whoever adds to it must then give up.
+    pub fn is_full(&self) -> bool {
+        let entries = self.entries.len() * (size_of::<Entry>() + INDEX_BYTES);
+        entries + self.texts.len() + self.links.len() * size_of::<Id>() > self.room
+    }
+
+    #[inline]
+    pub fn add(&mut self, node: Node) -> Id {
+        let hash = self.hash(node);
+        let is_same = |&id: &Id| self.entry(id).hash == hash && self.node(id) == node;
+        match self.index.find(widen(hash), is_same) {
+            Some(&id) => id,
+            None => self.add_new(node, hash),
+        }
+    }
+
+    #[inline]
+    pub fn add_key(&mut self, key: &str) -> Id {
+        let id = self.add(Node::Text(key));
+        self.entries[id as usize].meaning.get_or_insert_with(|| Meaning::of(key));
+        id
     }
 
     /// Adds what is left of a list or map that had `full_length` entries.
     pub fn add_partial(&mut self, node: Node, full_length: usize) -> Id {
-        let id = self.add_unshared(node);
+        let id = self.push(node, 0);
         self.full_lengths.insert(id, full_length);
         id
+    }
+
+    #[inline]
+    fn hash(&self, node: Node) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        match node {
+            Node::Literal(text) | Node::Text(text) => hasher.write(text.as_bytes()),
+            Node::List(items) => std::hash::Hash::hash_slice(items, &mut hasher),
+            Node::Map(members) => std::hash::Hash::hash_slice(members.as_flattened(), &mut hasher),
+            Node::Embedded(inner) => hasher.write_u32(inner),
+        }
+        let hash = hasher.finish();
+        (hash ^ hash >> 32) as u32
+    }
+
+    fn add_new(&mut self, node: Node, hash: u32) -> Id {
+        let id = self.push(node, hash);
+        self.index.insert_unique(widen(hash), id, |&id| widen(self.entries[id as usize].hash));
+        id
+    }
+
+    fn push(&mut self, node: Node, hash: u32) -> Id {
+        let mut meaning = None;
+        let (tag, size) = match node {
+            Node::Literal(text) => (Tag::Literal, text.len()),
+            Node::Text(text) => (Tag::Text, text.len()),
+            Node::List(items) => (Tag::List, 2 + items.iter().map(|&item| self.size(item) + 1).sum::<usize>()),
+            Node::Map(members) => {
+                meaning = Some(members.iter().fold(Meaning::NONE, |all, &[key, _]| all | self.meaning(key)));
+                (Tag::Map, 2 + members.iter().map(|&member| self.member_size(member)).sum::<usize>())
+            }
+            Node::Embedded(inner) => (Tag::Embedded, self.size(inner)),
+        };
+        let (start, end) = match node {
+            Node::Literal(text) | Node::Text(text) => {
+                self.texts.push_str(text);
+                (self.texts.len() - text.len(), self.texts.len())
+            }
+            Node::List(items) => self.push_links(items),
+            Node::Map(members) => self.push_links(members.as_flattened()),
+            Node::Embedded(inner) => self.push_links(&[inner]),
+        };
+        make_room(&mut self.entries, 1);
+        self.entries.push(Entry { tag, start: start as u32, end: end as u32, size: size as u32, hash, meaning });
+        self.entries.len() as Id - 1
+    }
+
+    fn push_links(&mut self, links: &[Id]) -> (usize, usize) {
+        make_room(&mut self.links, links.len());
+        self.links.extend_from_slice(links);
+        (self.links.len() - links.len(), self.links.len())
+    }
+
+    #[inline]
+    fn entry(&self, id: Id) -> &Entry {
+        #[cfg(test)]
+        super::tests::STEPS.set(super::tests::STEPS.get() + 1);
+        &self.entries[id as usize]
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     pub fn full_length(&self, id: Id) -> Option<usize> {
         self.full_lengths.get(&id).copied()
     }
 
-    pub fn node(&self, id: Id) -> &Node {
-        &self.entries[id].node
+    #[inline]
+    pub fn node(&self, id: Id) -> Node<'_> {
+        let entry = self.entry(id);
+        let range = entry.start as usize..entry.end as usize;
+        match entry.tag {
+            Tag::Literal => Node::Literal(&self.texts[range]),
+            Tag::Text => Node::Text(&self.texts[range]),
+            Tag::List => Node::List(&self.links[range]),
+            Tag::Map => Node::Map(self.links[range].as_chunks().0),
+            Tag::Embedded => Node::Embedded(self.links[range.start]),
+        }
     }
 
     /// About how many bytes the value takes on one line.
     pub fn size(&self, id: Id) -> usize {
-        self.entries[id].size
+        self.entry(id).size as usize
     }
 
-    pub fn occurrences(&self, id: Id) -> usize {
-        self.entries[id].occurrences
+    pub fn member_size(&self, [key, value]: Member) -> usize {
+        self.size(key) + self.size(value) + 2
+    }
+
+    /// What a key means, or all that the keys of a map mean.
+    pub fn meaning(&self, id: Id) -> Meaning {
+        self.entry(id).meaning.unwrap_or(Meaning::NONE)
+    }
+
+    /// How often each value occurs in `roots`, by its number.
+    pub fn occurrences(&self, roots: impl Iterator<Item = Id>) -> Vec<u32> {
+        let mut counts = vec![0; self.entries.len()];
+        roots.for_each(|root| counts[root as usize] += 1);
+        for (id, entry) in self.entries.iter().enumerate().rev() {
+            let count = counts[id];
+            if count > 0 && !matches!(entry.tag, Tag::Literal | Tag::Text) {
+                let is_map = usize::from(entry.tag == Tag::Map);
+                let links = &self.links[entry.start as usize..entry.end as usize];
+                links.iter().skip(is_map).step_by(1 + is_map).for_each(|&inner| counts[inner as usize] += count);
+            }
+        }
+        counts
+    }
+
+    pub fn text(&self, id: Id) -> Option<&str> {
+        if let Node::Text(text) = self.node(id) { Some(text) } else { None }
+    }
+
+    /// A text, or a literal as it is written; nothing for other values.
+    pub fn spelling(&self, id: Id) -> &str {
+        if let Node::Text(text) | Node::Literal(text) = self.node(id) { text } else { "" }
     }
 
     /// A list's items; none for other values.
@@ -87,17 +230,38 @@ impl Tree {
     }
 
     /// A map's members; none for other values.
-    pub fn members(&self, id: Id) -> &[(String, Id)] {
+    pub fn members(&self, id: Id) -> &[Member] {
         if let Node::Map(members) = self.node(id) { members } else { &[] }
+    }
+
+    /// The value under `key` in a map.
+    pub fn get(&self, map: Id, key: &str) -> Option<Id> {
+        let is_key = |name: Id| self.size(name) == key.len() && self.spelling(name) == key;
+        self.members(map).iter().find(|member| is_key(member[0])).map(|member| member[1])
+    }
+
+    /// The values in a map whose keys have any of this meaning.
+    pub fn values_that_mean(&self, map: Id, meaning: Meaning) -> impl Iterator<Item = Id> {
+        let members = if self.meaning(map).is(meaning) { self.members(map) } else { &[] };
+        members.iter().filter(move |member| self.meaning(member[0]).is(meaning)).map(|member| member[1])
+    }
+
+    pub fn is_map(&self, id: Id) -> bool {
+        self.entry(id).tag == Tag::Map
     }
 
     /// Whether the value is a map with something in it.
     pub fn is_record(&self, id: Id) -> bool {
-        !self.members(id).is_empty()
+        self.is_map(id) && self.size(id) > 2
     }
 
     pub fn is_scalar(&self, id: Id) -> bool {
-        matches!(self.node(id), Node::Literal(_) | Node::Text(_))
+        matches!(self.entry(id).tag, Tag::Literal | Tag::Text)
+    }
+
+    /// Whether the value is `null`, `""`, `[]` or `{}`.
+    pub fn is_blank(&self, id: Id) -> bool {
+        matches!(self.node(id), Node::Literal("null") | Node::Text("") | Node::List([]) | Node::Map([]))
     }
 
     pub fn write_json(&self, id: Id, out: &mut String) {
@@ -111,19 +275,31 @@ impl Tree {
             }
             Node::Map(members) => {
                 out.push('{');
-                separated(out, members, |out, (key, member)| {
-                    write_string(out, key);
+                separated(out, members, |out, &[key, value]| {
+                    self.write_json(key, out);
                     out.push(':');
-                    self.write_json(*member, out);
+                    self.write_json(value, out);
                 });
                 out.push('}');
             }
             Node::Embedded(inner) => {
                 let mut json = String::new();
-                self.write_json(*inner, &mut json);
+                self.write_json(inner, &mut json);
                 write_string(out, &json);
             }
         }
+    }
+}
+
+/// The index wants its bits at both ends.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// Grows a large vector by a quarter, since doubling it would take most of the room that a tree has.
+pub fn make_room<T>(vector: &mut Vec<T>, more: usize) {
+    if vector.capacity() - vector.len() < more {
+        vector.reserve_exact(more.max(vector.len() / 4).max(vector.len().clamp(256, 8192)));
     }
 }
 

@@ -1,12 +1,17 @@
-//! Shortens JSON to a size by leaving out the ends of its largest lists, maps and texts.
+//! Shortens JSON to a size by leaving out the ends of its largest lists and maps, and the middle of its longest texts.
 
-use super::conventions::{LOG_KEYS, Word};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::keys::Meaning;
 use super::source::{self, Notation, Part};
-use super::tree::{Id, Node, Tree};
+use super::tree::{Id, Member, Node, Tree};
+use super::unseen::Census;
 use super::{Document, prose};
-use crate::compress::budget::Fitted;
+use crate::Handle;
+use crate::compress::budget::{Fitted, line_end_before, line_start_after};
 use crate::compress::{Format, Options};
-use crate::{Handle, marker};
 
 /// A map with more members than this is a collection; one with fewer keeps all of its keys.
 const MOST_FIELDS: usize = 64;
@@ -22,11 +27,15 @@ pub struct Trimmable<'a> {
     has_pointers: bool,
     /// The original has one value on each line, from the first on.
     has_lines: bool,
+    /// Of each list that has been cut, since the next attempt cuts it again.
+    censuses: FxHashMap<Id, Census>,
 }
 
 impl<'a> Trimmable<'a> {
     pub fn read(original: &'a str, options: &Options) -> Option<Self> {
-        let document = Document::new(source::read(original, options)?, options);
+        let mut tree = Tree::for_text(original.len());
+        let source = source::find(&mut tree, original, options)?;
+        let document = Document::new(tree, &source, options)?;
         let only = if let [only] = document.parts[..] { Some(only) } else { None };
         let ending = document.ending.trim_start();
         let has_pointers = only.is_some_and(|part| {
@@ -39,13 +48,14 @@ impl<'a> Trimmable<'a> {
             let lines = || original.trim_end().lines();
             part.notation == Notation::Sequence && lines().count() == values && lines().all(is_whole)
         });
-        Some(Self { document, format: options.format, handle: options.handle, has_pointers, has_lines })
+        let censuses = FxHashMap::default();
+        Some(Self { document, format: options.format, handle: options.handle, has_pointers, has_lines, censuses })
     }
 
     /// Whether the lines are a structured log, whose failures and end matter more than its first records.
     pub fn is_log(&self) -> bool {
         let Document { tree, parts, .. } = &self.document;
-        let is_event = |&id: &Id| tree.members(id).iter().any(|(key, _)| Word::of(key).is(LOG_KEYS));
+        let is_event = |&id: &Id| tree.is_map(id) && tree.meaning(id).is(Meaning::LOG);
         self.has_lines && tree.items(parts[0].value).iter().all(is_event)
     }
 
@@ -55,28 +65,36 @@ impl<'a> Trimmable<'a> {
         let share = fair_share(parts.iter().map(|part| tree.size(part.value)).collect(), allowance);
         let mut trimmer = Trimmer { tree, handle: self.handle, gaps: Vec::new() };
         let root = self.has_pointers.then_some("");
-        let parts: Vec<Part<Id>> = parts.iter().map(|part| part.map(|id| trimmer.trim(id, share, root))).collect();
+        let parts: Vec<_> =
+            parts.iter().map(|&part| Part { value: trimmer.trim(part.value, share, root), ..part }).collect();
         let gaps = trimmer.gaps;
-        let mut notes: Vec<String> = gaps.iter().take(MOST_GAPS_NAMED).map(|gap| self.describe(gap, &parts)).collect();
+        let mut notes: Vec<String> = gaps.iter().take(MOST_GAPS_NAMED).map(|gap| self.describe(gap)).collect();
         if gaps.len() > MOST_GAPS_NAMED {
             notes.push(format!("{} more values cut likewise", gaps.len() - MOST_GAPS_NAMED));
         }
-        Fitted { text: self.document.write(&parts, self.format), notes }
+        Fitted { text: self.document.write(&parts, self.format, usize::MAX).unwrap_or_default(), notes }
     }
 
-    fn describe(&self, gap: &Gap, parts: &[Part<Id>]) -> String {
+    fn describe(&mut self, gap: &Gap) -> String {
         let Gap { shown, total, unit, .. } = *gap;
+        let Document { tree, parts, .. } = &self.document;
+        let is_lines = self.has_lines && gap.id == parts[0].value;
         let way = match gap.pointer.as_deref() {
-            _ if self.has_lines && gap.id == parts[0].value => format!("lines \"{}-{total}\"", shown + 1),
+            _ if is_lines => format!("lines \"{}-{total}\"", shown + 1),
             Some(pointer) if unit == "items" => format!("path \"{pointer}/{shown}-{}\"", total - 1),
             Some(pointer) if !pointer.is_empty() => format!("path \"{pointer}\""),
             _ => "grep or offset".into(),
         };
-        format!("only {shown} of {total} {unit} fit, for the rest use {way}")
+        let census = self.censuses.entry(gap.id).or_insert_with(|| Census::of(tree, tree.items(gap.id)));
+        let unseen =
+            census.describe(tree, shown, |at| if is_lines { format!("line {}", at + 1) } else { format!("item {at}") });
+        let unseen = unseen.map(|values| format!(" (the others also have {values})")).unwrap_or_default();
+        format!("only {shown} of {total} {unit} fit{unseen}, for the rest use {way}")
     }
 }
 
 struct Gap {
+    /// The value before it was cut.
     id: Id,
     pointer: Option<String>,
     shown: usize,
@@ -95,22 +113,20 @@ impl Trimmer<'_> {
         if self.tree.size(id) <= allowance.max(SMALLEST_CUT) {
             return id;
         }
-        let (node, shown, total, unit) = match self.tree.node(id) {
+        let (trimmed, shown, total, unit) = match self.tree.node(id) {
             Node::Literal(_) => return id,
             // A second mark would miscount what is missing.
-            Node::Text(text) if text.ends_with(']') && marker::handles_in(text).any(|mark| mark == self.handle) => {
-                return id;
-            }
+            Node::Text(text) if text.contains(&format!(" chars, {}]", self.handle)) => return id,
             Node::Text(text) => {
-                let end = text.floor_char_boundary(allowance);
-                let end =
-                    text[..end].rfind('\n').filter(|line_end| line_end * 2 > end).map_or(end, |line_end| line_end + 1);
-                let node = Node::Text(prose::cut_at(text, end, self.handle));
-                (node, text[..end].chars().count(), text.chars().count(), "characters")
+                let gap = middle(text, allowance);
+                let total = text.chars().count();
+                let shown = total - text[gap.clone()].chars().count();
+                let cut = prose::cut_out(text, gap, self.handle);
+                (self.tree.add(Node::Text(&cut)), shown, total, "characters")
             }
-            &Node::Embedded(inner) => {
+            Node::Embedded(inner) => {
                 let inner = self.trim(inner, allowance, pointer);
-                return self.tree.add_unshared(Node::Embedded(inner));
+                return self.tree.add(Node::Embedded(inner));
             }
             Node::List(items) => {
                 let (total, sizes) = (items.len(), items.iter().map(|&item| self.tree.size(item) + 1));
@@ -119,47 +135,54 @@ impl Trimmer<'_> {
                 if let Some((last, spare)) = kept.last_mut().zip(spare) {
                     *last = self.trim(*last, spare, step(pointer, &(count - 1).to_string()).as_deref());
                 }
-                (Node::List(kept), count, total, "items")
+                (self.add(Node::List(&kept), count, total), count, total, "items")
             }
             Node::Map(members) => {
                 let total = members.len();
                 let kept = self.members(id, allowance, pointer);
-                let shown = kept.len();
-                (Node::Map(kept), shown, total, "keys")
+                (self.add(Node::Map(&kept), kept.len(), total), kept.len(), total, "keys")
             }
-        };
-        let is_collection = !matches!(node, Node::Text(_));
-        let id = if is_collection && shown < total {
-            self.tree.add_partial(node, total)
-        } else {
-            self.tree.add_unshared(node)
         };
         if shown < total {
             self.gaps.push(Gap { id, pointer: pointer.map(str::to_owned), shown, total, unit });
         }
-        id
+        trimmed
     }
 
-    fn members(&mut self, map: Id, allowance: usize, pointer: Option<&str>) -> Vec<(String, Id)> {
-        let members = self.tree.members(map);
-        let sizes = || members.iter().map(|(key, id)| key.len() + self.tree.size(*id) + 2);
+    fn add(&mut self, node: Node, shown: usize, total: usize) -> Id {
+        if shown < total { self.tree.add_partial(node, total) } else { self.tree.add(node) }
+    }
+
+    fn members(&mut self, map: Id, allowance: usize, pointer: Option<&str>) -> Vec<Member> {
+        let tree = &*self.tree;
+        let members = tree.members(map);
+        let sizes = || members.iter().map(|&member| tree.member_size(member));
         let share = fair_share(sizes().collect(), allowance);
         let (mut kept, share) = if members.len() <= MOST_FIELDS || share > allowance / 8 {
             (members.to_vec(), share)
         } else {
             let (count, spare) = leading(sizes(), allowance);
-            let paging = members[count..].iter().filter(|(key, _)| Word::of(key).is_paging()).take(MOST_FIELDS / 8);
-            (members[..count].iter().chain(paging).cloned().collect(), spare.unwrap_or(allowance))
+            let is_telling =
+                |member: &&Member| tree.meaning(member[0]).is(Meaning::PAGING | Meaning::FAULT | Meaning::STATUS);
+            let telling = members[count..].iter().filter(is_telling).take(MOST_FIELDS / 8);
+            (members[..count].iter().chain(telling).copied().collect(), spare.unwrap_or(allowance))
         };
-        for (key, id) in &mut kept {
+        for [key, value] in &mut kept {
             // A cursor is useless unless whole.
-            let is_cursor = self.tree.is_scalar(*id) && Word::of(key).is_paging();
-            if self.tree.size(*id) > share && !is_cursor {
-                *id = self.trim(*id, share, step(pointer, key).as_deref());
+            let is_cursor = self.tree.is_scalar(*value) && self.tree.meaning(*key).is(Meaning::PAGING);
+            if self.tree.size(*value) > share && !is_cursor {
+                let pointer = step(pointer, self.tree.spelling(*key));
+                *value = self.trim(*value, share, pointer.as_deref());
             }
         }
         kept
     }
+}
+
+/// What must go for `allowance` bytes of `text` to stay. The end does, since that is where a cause or a verdict is.
+fn middle(text: &str, allowance: usize) -> Range<usize> {
+    let (head, tail) = (allowance - allowance / 3, allowance / 3);
+    line_end_before(text, head)..line_start_after(text, text.len() - tail, tail / 2)
 }
 
 /// How many entries to show, and the room for the last if that must be cut: better so than leaving half the room unused.
