@@ -2,6 +2,7 @@
 
 use super::dom::{MAX_DEPTH, Node};
 use super::render::{Renderer, encode};
+use super::style::Styles;
 
 impl<'a> Renderer<'a> {
     pub fn code_block(&mut self, pre: Node<'a>) -> Option<()> {
@@ -9,7 +10,7 @@ impl<'a> Renderer<'a> {
             return self.block(pre, 1);
         }
         let mut code = String::new();
-        gather(pre, &mut code, 0)?;
+        gather(pre, &self.styles, &mut code, 0)?;
         let code = code.trim_end().trim_start_matches('\n');
         if !code.is_empty() {
             self.writer.fenced(language(pre).unwrap_or_default(), code, self.limit)?;
@@ -19,11 +20,13 @@ impl<'a> Renderer<'a> {
         for link in pre.descendants().filter(|node| node.tag() == "a") {
             let Some(target) = self.target_of(link) else { continue };
             let text = link.words();
-            if self.needs_target(text.clone(), target) {
+            if self.needs_target(&text, target) {
                 self.writer.put(&format!("[{text}]({})", encode(target)));
                 self.writer.space();
             }
-            (self.writer.written() <= self.limit).then_some(())?;
+            if self.writer.written() > self.limit {
+                return None;
+            }
         }
         self.writer.close(opened, "");
         self.writer.gap(2);
@@ -31,21 +34,26 @@ impl<'a> Renderer<'a> {
     }
 }
 
-fn gather(parent: Node, code: &mut String, depth: usize) -> Option<()> {
-    (depth < MAX_DEPTH).then_some(())?;
+fn gather(parent: Node, styles: &Styles, code: &mut String, depth: usize) -> Option<()> {
+    if depth >= MAX_DEPTH {
+        return None;
+    }
     let end_line = |code: &mut String| code.extend((!code.is_empty() && !code.ends_with('\n')).then_some('\n'));
     for node in parent.children() {
+        let sign = if node.is_element() && node.has_content() && styles.is_struck(node) { "~~" } else { "" };
+        code.push_str(sign);
         match node.tag() {
             "" => code.push_str(node.text().unwrap_or_default()),
             "br" => code.push('\n'),
             "script" | "style" | "template" => {}
             "div" | "p" | "li" | "tr" | "button" | "summary" => {
                 end_line(code);
-                gather(node, code, depth + 1)?;
+                gather(node, styles, code, depth + 1)?;
                 end_line(code);
             }
-            _ => gather(node, code, depth + 1)?,
+            _ => gather(node, styles, code, depth + 1)?,
         }
+        code.insert_str(code.len() - usize::from(!sign.is_empty() && code.ends_with('\n')), sign);
     }
     Some(())
 }
@@ -54,10 +62,7 @@ fn gather(parent: Node, code: &mut String, depth: usize) -> Option<()> {
 fn language(pre: Node<'_>) -> Option<&str> {
     let code = pre.children().find(|child| child.tag() == "code");
     let around = std::iter::successors(Some(pre), |node| node.parent()).take(3);
-    let classes = code.into_iter().chain(around).filter_map(|node| node.attribute("class"));
-    classes
-        // A wrapper is read again for each block in it.
-        .flat_map(|names| names[..names.floor_char_boundary(256)].split_ascii_whitespace())
+    (code.into_iter().chain(around).flat_map(Node::classes))
         .filter_map(|class| {
             ["language-", "lang-", "highlight-source-", "highlight-"]
                 .iter()

@@ -80,14 +80,17 @@ pub fn is_template(dom: &Dom) -> bool {
             && ["{{", "{%", "{#", "<%", "<?php", "<?="].iter().any(|sign| text.contains(sign))
     };
     let is_directive = |element: Node| {
-        element.attribute_names().any(|name| name == "classname" || name.starts_with("th:") || name.starts_with("asp-"))
-            || ["href", "src", "lang"]
-                .iter()
-                .filter_map(|name| element.attribute(name))
-                .any(|value| has_placeholder(value) || value.starts_with('{'))
+        element.attributes().any(|(name, value)| match name {
+            "href" | "src" | "lang" => has_placeholder(value) || value.starts_with('{'),
+            _ => name == "classname" || name.starts_with("th:") || name.starts_with("asp-"),
+        })
     };
-    let (mut unseen, mut signs, mut text_bytes) = (vec![dom.root()], 0, 0);
-    while let Some(node) = unseen.pop() {
+    let (mut open, mut signs, mut text_bytes) = (vec![dom.root().children()], 0, 0);
+    while let Some(children) = open.last_mut() {
+        let Some(node) = children.next() else {
+            open.pop();
+            continue;
+        };
         if matches!(node.tag(), "script" | "style" | "pre" | "code" | "textarea" | "template" | "math" | "iframe") {
             continue;
         }
@@ -96,7 +99,7 @@ pub fn is_template(dom: &Dom) -> bool {
         }
         signs += usize::from(node.text().is_some_and(has_placeholder) || is_directive(node));
         text_bytes += node.text().map_or(0, |text| text.trim().len());
-        unseen.extend(node.children());
+        open.push(node.children());
     }
     signs * TEXT_BYTES_PER_STRAY_SIGN > text_bytes
 }

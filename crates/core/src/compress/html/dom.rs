@@ -1,36 +1,67 @@
-//! The tree that html5ever builds: linked nodes in one vector, so that every move takes constant time and nothing is
-//! dropped recursively. Parsing stops at the limits, because the standard's algorithm is quadratic in depth.
+//! A page's tree: linked nodes in one vector, so that every move takes constant time and nothing is dropped
+//! recursively. Parsing stops at the limits, because the standard's algorithm is quadratic in depth.
 
-use std::borrow::Cow;
-use std::cell::{Cell, Ref, RefCell};
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut, Range};
 
-use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
-use html5ever::tendril::{StrTendril, TendrilSink};
-use html5ever::{Attribute, LocalName, Namespace, ParseOpts, QualName};
+use html5ever::tendril::TendrilSink;
+use html5ever::{LocalName, ParseOpts};
 
 use super::attributes::AttributeCounter;
+use super::sink::Sink;
 
 pub const MAX_BYTES: usize = 16 << 20;
 pub const MAX_DEPTH: usize = 256;
 
+/// A tree may take this many times the memory of the text read so far, plus [`SPARE_BYTES`].
+const MOST_GROWTH: usize = 7;
+const SPARE_BYTES: usize = 1 << 20;
 /// The limits are checked after each piece of this size.
 const PIECE_BYTES: usize = 2048;
 
-pub struct Dom(Vec<Entry>);
+#[derive(Default)]
+pub struct Dom {
+    pub entries: Vec<Entry>,
+    pub attributes: Vec<(LocalName, Span)>,
+    /// Of all text nodes and attributes.
+    texts: String,
+}
 
-struct Entry {
-    /// Empty but for elements.
-    name: QualName,
-    attributes: Vec<Attribute>,
-    text: Option<StrTendril>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Id(NonZeroU32);
+
+#[derive(Clone, Copy, Default)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum NodeKind {
+    Html,
+    Svg,
+    Math,
+    Text,
     /// `<?php … ?>` and its like, which the parser takes for comments.
-    server_code: bool,
-    depth: usize,
-    parent: Option<usize>,
-    previous: Option<usize>,
-    next: Option<usize>,
-    first: Option<usize>,
-    last: Option<usize>,
+    ServerCode,
+    #[default]
+    Other,
+}
+
+#[derive(Default)]
+pub struct Entry {
+    pub kind: NodeKind,
+    /// Empty but for elements.
+    pub name: LocalName,
+    /// A text's bytes, or an element's attributes.
+    pub span: Span,
+    pub has_content: bool,
+    pub depth: u16,
+    pub parent: Option<Id>,
+    pub previous: Option<Id>,
+    pub next: Option<Id>,
+    pub first: Option<Id>,
+    pub last: Option<Id>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,12 +74,10 @@ pub fn parse(page: &str) -> Option<Dom> {
     if page.len() > MAX_BYTES {
         return None;
     }
-    let sink = Sink::default();
-    sink.create();
     let mut options = ParseOpts::default();
     // What is inside <noscript> is what a reader without scripts gets.
     options.tree_builder.scripting_enabled = false;
-    let mut parser = html5ever::parse_document(sink, options);
+    let mut parser = html5ever::parse_document(Sink::new(), options);
     let (mut counter, mut counted) = (AttributeCounter::default(), 0);
     let (mut previous_start, mut start) = (0, 0);
     while start < page.len() {
@@ -56,7 +85,8 @@ pub fn parse(page: &str) -> Option<Dom> {
         parser.process(page[start..end].into());
         let sink = &parser.tokenizer.sink.sink;
         // Misnested formatting is cloned into every block that follows it.
-        if sink.too_deep.get() || sink.weight.get() > end / 2 + PIECE_BYTES {
+        let is_too_costly = sink.work.get() > end / 2 + PIECE_BYTES || sink.memory() > end * MOST_GROWTH + SPARE_BYTES;
+        if sink.too_deep.get() || is_too_costly {
             return None;
         }
         if !sink.grew.take() {
@@ -70,38 +100,132 @@ pub fn parse(page: &str) -> Option<Dom> {
         }
         (previous_start, start) = (start, end);
     }
-    Some(parser.finish())
+    let mut dom = parser.finish();
+    dom.mark_content();
+    Some(dom)
+}
+
+impl Id {
+    pub fn at(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+}
+
+impl Span {
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl Index<Id> for Dom {
+    type Output = Entry;
+
+    fn index(&self, id: Id) -> &Entry {
+        &self.entries[id.0.get() as usize - 1]
+    }
+}
+
+impl IndexMut<Id> for Dom {
+    fn index_mut(&mut self, id: Id) -> &mut Entry {
+        &mut self.entries[id.0.get() as usize - 1]
+    }
 }
 
 impl Dom {
     pub fn root(&self) -> Node<'_> {
-        self.node(0)
+        self.node(Id::at(0))
     }
 
-    fn node(&self, id: usize) -> Node<'_> {
-        Node { dom: self, entry: &self.0[id] }
+    /// The elements with this name, in no certain order.
+    pub fn elements(&self, name: LocalName) -> impl Iterator<Item = Node<'_>> {
+        self.entries.iter().filter(move |entry| entry.name == name).map(|entry| Node { dom: self, entry })
+    }
+
+    pub fn add_text(&mut self, text: &str) -> Span {
+        self.texts.push_str(text);
+        Span { start: (self.texts.len() - text.len()) as u32, end: self.texts.len() as u32 }
+    }
+
+    pub fn memory(&self) -> usize {
+        size_of_val(&self.entries[..]) + size_of_val(&self.attributes[..]) + self.texts.len()
+    }
+
+    fn node(&self, id: Id) -> Node<'_> {
+        Node { dom: self, entry: &self[id] }
+    }
+
+    fn mark_content(&mut self) {
+        for id in (0..self.entries.len()).map(Id::at) {
+            let mut next = Some(id).filter(|_| self.node(id).is_content());
+            while let Some(id) = next.filter(|&id| !self[id].has_content) {
+                (self[id].has_content, next) = (true, self[id].parent);
+            }
+        }
     }
 }
 
 impl<'a> Node<'a> {
     /// Empty but for elements.
     pub fn tag(self) -> &'a str {
-        &self.entry.name.local
+        &self.entry.name
+    }
+
+    pub fn is_element(self) -> bool {
+        matches!(self.entry.kind, NodeKind::Html | NodeKind::Svg | NodeKind::Math)
     }
 
     pub fn text(self) -> Option<&'a str> {
-        self.entry.text.as_deref()
+        (self.entry.kind == NodeKind::Text).then(|| &self.dom.texts[self.entry.span.range()])
     }
 
     pub fn is_server_code(self) -> bool {
-        self.entry.server_code
+        self.entry.kind == NodeKind::ServerCode
     }
 
+    /// Whether it or anything in it has words, a label, a picture or a control. Otherwise only styles can draw it.
+    pub fn has_content(self) -> bool {
+        self.entry.has_content
+    }
+
+    fn is_content(self) -> bool {
+        if let Some(text) = self.text() {
+            let is_shown = |parent: Self| !matches!(parent.tag(), "style" | "script" | "desc" | "metadata");
+            return !text.trim_start().is_empty() && self.parent().is_some_and(is_shown);
+        }
+        // Most elements hold a text, which marks them.
+        let first_is_words = self.children().next().is_some_and(|first| first.text().is_some() && first.is_content());
+        !first_is_words
+            && match self.tag() {
+                "" => false,
+                "img" => {
+                    self.first_of(&["alt", "aria-label", "title"]).is_some() || !self.has("alt") && self.is_linked()
+                }
+                "a" | "br" | "input" | "select" | "textarea" | "progress" | "meter" | "math" | "iframe" | "frame"
+                | "embed" | "object" | "video" | "audio" | "source" | "area" | "base" | "meta" => true,
+                _ => self.first_of(&["aria-label", "title", "aria-checked"]).is_some(),
+            }
+    }
+
+    fn is_linked(self) -> bool {
+        ["data-src", "src"].iter().filter_map(|name| self.attribute(name)).any(|url| !url.starts_with("data:"))
+    }
+
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.own_attributes().iter().map(|(name, value)| (&**name, &self.dom.texts[value.range()]))
+    }
+
+    fn own_attributes(self) -> &'a [(LocalName, Span)] {
+        if self.is_element() { &self.dom.attributes[self.entry.span.range()] } else { &[] }
+    }
+
+    #[inline]
     pub fn attribute(self, name: &str) -> Option<&'a str> {
-        self.entry.attributes.iter().find(|attribute| &*attribute.name.local == name).map(|found| found.value.trim())
+        let (_, value) = self.own_attributes().iter().find(|(own, _)| &**own == name)?;
+        Some(&self.dom.texts[value.range()])
     }
 
     /// The first of these attributes that is not empty.
+    #[inline]
     pub fn first_of(self, names: &[&str]) -> Option<&'a str> {
         names.iter().filter_map(|name| self.attribute(name)).find(|value| !value.is_empty())
     }
@@ -110,16 +234,22 @@ impl<'a> Node<'a> {
         self.attribute(name).is_some()
     }
 
-    pub fn attribute_names(self) -> impl Iterator<Item = &'a str> {
-        self.entry.attributes.iter().map(|attribute| &*attribute.name.local)
+    /// Its first classes. A wrapper is read again for each thing in it, so their number is bounded.
+    pub fn classes(self) -> impl Iterator<Item = &'a str> {
+        let names = self.attribute("class").unwrap_or_default();
+        names[..names.floor_char_boundary(512)].split_ascii_whitespace()
     }
 
     pub fn parent(self) -> Option<Self> {
         self.entry.parent.map(|id| self.dom.node(id))
     }
 
+    pub fn last_child(self) -> Option<Self> {
+        self.entry.last.map(|id| self.dom.node(id))
+    }
+
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let node = move |id: Option<usize>| id.map(|id| self.dom.node(id));
+        let node = move |id: Option<Id>| id.map(|id| self.dom.node(id));
         std::iter::successors(node(self.entry.first), move |child| node(child.entry.next))
     }
 
@@ -138,167 +268,6 @@ impl<'a> Node<'a> {
     /// All text below it, with single spaces.
     pub fn words(self) -> String {
         let text: String = self.descendants().filter_map(Node::text).collect();
-        text.split_whitespace().collect::<Vec<_>>().join(" ")
+        text.split_whitespace().flat_map(|word| [" ", word]).skip(1).collect()
     }
-}
-
-#[derive(Default)]
-struct Sink {
-    entries: RefCell<Vec<Entry>>,
-    /// Nodes and attributes made so far; a long attribute counts as several.
-    weight: Cell<usize>,
-    too_deep: Cell<bool>,
-    /// Something was added since this was last cleared.
-    grew: Cell<bool>,
-}
-
-impl Sink {
-    fn create(&self) -> usize {
-        let mut entries = self.entries.borrow_mut();
-        entries.push(Entry {
-            name: QualName::new(None, Namespace::default(), LocalName::default()),
-            attributes: Vec::new(),
-            text: None,
-            server_code: false,
-            depth: 0,
-            parent: None,
-            previous: None,
-            next: None,
-            first: None,
-            last: None,
-        });
-        self.weight.update(|weight| weight + 1);
-        entries.len() - 1
-    }
-
-    /// Puts `child` into `parent` before `next`, or last.
-    fn insert(&self, parent: usize, next: Option<usize>, child: NodeOrText<usize>) {
-        self.grew.set(true);
-        if let NodeOrText::AppendNode(id) = &child {
-            self.remove_from_parent(id);
-        }
-        let previous =
-            next.map_or_else(|| self.entries.borrow()[parent].last, |next| self.entries.borrow()[next].previous);
-        let id = match child {
-            NodeOrText::AppendNode(id) => id,
-            NodeOrText::AppendText(text) => {
-                let joined = previous.filter(|previous| self.entries.borrow()[*previous].text.is_some());
-                let id = joined.unwrap_or_else(|| self.create());
-                self.entries.borrow_mut()[id].text.get_or_insert_default().push_tendril(&text);
-                if joined.is_some() {
-                    return;
-                }
-                id
-            }
-        };
-        let entries = &mut *self.entries.borrow_mut();
-        let depth = entries[parent].depth + 1;
-        self.too_deep.update(|too_deep| too_deep || depth > MAX_DEPTH);
-        let entry = &mut entries[id];
-        (entry.parent, entry.previous, entry.next, entry.depth) = (Some(parent), previous, next, depth);
-        relink(entries, parent, (previous, Some(id)), (next, Some(id)));
-    }
-}
-
-/// Points the left node forward and the right node back. Where there is no such node, the parent's end points instead.
-fn relink(
-    entries: &mut [Entry],
-    parent: usize,
-    left: (Option<usize>, Option<usize>),
-    right: (Option<usize>, Option<usize>),
-) {
-    match left {
-        (Some(id), to) => entries[id].next = to,
-        (None, to) => entries[parent].first = to,
-    }
-    match right {
-        (Some(id), to) => entries[id].previous = to,
-        (None, to) => entries[parent].last = to,
-    }
-}
-
-impl TreeSink for Sink {
-    type Handle = usize;
-    type Output = Dom;
-    type ElemName<'a> = Ref<'a, QualName>;
-
-    fn finish(self) -> Dom {
-        Dom(self.entries.into_inner())
-    }
-
-    fn get_document(&self) -> usize {
-        0
-    }
-
-    fn elem_name<'a>(&'a self, target: &'a usize) -> Ref<'a, QualName> {
-        Ref::map(self.entries.borrow(), |entries| &entries[*target].name)
-    }
-
-    fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> usize {
-        let id = self.create();
-        let added: usize = attributes.iter().map(|attribute| 1 + attribute.value.len() / 16).sum();
-        self.weight.update(|weight| weight + added);
-        let entry = &mut self.entries.borrow_mut()[id];
-        (entry.name, entry.attributes) = (name, attributes);
-        id
-    }
-
-    fn create_comment(&self, text: StrTendril) -> usize {
-        self.create_pi(text.strip_prefix('?').unwrap_or_default().into(), StrTendril::new())
-    }
-
-    fn create_pi(&self, target: StrTendril, _: StrTendril) -> usize {
-        let id = self.create();
-        self.entries.borrow_mut()[id].server_code = target.starts_with("php") || target.starts_with(['=', ' ']);
-        id
-    }
-
-    fn append(&self, parent: &usize, child: NodeOrText<usize>) {
-        self.insert(*parent, None, child);
-    }
-
-    fn append_before_sibling(&self, sibling: &usize, child: NodeOrText<usize>) {
-        let parent = self.entries.borrow()[*sibling].parent;
-        if let Some(parent) = parent {
-            self.insert(parent, Some(*sibling), child);
-        }
-    }
-
-    fn append_based_on_parent_node(&self, element: &usize, previous_element: &usize, child: NodeOrText<usize>) {
-        let has_parent = self.entries.borrow()[*element].parent.is_some();
-        if has_parent { self.append_before_sibling(element, child) } else { self.append(previous_element, child) }
-    }
-
-    fn remove_from_parent(&self, target: &usize) {
-        let entries = &mut *self.entries.borrow_mut();
-        let entry = &mut entries[*target];
-        if let (Some(parent), previous, next) = (entry.parent.take(), entry.previous.take(), entry.next.take()) {
-            relink(entries, parent, (previous, next), (next, previous));
-        }
-    }
-
-    fn reparent_children(&self, node: &usize, new_parent: &usize) {
-        let first = || self.entries.borrow()[*node].first;
-        while let Some(child) = first() {
-            self.weight.update(|weight| weight + 1);
-            self.append(new_parent, NodeOrText::AppendNode(child));
-        }
-    }
-
-    fn get_template_contents(&self, target: &usize) -> usize {
-        *target
-    }
-
-    fn same_node(&self, left: &usize, right: &usize) -> bool {
-        left == right
-    }
-
-    fn allow_declarative_shadow_roots(&self, _: &usize) -> bool {
-        false
-    }
-
-    fn parse_error(&self, _: Cow<'static, str>) {}
-    fn append_doctype_to_document(&self, _: StrTendril, _: StrTendril, _: StrTendril) {}
-    fn set_quirks_mode(&self, _: QuirksMode) {}
-    fn add_attrs_if_missing(&self, _: &usize, _: Vec<Attribute>) {}
 }

@@ -1,6 +1,7 @@
 //! Images, media, formulas and form controls, whose meaning is in their attributes.
 
 use super::dom::{self, Node};
+use super::math;
 use super::render::{Renderer, encode};
 
 impl<'a> Renderer<'a> {
@@ -9,14 +10,20 @@ impl<'a> Renderer<'a> {
         match node.tag() {
             "img" => self.image(node),
             "iframe" | "frame" | "embed" | "object" | "video" | "audio" | "source" | "area" => self.media(node)?,
-            "math" => self.formula(node)?,
+            "math" => self.writer.text(&format!("${}$", math::tex(node)?)),
             "input" => self.input(node),
             "select" => self.select(node),
             "textarea" => self.control("textarea", node, &node.words()),
-            "progress" | "meter" => self.control(node.tag(), node, node.attribute("value").unwrap_or_default()),
+            "progress" | "meter" => {
+                let value = node.attribute("value").unwrap_or_default();
+                let share = node.first_of(&["max"]).map(|max| format!("{value} of {max}"));
+                self.control(node.tag(), node, share.as_deref().unwrap_or(value));
+            }
             "button" if !self.in_link => {
                 let outer = self.writer.flatten(" ");
+                let in_control = std::mem::replace(&mut self.in_control, true);
                 self.span(node, "[", if node.has("disabled") { " (disabled)]" } else { "]" })?;
+                self.in_control = in_control;
                 self.writer.unflatten(outer);
             }
             _ => self.content(node)?,
@@ -43,6 +50,7 @@ impl<'a> Renderer<'a> {
             }
             (text, Some(url)) => self.writer.text(&format!("![{}]({})", text.unwrap_or_default(), encode(url))),
             (Some(text), None) => self.writer.text(&format!("![{text}]")),
+            (None, None) if !image.has("alt") => self.icon(image),
             (None, None) => {}
         }
     }
@@ -64,23 +72,14 @@ impl<'a> Renderer<'a> {
         if node.tag() == "iframe" { Some(()) } else { self.children(node) }
     }
 
-    fn formula(&mut self, math: Node<'a>) -> Option<()> {
-        let is_tex = |node: &Node| node.attribute("encoding") == Some("application/x-tex");
-        let annotation = || math.children().flat_map(Node::children).find(is_tex).map(Node::words);
-        match math.first_of(&["alttext"]).map(str::to_owned).or_else(annotation) {
-            Some(tex) => self.writer.text(&format!("${tex}$")),
-            None => self.children(math)?,
-        }
-        Some(())
-    }
-
     fn input(&mut self, input: Node) {
         let value = input.attribute("value").unwrap_or_default();
         match &*input.attribute("type").unwrap_or_default().to_ascii_lowercase() {
             "hidden" => {}
             "checkbox" | "radio" => self.writer.text(if input.has("checked") { " [x] " } else { " [ ] " }),
             kind @ ("submit" | "button" | "reset" | "image") => {
-                self.writer.text(&format!(" [{}] ", input.first_of(&["value", "alt", "aria-label"]).unwrap_or(kind)));
+                let label = input.first_of(&["value", "alt", "aria-label"]).unwrap_or(kind);
+                self.writer.text(&format!(" [{label}{}] ", if input.has("disabled") { " (disabled)" } else { "" }));
             }
             "" | "text" => self.control("input", input, value),
             kind => self.control(&format!("{kind} input"), input, value),
@@ -95,6 +94,7 @@ impl<'a> Renderer<'a> {
                 options.extend((!options.is_empty()).then_some("; "));
                 options.extend(node.first_of(&["label"]).map(|label| format!("({label}) ")));
                 options.extend(node.has("selected").then_some("(selected) "));
+                options.extend(node.has("disabled").then_some("(disabled) "));
             }
             options.extend(node.text());
         }

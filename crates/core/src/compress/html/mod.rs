@@ -1,13 +1,18 @@
 //! Whole HTML pages, as Markdown.
 //!
 //! [`detect`] finds the page in a result, [`dom`] parses it within limits, and [`render`] walks it into a [`writer`].
+//! [`style`], [`icon`] and [`math`] keep what a browser would show by other means than words.
 
 mod attributes;
 mod code;
 mod detect;
 mod dom;
 mod embedded;
+mod icon;
+mod math;
 mod render;
+mod sink;
+mod style;
 mod table;
 #[cfg(test)]
 mod tests;

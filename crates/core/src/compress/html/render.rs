@@ -1,10 +1,14 @@
 //! Walks a page and writes what a reader would see. Every step returns `None` once a limit is passed.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::dom::{Dom, MAX_DEPTH, Node};
+use super::icon::{self, Icons, Setting};
+use super::style::{self, Styles};
 use super::writer::Writer;
 use crate::compress::Level;
+use crate::digest;
 
 /// A page that shows less text than this is a shell for its scripts, which are then what the reader came for.
 const MIN_BODY_BYTES: usize = 64;
@@ -15,11 +19,19 @@ pub struct Renderer<'a> {
     pub limit: usize,
     pub link_targets: bool,
     pub in_link: bool,
+    /// In a link or a button.
+    pub in_control: bool,
     pub merged_rows: bool,
+    pub merged_columns: bool,
+    pub styles: Styles<'a>,
+    pub icons: Icons,
+    /// In an element whose label speaks for its icons.
+    in_label: bool,
+    in_struck: bool,
     in_code: bool,
     depth: usize,
-    /// The latest target of each link text.
-    targets: HashMap<String, &'a str>,
+    /// The latest target of each link text, both as hashes.
+    targets: HashMap<u64, u64>,
     repeated_targets: bool,
 }
 
@@ -30,7 +42,13 @@ pub fn markdown(dom: &Dom, level: Level, limit: usize) -> Option<(String, Vec<St
         limit,
         link_targets: level < Level::Aggressive,
         in_link: false,
+        in_control: false,
         merged_rows: false,
+        merged_columns: false,
+        styles: Styles::of(dom),
+        icons: Icons::default(),
+        in_label: false,
+        in_struck: false,
         in_code: false,
         depth: 0,
         targets: HashMap::new(),
@@ -54,18 +72,30 @@ pub fn markdown(dom: &Dom, level: Level, limit: usize) -> Option<(String, Vec<St
     };
     let mut notes = vec!["HTML as Markdown".to_owned(), format!("left out markup, metadata, scripts, styles{targets}")];
     notes.extend(renderer.merged_rows.then(|| "a ^ cell continues the one above".to_owned()));
+    notes.extend(renderer.merged_columns.then(|| "a < cell continues the one before".to_owned()));
+    notes.extend(
+        renderer
+            .icons
+            .has_shown_classes
+            .then(|| "class names stand for empty elements that styles may draw".to_owned()),
+    );
     Some((renderer.writer.finish(), notes))
 }
 
 impl<'a> Renderer<'a> {
     pub fn children(&mut self, parent: Node<'a>) -> Option<()> {
-        let mut after_element = false;
-        for child in parent.children() {
-            let is_element = !child.tag().is_empty();
-            if is_element && after_element && !self.in_code {
+        let is_running_text = LazyCell::new(|| {
+            matches!(parent.tag(), "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6")
+                || parent.children().any(|child| child.text().is_some() && child.has_content())
+        });
+        let mut previous = None;
+        for child in parent.children().filter(|child| child.is_element() || child.text().is_some()) {
+            let left = std::mem::replace(&mut previous, Some(child).filter(|child| child.is_element()));
+            if let Some(left) = left.filter(|_| child.is_element() && !self.in_code && self.writer.ends_in_word())
+                && self.styles.sets_apart(left, child, *is_running_text)
+            {
                 self.writer.seam();
             }
-            after_element = is_element;
             self.node(child)?;
         }
         Some(())
@@ -79,14 +109,27 @@ impl<'a> Renderer<'a> {
         self.guarded(node, Self::element)
     }
 
-    /// Runs `write` within the limits, and says so if the element is hidden: it may be a tab, or an error not yet shown.
+    /// Runs `write` within the limits, and shows the element's state. A hidden one may be a tab, or an error not yet shown.
     pub fn guarded(&mut self, node: Node<'a>, write: impl FnOnce(&mut Self, Node<'a>) -> Option<()>) -> Option<()> {
         if self.depth > MAX_DEPTH || self.writer.written() > self.limit {
             return None;
         }
         self.depth += 1;
-        let hidden = is_hidden(node).then(|| self.writer.open("(hidden: "));
+        let start = self.writer.written();
+        let hidden = style::is_hidden(node).then(|| self.writer.open("(hidden: "));
+        let struck = (!self.in_struck && self.styles.is_struck(node)).then(|| self.writer.open("~~"));
+        self.in_struck |= struck.is_some();
+        if let Some(checked @ ("true" | "false")) = node.attribute("aria-checked").filter(|_| node.tag() != "input") {
+            self.writer.text(if checked == "true" { " [x] " } else { " [ ] " });
+        }
         write(self, node)?;
+        if let Some(opened) = struck {
+            self.writer.close(opened, "~~");
+            self.in_struck = false;
+        }
+        if self.writer.written() > start && is_chosen(node) {
+            self.writer.attach(" (selected)");
+        }
         if let Some(opened) = hidden {
             self.writer.close(opened, ")");
         }
@@ -96,12 +139,17 @@ impl<'a> Renderer<'a> {
 
     fn element(&mut self, node: Node<'a>) -> Option<()> {
         match node.tag() {
+            tag if !node.has_content() && icon::may_be_icon(tag) => self.icon(node),
+            "div" if !node.has_content() && !node.children().any(Node::is_element) => self.icon(node),
+            "meta" if node.attribute("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh")) => {
+                self.paragraph(&format!("Refresh: {}", node.attribute("content").unwrap_or_default()));
+            }
             "" | "script" | "style" | "link" | "meta" | "datalist" | "defs" | "symbol" | "desc" | "metadata" => {}
             "template" if !node.has("shadowrootmode") => {}
             "title" if node.parent().is_some_and(|parent| matches!(parent.tag(), "head" | "body")) => {
                 self.line("Title: ", node)?;
             }
-            "base" => self.base(node),
+            "base" => _ = node.first_of(&["href"]).map(|url| self.paragraph(&format!("Links are relative to {url}"))),
             tag @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => {
                 self.line(&"###### "[usize::from(b'6' - tag.as_bytes()[1])..], node)?;
             }
@@ -128,7 +176,6 @@ impl<'a> Renderer<'a> {
             "code" | "kbd" | "samp" | "tt" if !self.in_code => self.code_span(node)?,
             "strong" | "b" if !self.in_code => self.span(node, "**", "**")?,
             "em" if !self.in_code => self.span(node, "*", "*")?,
-            "del" | "s" | "strike" => self.span(node, "~~", "~~")?,
             "sup" => self.span(node, "^(", ")")?,
             "sub" => self.span(node, "_(", ")")?,
             "q" => self.span(node, "“", "”")?,
@@ -140,18 +187,44 @@ impl<'a> Renderer<'a> {
 
     /// The children, or else the label that stands for them, as an icon's does.
     pub fn content(&mut self, node: Node<'a>) -> Option<()> {
-        let start = self.writer.written();
+        const FEW_SIGNS: usize = 48;
+        let Some(label) = node.first_of(&["aria-label", "title"]) else { return self.children(node) };
+        let (start, outer) = (self.writer.written(), self.in_label);
+        self.in_label |= !node.children().any(Node::has_content);
         self.children(node)?;
-        if let Some(label) = node.first_of(&["aria-label", "title"]).filter(|_| self.writer.written() == start) {
+        self.in_label = outer;
+        let shown = self.writer.since(start);
+        if shown.is_empty() {
             self.writer.seam();
             self.writer.text(label);
+        } else if shown.len() <= FEW_SIGNS && !shown.contains(char::is_alphanumeric) {
+            // Five stars look the same whether three or five of them are lit.
+            self.writer.text(&format!(" ({label})"));
         }
         Some(())
     }
 
+    /// An element with no content.
+    pub fn icon(&mut self, node: Node<'a>) {
+        let breaks = usize::from(node.tag() == "div");
+        let setting = if self.in_control { Setting::Control } else { Setting::Text };
+        self.writer.gap(breaks);
+        if !self.in_label
+            && !self.in_code
+            && let Some(mark) = self.icons.mark(node, setting)
+        {
+            self.writer.text(&mark);
+        }
+        if node.tag() != "svg" && node.descendants().any(|inner| inner.text().is_some()) {
+            self.writer.space();
+        }
+        self.writer.gap(breaks);
+    }
+
     pub fn block(&mut self, node: Node<'a>, breaks: usize) -> Option<()> {
         self.writer.gap(breaks);
-        self.children(node)?;
+        let is_picture = node.attribute("role") == Some("img") || node.tag() == "div" && node.has("aria-label");
+        if is_picture { self.content(node) } else { self.children(node) }?;
         self.writer.gap(breaks);
         Some(())
     }
@@ -182,12 +255,10 @@ impl<'a> Renderer<'a> {
         Some(())
     }
 
-    fn base(&mut self, node: Node) {
-        if let Some(url) = node.first_of(&["href"]) {
-            self.writer.gap(2);
-            self.writer.text(&format!("Links are relative to {url}"));
-            self.writer.gap(2);
-        }
+    fn paragraph(&mut self, text: &str) {
+        self.writer.gap(2);
+        self.writer.text(text);
+        self.writer.gap(2);
     }
 
     fn indented(&mut self, node: Node<'a>, first: &str, rest: &str) -> Option<()> {
@@ -220,7 +291,7 @@ impl<'a> Renderer<'a> {
                 continue;
             }
             number = number_in(child, "value").unwrap_or(number);
-            let bullet = if list.tag() == "ol" { format!("{number}. ") } else { "- ".to_owned() };
+            let bullet = if list.tag() == "ol" { numbered(number, list.attribute("type")) } else { "- ".to_owned() };
             number += step;
             if nested || self.writer.written() > start {
                 self.writer.tighten();
@@ -239,15 +310,16 @@ impl<'a> Renderer<'a> {
         let start = self.writer.written();
         self.writer.seam();
         let opened = self.writer.open("[");
+        let in_control = std::mem::replace(&mut self.in_control, true);
         self.in_link = true;
         self.content(node)?;
-        self.in_link = false;
+        (self.in_link, self.in_control) = (false, in_control);
         if self.writer.written() == start {
             self.writer.put("");
         }
         let text = self.writer.since(start).split_once('[').map_or("", |(_, text)| text).to_owned();
         let length = text.len();
-        if self.needs_target(text, target) {
+        if self.needs_target(&text, target) {
             self.writer.close(opened, &format!("]({})", encode(target)));
         } else {
             self.writer.remove_sign("[", length);
@@ -263,10 +335,11 @@ impl<'a> Renderer<'a> {
     }
 
     /// Not if the text is the target, or if the last link with this text had the same one.
-    pub fn needs_target(&mut self, text: String, target: &'a str) -> bool {
+    pub fn needs_target(&mut self, text: &str, target: &str) -> bool {
         if text == target {
             return false;
         }
+        let [text, target] = [text, target].map(|text| digest(text.as_bytes()) as u64);
         let repeated = self.targets.insert(text, target) == Some(target);
         self.repeated_targets |= repeated;
         !repeated
@@ -275,19 +348,32 @@ impl<'a> Renderer<'a> {
 
 /// A URL that cannot break out of its link or its cell.
 pub fn encode(url: &str) -> String {
+    if !url.bytes().any(|byte| matches!(byte, 0..=b' ' | b'|' | b'(' | b')')) {
+        return url.to_owned();
+    }
     let url = url.replace(['\n', '\t'], "").replace(' ', "%20").replace('|', "%7C");
     let balanced = url.matches('(').count() == url.matches(')').count();
     if balanced { url } else { url.replace('(', "%28").replace(')', "%29") }
 }
 
-fn is_hidden(node: Node) -> bool {
-    let styled_away = |style: &str| style.contains("display:none") || style.contains("display: none");
-    node.has("hidden") || node.attribute("style").is_some_and(styled_away)
+fn is_chosen(node: Node) -> bool {
+    node.first_of(&["aria-selected", "aria-pressed"]) == Some("true")
+}
+
+/// A list item's number as the list's `type` has it, since the text may refer to "(b)" or "iv".
+fn numbered(number: i64, kind: Option<&str>) -> String {
+    const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
+    let label = match (kind, number) {
+        (Some("a" | "A"), 1..=26) => char::from(b'`' + number as u8).to_string(),
+        (Some("i" | "I"), 1..=39) => "x".repeat(number as usize / 10) + UNITS[number as usize % 10],
+        _ => number.to_string(),
+    };
+    format!("{}. ", if matches!(kind, Some("A" | "I")) { label.to_uppercase() } else { label })
 }
 
 /// The sign beside a heading that links to the heading.
 fn is_permalink(link: Node) -> bool {
-    link.attribute("href").is_some_and(|url| url.starts_with('#'))
+    link.attribute("href").is_some_and(|url| url.starts_with('#') && url.len() > 1)
         && link.descendants().nth(4).is_none()
         && !link.descendants().any(|node| node.has("alt"))
         && matches!(&*link.words(), "" | "#" | "¶" | "§" | "🔗" | "\u{200b}")

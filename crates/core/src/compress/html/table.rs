@@ -1,11 +1,16 @@
 //! Tables of data become Markdown tables. Tables that lay out a page become its blocks.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use super::dom::Node;
+use super::icon::Setting;
 use super::render::Renderer;
 use super::writer::CELL_BREAK;
 
 /// The most that the HTML standard lets a cell span.
 const MAX_SPAN: usize = 1000;
+const MOST_CLASSES: usize = 20_000;
 
 impl<'a> Renderer<'a> {
     pub fn table(&mut self, table: Node<'a>) -> Option<()> {
@@ -14,6 +19,11 @@ impl<'a> Renderer<'a> {
         }
         self.writer.gap(2);
         let mut is_first = true;
+        let common = LazyCell::new(|| {
+            let filled = table.descendants().filter(|cell| is_cell(cell) && cell.has_content());
+            filled.flat_map(Node::classes).take(MOST_CLASSES).collect::<HashSet<_>>()
+        });
+        let setting = Setting::Cell(&|class| common.contains(class));
         for part in table.children() {
             if !matches!(part.tag(), "thead" | "tbody" | "tfoot") {
                 self.node(part)?;
@@ -23,7 +33,7 @@ impl<'a> Renderer<'a> {
             let mut covered = Vec::new();
             self.guarded(part, |this, part| {
                 part.children().filter(|row| row.tag() == "tr").try_for_each(|row| {
-                    this.guarded(row, |this, row| this.row(row, &mut covered, std::mem::take(&mut is_first)))
+                    this.guarded(row, |this, row| this.row(row, &mut covered, std::mem::take(&mut is_first), setting))
                 })
             })?;
         }
@@ -31,7 +41,7 @@ impl<'a> Renderer<'a> {
         Some(())
     }
 
-    fn row(&mut self, row: Node<'a>, covered: &mut Vec<usize>, is_first: bool) -> Option<()> {
+    fn row(&mut self, row: Node<'a>, covered: &mut Vec<usize>, is_first: bool, setting: Setting) -> Option<()> {
         if covered.is_empty() && !row.children().any(|cell| is_cell(&cell)) {
             return Some(());
         }
@@ -45,7 +55,15 @@ impl<'a> Renderer<'a> {
             }
             let outer = self.writer.flatten(CELL_BREAK);
             self.writer.space();
-            self.guarded(cell, Self::content)?;
+            let start = self.writer.written();
+            self.guarded(cell, |this, cell| {
+                if cell.has_content() {
+                    return this.content(cell);
+                }
+                this.icons.mark(cell, setting).inspect(|mark| this.writer.text(mark));
+                Some(())
+            })?;
+            let is_filled = self.writer.written() > start;
             self.writer.unflatten(outer);
             let span = |name| {
                 cell.attribute(name)
@@ -53,7 +71,9 @@ impl<'a> Renderer<'a> {
                     .map_or(1, |span: usize| span.clamp(1, MAX_SPAN))
             };
             let columns = column..column + span("colspan");
-            self.writer.attach(&" |".repeat(columns.len()));
+            self.writer.attach(" |");
+            self.merged_columns |= is_filled && columns.len() > 1;
+            self.writer.attach(&if is_filled { " < |" } else { " |" }.repeat(columns.len() - 1));
             column = columns.end;
             covered.resize(covered.len().max(column), 0);
             covered[columns].fill(span("rowspan") - 1);

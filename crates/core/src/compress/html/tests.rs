@@ -38,7 +38,11 @@ fn whole_pages() {
 #[test]
 fn text_keeps_its_meaning() {
     assert_converts(&[
-        ("<span>12</span><span>5 stars</span> un<wbr>broken", "12 5 stars unbroken"),
+        ("un<wbr>broken", "unbroken"),
+        ("<ol type=a><li>x<li>y</ol><ol type=I start=4><li>z</ol>", "a. x\nb. y\n\nIV. z"),
+        ("<span aria-label='3 of 5'>★★★★★</span> <b aria-selected=true>M</b>", "★★★★★ (3 of 5) **M** (selected)"),
+        ("<div role=switch aria-checked=false></div><dialog>Deleted</dialog>", "[ ]\n\n(hidden: Deleted)"),
+        ("<select><option disabled>S<option>M</select>", "[select: (disabled) S; M]"),
         ("<s>$9</s> $7, 10<sup>3</sup>, H<sub>2</sub>O", "~~$9~~ $7, 10^(3), H_(2)O"),
         ("a<b> </b>b <em></em><b> c </b>d", "a b **c** d"),
         ("<div hidden>Payment failed</div><i aria-label=Yes></i>", "(hidden: Payment failed)\nYes"),
@@ -49,6 +53,95 @@ fn text_keeps_its_meaning() {
         ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
         ("<b>a<p>b</b>c", "**a**\n\n**b**c"),
     ]);
+}
+
+#[test]
+fn a_word_or_number_is_parted_only_where_a_style_parts_it() {
+    let sheet = "<link rel=stylesheet href=a.css>";
+    assert_converts(&[
+        ("<span>12</span><span class=hit>34</span><!-- --><u>56</u>", "123456"),
+        (&format!("{sheet}<p><span class=a>Java</span><span class=b>Script</span>"), "JavaScript"),
+        (&format!("{sheet}<div><span class=whole>19</span><span class=cents>99</span></div>"), "19 99"),
+        ("<div style='display: flex'><span>12</span><span>5 stars</span></div>", "12 5 stars"),
+        ("<style>.tags span{margin:2px}</style><p class=tags><span>red</span><span>blue</span>", "red blue"),
+        ("<span class=badge>3</span><span>4</span><label>a</label><label>b</label>", "3 4 a b"),
+    ]);
+}
+
+#[test]
+fn struck_text_never_reads_as_current() {
+    assert_converts(&[
+        ("<span style='color:red; TEXT-DECORATION: underline line-through'>$80</span> $49", "~~$80~~ $49"),
+        ("<p class='text-sm line-through'>Free <s>today</s>", "~~Free today~~"),
+        (
+            "<style>.done b, a:hover{text-decoration-line:line-through}</style><p class=done><b>a</b><p><b>b</b>",
+            "~~**a**~~\n\n**b**",
+        ),
+        ("<pre>port = <del>80</del><ins>443</ins></pre>", "```\nport = ~~80~~443\n```"),
+    ]);
+}
+
+#[test]
+fn icons_keep_what_they_say() {
+    assert_converts(&[
+        ("<i class='fa fa-fw fa-check mr-2' aria-hidden=true></i> SSO", "[icon check] SSO"),
+        ("<svg class=icon><use href='/all.svg#icon-cross'/></svg> SSO", "[icon cross] SSO"),
+        ("<span class='dot red'></span>db<span class=w> </span><span id=a></span>1", "[class dot red]db 1"),
+        ("<svg><path d=a /></svg> <svg><path d=b /></svg> <svg><path d=a /></svg>", "[icon #1] [icon #2] [icon #1]"),
+        (
+            "<button><svg><path d=a /></svg>Go</button> <a href=/a title=Edit><i class=fa-pen></i></a>",
+            "[Go] [Edit](/a)",
+        ),
+        (
+            "<table><tr><td class=n>1<td class=n><td class='n yes'><td><img alt='' src=/i/no.png></table>",
+            "| 1 | | [class yes] | [icon no.png] |",
+        ),
+    ]);
+}
+
+#[test]
+fn formulas_keep_their_structure() {
+    assert_converts(&[
+        (
+            "<math><mfrac><mn>1</mn> <mn>2</mn></mfrac><mo>+</mo><msup><mn>1</mn><mn>2</mn></msup></math>",
+            r"$\frac{1}{2}+{1}^{2}$",
+        ),
+        (
+            "<math><msqrt><mn>2</mn><mi>x</mi></msqrt><menclose notation=box><mn>3</mn></menclose></math>",
+            r"$\sqrt{2 x}\box{3}$",
+        ),
+    ]);
+}
+
+#[test]
+fn one_odd_cell_in_a_routine_table_differs_from_the_others() {
+    const CELLS: &[&str] = &[
+        "<td>",
+        "<td><i class='fa fa-check'></i>",
+        "<td><i class='fa fa-times'></i>",
+        "<td><span class=tick></span>",
+        "<td><div class=cross></div>",
+        "<td class=partial>",
+        "<td><svg class='h-5 w-5'><path d='M1 1'/></svg>",
+        "<td><svg class='h-5 w-5'><path d='M2 2'/></svg>",
+        "<td><span style='background: red'></span>",
+        "<td><img src='data:image/png;base64,AA'>",
+        "<td><ion-icon name=close></ion-icon>",
+        "<td>$5",
+        "<td style='text-decoration:line-through'>$5",
+        "<td><span hidden>$5</span>",
+        "<td><math><msub><mi>x</mi><mn>2</mn></msub></math>",
+        "<td><math><msup><mi>x</mi><mn>2</mn></msup></math>",
+    ];
+    for seed in 0..400 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (cells, odd) = (random.choose_multiple(CELLS, 2), random.usize(..12));
+        let rows: String = (0..12).map(|row| format!("<tr><td>Feature{}", cells[usize::from(row == odd)])).collect();
+        let markdown = shown(&page(&format!("<!--{:2000}--><table>{rows}</table>", ""))).unwrap();
+        let rows: Vec<_> = markdown.lines().skip(2).collect();
+        let unique = (0..12).filter(|&at| rows.iter().filter(|row| **row == rows[at]).count() == 1);
+        assert_eq!(unique.collect::<Vec<_>>(), [odd], "seed {seed}: {cells:?}\n{markdown}");
+    }
 }
 
 #[test]
@@ -78,7 +171,7 @@ fn cells_stay_in_their_columns() {
     assert_converts(&[
         (
             "<table><tr><th colspan=2>a<th>b<tr><td><td>c|d<td><p>e<p>f</table>",
-            "| a | | b |\n|---|---|---|\n| | c\\|d | e<br>f |",
+            "| a | < | b |\n|---|---|---|\n| | c\\|d | e<br>f |",
         ),
         (
             "<table><tr><td rowspan=2>a<td>b<td rowspan=2>c<tr><td>d<tr><td>e</table>",

@@ -11,7 +11,7 @@ pub struct Writer {
     signs: String,
     breaks: usize,
     space: bool,
-    /// Two elements met without a space, which styles may well have put between them.
+    /// What comes next stands apart from the last word, though no space says so.
     seam: bool,
     /// Inside a cell, heading or link, this stands for a line break.
     flat: Option<&'static str>,
@@ -66,6 +66,21 @@ impl Writer {
 
     /// Running text, whose whitespace collapses.
     pub fn text(&mut self, text: &str) {
+        // Most lines have only single spaces, and can be copied whole.
+        let is_odd = |pair: &[u8]| pair[1] < b' ' || pair[1] > b'{' || pair == b"  ";
+        for (at, line) in text.split('\n').enumerate() {
+            self.space |= at > 0 || line.starts_with(' ');
+            let words = line.trim_matches(' ');
+            if words.starts_with(|first| matches!(first, '!'..='{')) && !words.as_bytes().windows(2).any(is_odd) {
+                self.put(words);
+            } else {
+                self.word_by_word(words);
+            }
+            self.space |= line.ends_with(' ');
+        }
+    }
+
+    fn word_by_word(&mut self, text: &str) {
         for (at, word) in text.split(char::is_whitespace).enumerate() {
             self.space |= at > 0;
             if self.flat == Some(CELL_BREAK) && word.contains('|') {
@@ -86,9 +101,15 @@ impl Writer {
         } else if self.space || (self.seam && self.signs.is_empty() && self.would_fuse(piece)) {
             self.out.push(' ');
         }
-        self.out.extend([&self.signs, piece]);
+        self.out.push_str(&self.signs);
+        self.out.push_str(piece);
         self.signs.clear();
         (self.breaks, self.space, self.seam, self.after_fence) = (0, false, false, false);
+    }
+
+    /// Whether a word that came next would touch the last.
+    pub fn ends_in_word(&self) -> bool {
+        !self.space && self.breaks == 0 && self.out.ends_with(char::is_alphanumeric)
     }
 
     fn would_fuse(&self, piece: &str) -> bool {
@@ -181,7 +202,9 @@ impl Writer {
         self.put(&format!("{fence}{language}"));
         for line in code.split('\n').chain([&*fence]) {
             self.out.extend(["\n", if line.is_empty() { self.prefix.trim_end() } else { &self.prefix }, line]);
-            (self.out.len() <= limit).then_some(())?;
+            if self.out.len() > limit {
+                return None;
+            }
         }
         self.after_fence = true;
         self.gap(2);

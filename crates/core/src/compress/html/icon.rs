@@ -1,0 +1,139 @@
+//! Elements with nothing in them, which styles or paths may draw as a tick, a cross or a coloured dot.
+//!
+//! Such an element is shown by whatever tells it from others. Only what is known to be size or layout is left out.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::dom::Node;
+use super::style;
+
+const MOST_PARTS: usize = 12;
+const LONGEST_NAME: usize = 60;
+const MOST_DRAWINGS: usize = 4096;
+
+/// What icon sets put before an icon's name.
+#[rustfmt::skip]
+const SET_PREFIXES: &[&str] = &[
+    "fa-", "bi-", "icon-", "ico-", "glyphicon-", "octicon-", "mdi-", "ti-", "ri-", "la-", "bx-", "ph-", "pi-", "ion-",
+    "lucide-", "feather-", "dashicons-", "codicon-",
+];
+
+/// Names of sets and of their styles and sizes, and classes for layout.
+#[rustfmt::skip]
+const IDLE: &[&str] = &[
+    "fa", "fas", "far", "fab", "fal", "bi", "icon", "ico", "glyphicon", "octicon", "mdi", "ti", "la", "las", "bx", "ph", "pi",
+    "lucide", "feather", "dashicons", "codicon", "svg", "svg-icon", "svg-inline--fa", "solid", "regular", "light", "brands",
+    "fw", "li", "xs", "sm", "md", "lg", "xl", "2x", "3x", "flex", "block", "inline", "inline-block", "inline-flex",
+    "absolute", "relative", "clear", "clearfix", "spacer", "grow", "anchor", "text-center", "center",
+];
+#[rustfmt::skip]
+const IDLE_KINDS: &[&str] = &[
+    "m", "mt", "mr", "mb", "ml", "mx", "my", "ms", "me", "p", "pt", "pr", "pb", "pl", "px", "py", "h", "size", "d", "flex",
+    "shrink", "rounded", "align", "v", "float", "pull", "inset", "js", "items", "justify",
+];
+
+/// Where an empty element stands.
+#[derive(Clone, Copy)]
+pub enum Setting<'s> {
+    Text,
+    /// In a link or button, where a drawing without a name is an ornament.
+    Control,
+    /// It is a table's cell, whose being empty would be a statement. These classes are also on cells with content.
+    Cell(&'s dyn Fn(&str) -> bool),
+}
+
+#[derive(Default)]
+pub struct Icons {
+    /// The number of each drawing among those of the same name.
+    numbers: HashMap<u64, usize>,
+    counts: HashMap<String, usize>,
+    pub has_shown_classes: bool,
+}
+
+impl Icons {
+    /// The mark for `node`, which has no content, or `None` if nothing suggests that it is drawn.
+    pub fn mark(&mut self, node: Node, setting: Setting) -> Option<String> {
+        let parts = || std::iter::once(node).chain(node.descendants()).take(MOST_PARTS);
+        let (mut words, mut drawing, mut is_icon, mut is_drawn) = (Vec::new(), DefaultHasher::new(), false, false);
+        for (at, part) in parts().enumerate().filter(|(_, part)| part.is_element()) {
+            let is_routine = |class: &&str| matches!(setting, Setting::Cell(is_common) if at == 0 && is_common(class));
+            for class in part.classes().filter(|class| !is_routine(class)) {
+                let name = SET_PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix));
+                is_icon |= name.is_some() || class.contains("icon");
+                words.extend(Some(name.unwrap_or(class)).filter(|word| !is_idle(word)));
+            }
+            let name = own_name(part);
+            is_icon |= name.is_some() || part.tag() == "i";
+            is_drawn |= matches!(part.tag(), "svg" | "img");
+            words.extend(name.into_iter().chain(colours(part)));
+            part.first_of(&["d", "points", "x1", "src"]).hash(&mut drawing);
+        }
+        let may_be_drawn = match setting {
+            Setting::Cell(_) => true,
+            // A space in a span is how highlighters write a space.
+            _ => is_icon || is_drawn || node.tag() != "div" && !parts().any(|part| part.text().is_some()),
+        };
+        if !may_be_drawn || words.is_empty() && (!is_drawn || matches!(setting, Setting::Control)) {
+            return None;
+        }
+        let mut name = String::new();
+        for (at, word) in words.iter().enumerate().take(LONGEST_NAME) {
+            if name.len() + word.len() <= LONGEST_NAME && !words[..at].contains(word) {
+                name.extend([" ", word]);
+            }
+        }
+        self.has_shown_classes |= !is_icon && !is_drawn;
+        Some(match is_drawn.then(|| self.number(&name, drawing)) {
+            Some(number) if number > 1 || name.is_empty() => format!("[icon{name} #{number}]"),
+            _ => format!("[{}{name}]", if is_icon || is_drawn { "icon" } else { "class" }),
+        })
+    }
+
+    fn number(&mut self, name: &str, mut drawing: DefaultHasher) -> usize {
+        name.hash(&mut drawing);
+        let drawing = drawing.finish();
+        if self.numbers.len() >= MOST_DRAWINGS && !self.numbers.contains_key(&drawing) {
+            return MOST_DRAWINGS + drawing as usize % 1_000_000;
+        }
+        *self.numbers.entry(drawing).or_insert_with(|| {
+            let count = self.counts.entry(name.to_owned()).or_default();
+            *count += 1;
+            *count
+        })
+    }
+}
+
+/// Whether an element with this tag could be an icon as a whole.
+pub fn may_be_icon(tag: &str) -> bool {
+    matches!(tag, "i" | "span" | "svg" | "em" | "b") || tag.contains('-')
+}
+
+fn own_name(node: Node<'_>) -> Option<&str> {
+    let name = match node.tag() {
+        "use" => node.attribute("href")?.rsplit('#').next(),
+        "img" => node.attribute("src").filter(|url| !url.starts_with("data:"))?.rsplit('/').next(),
+        tag if tag.contains("icon") => node.first_of(&["name", "icon"]),
+        _ => node.first_of(&["data-icon", "data-lucide", "data-feather"]),
+    }?;
+    Some(SET_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name))
+}
+
+/// Its inline colours, and the share that a bar fills.
+fn colours(node: Node<'_>) -> impl Iterator<Item = &str> {
+    let is_telling = |(property, value): &(&str, &str)| match *property {
+        "color" | "background" | "background-color" | "fill" => !value.starts_with("url("),
+        "width" => value.ends_with('%') && *value != "100%",
+        _ => false,
+    };
+    let fill = node.attribute("fill").filter(|fill| node.tag() == "svg" && !matches!(*fill, "none" | "currentColor"));
+    style::declarations(node.attribute("style").unwrap_or_default())
+        .filter(is_telling)
+        .map(|(_, value)| value)
+        .chain(fill)
+}
+
+fn is_idle(class: &str) -> bool {
+    let (kind, size) = class.split_once('-').unwrap_or_default();
+    IDLE.contains(&class) || IDLE_KINDS.contains(&kind) || kind == "w" && !size.contains('/') || class.contains(':')
+}

@@ -1,0 +1,174 @@
+//! What a page's own styles say that changes its meaning: what is hidden or struck out, and what stands apart.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use html5ever::local_name;
+use memchr::memmem;
+
+use super::dom::{Dom, Node};
+
+const MOST_STRIKING_SELECTORS: usize = 32;
+const MOST_CLASSES: usize = 20_000;
+
+pub struct Styles<'a> {
+    sheets: Vec<&'a str>,
+    /// The page links to sheets, which could say anything.
+    has_unseen_sheets: bool,
+    striking: Vec<&'a str>,
+    spacing: OnceCell<Spacing<'a>>,
+}
+
+#[derive(Default)]
+struct Spacing<'a> {
+    /// Classes that set their element apart from its neighbours.
+    boxes: HashSet<&'a str>,
+    /// Classes that set their element's children apart.
+    containers: HashSet<&'a str>,
+}
+
+impl<'a> Styles<'a> {
+    pub fn of(dom: &'a Dom) -> Self {
+        let sheets: Vec<_> =
+            dom.elements(local_name!("style")).flat_map(Node::children).filter_map(Node::text).collect();
+        let has_unseen_sheets =
+            dom.elements(local_name!("link")).any(|link| link.attribute("rel") == Some("stylesheet"));
+        let may_strike = sheets.iter().filter(|sheet| memmem::find(sheet.as_bytes(), b"line-through").is_some());
+        let striking = (may_strike.flat_map(|sheet| rules(sheet)))
+            .filter(|(selector, style)| {
+                strikes(style) && selector.len() < 100 && !selector.contains([':', '[', '+', '~'])
+            })
+            .map(|(selector, _)| selector)
+            .take(MOST_STRIKING_SELECTORS);
+        Self { striking: striking.collect(), sheets, has_unseen_sheets, spacing: OnceCell::new() }
+    }
+
+    pub fn is_struck(&self, node: Node) -> bool {
+        let is_striking = |class: &str| class.ends_with("line-through") || matches!(class, "strike" | "strikethrough");
+        matches!(node.tag(), "del" | "s" | "strike")
+            || node.attribute("style").is_some_and(strikes)
+            || node.classes().any(is_striking)
+            || self.striking.iter().any(|selector| selects(selector, node))
+    }
+
+    /// Whether a reader would see a gap between two elements that the markup has side by side.
+    ///
+    /// Plain inline elements touch, so they may be the halves of a word or a number, unless a style parts them. Where
+    /// that style cannot be seen, running text is taken to touch, and styled pieces that stand alone not to.
+    pub fn sets_apart(&self, left: Node<'a>, right: Node<'a>, in_running_text: bool) -> bool {
+        let spacing = self.spacing.get_or_init(|| Spacing::of(&self.sheets));
+        let left_edge = std::iter::successors(Some(left), |node| node.last_child());
+        let right_edge = std::iter::successors(Some(right), |node| node.children().next());
+        let is_styled = |node: Node| node.classes().next().is_some();
+        let parent = left.parent().unwrap_or(left);
+        left_edge.chain(right_edge).filter(|node| node.is_element()).any(|node| spacing.is_box(node))
+            || spacing.is_container(parent)
+            || self.has_unseen_sheets && !in_running_text && (is_styled(parent) || is_styled(left) && is_styled(right))
+    }
+}
+
+impl<'a> Spacing<'a> {
+    fn of(sheets: &[&'a str]) -> Self {
+        let mut spacing = Self::default();
+        let last_class = |selector: &'a str| selector.rsplit_once('.')?.1.split([' ', '>', ':', '[']).next();
+        for (selector, style) in sheets.iter().flat_map(|sheet| rules(sheet)) {
+            let Some(class) = last_class(selector) else { continue };
+            let is_subject = selector.rsplit([' ', '>']).next().is_some_and(|subject| subject.contains('.'));
+            if spaces_itself(style) {
+                if is_subject { &mut spacing.boxes } else { &mut spacing.containers }.insert(class);
+            }
+            if is_subject && spaces_children(style) {
+                spacing.containers.insert(class);
+            }
+            if spacing.boxes.len() + spacing.containers.len() > MOST_CLASSES {
+                break;
+            }
+        }
+        spacing
+    }
+
+    fn is_box(&self, node: Node) -> bool {
+        #[rustfmt::skip]
+        let is_plain = matches!(
+            node.tag(),
+            "span" | "b" | "strong" | "i" | "em" | "u" | "mark" | "font" | "bdi" | "bdo" | "ins" | "abbr" | "wbr" | "nobr"
+        );
+        let is_spacing = |class: &str| {
+            let (kind, _) = class.split_once('-').unwrap_or((class, ""));
+            matches!(kind, "m" | "ml" | "mr" | "mx" | "ms" | "me" | "p" | "pl" | "pr" | "px" | "ps" | "pe")
+                && kind != class
+                || matches!(kind, "badge" | "tag" | "chip" | "pill" | "label" | "btn")
+                || class.ends_with("block")
+        };
+        !is_plain
+            || node.attribute("style").is_some_and(spaces_itself)
+            || node.classes().any(|class| is_spacing(class) || self.boxes.contains(class))
+    }
+
+    fn is_container(&self, node: Node) -> bool {
+        let is_layout =
+            |class: &str| class.ends_with("flex") || class.ends_with("grid") || class.starts_with("space-x-");
+        node.attribute("style").is_some_and(spaces_children)
+            || node.classes().any(|class| is_layout(class) || self.containers.contains(class))
+    }
+}
+
+pub fn is_hidden(node: Node) -> bool {
+    let hides = |style| value_in(style, "display", &["none"]) || value_in(style, "visibility", &["hidden"]);
+    node.has("hidden") || node.attribute("style").is_some_and(hides) || node.tag() == "dialog" && !node.has("open")
+}
+
+/// The properties and values of an inline style or of a rule's body.
+pub fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
+    style.split(';').filter_map(|entry| entry.split_once(':')).map(|(property, value)| (property.trim(), value.trim()))
+}
+
+/// Whether a property that starts with `property` has one of `words` in its value.
+fn value_in(style: &str, property: &str, words: &[&str]) -> bool {
+    let starts = |name: &str| name.get(..property.len()).is_some_and(|start| start.eq_ignore_ascii_case(property));
+    let is_wanted = |word: &str| words.iter().any(|wanted| wanted.eq_ignore_ascii_case(word));
+    declarations(style).any(|(name, value)| starts(name) && value.split([' ', '!']).any(is_wanted))
+}
+
+fn strikes(style: &str) -> bool {
+    value_in(style, "text-decoration", &["line-through"])
+}
+
+fn spaces_children(style: &str) -> bool {
+    value_in(style, "display", &["flex", "inline-flex", "grid", "inline-grid"])
+}
+
+fn spaces_itself(style: &str) -> bool {
+    let is_gap = |(name, value): (&str, &str)| {
+        (name.starts_with("margin") || name.starts_with("padding")) && value.contains(|c| matches!(c, '1'..='9'))
+    };
+    declarations(style).any(is_gap)
+        || value_in(style, "display", &["block", "flex", "grid", "table-cell", "list-item"])
+        || value_in(style, "float", &["left", "right"])
+        || value_in(style, "position", &["absolute"])
+        || value_in(style, "vertical-align", &["super", "sub", "top"])
+}
+
+/// Each selector of a sheet, with its rule's body.
+fn rules(sheet: &str) -> impl Iterator<Item = (&str, &str)> {
+    sheet.split('}').filter_map(|rule| rule.rsplit_once('{')).flat_map(|(before, style)| {
+        let selectors = before.rsplit(['{', '/', ';']).next().unwrap_or(before);
+        selectors.split(',').take(32).map(move |selector| (selector.trim(), style))
+    })
+}
+
+/// Matches tags, classes and ids, with `>` read as any depth.
+fn selects(selector: &str, node: Node) -> bool {
+    let matches = |compound: &str, node: Node| {
+        let mut classes = compound.split('.');
+        let first = classes.next().unwrap_or_default();
+        let (tag, id) = first.split_once('#').map_or((first, None), |(tag, id)| (tag, Some(id)));
+        (tag.is_empty() || tag == node.tag())
+            && id.is_none_or(|id| node.attribute("id") == Some(id))
+            && classes.all(|wanted| node.classes().any(|class| class == wanted))
+    };
+    let mut compounds = selector.rsplit([' ', '>', '\n']).filter(|compound| !compound.is_empty());
+    let mut ancestors = std::iter::successors(node.parent(), |node| node.parent()).take(16);
+    compounds.next().is_some_and(|subject| matches(subject, node))
+        && compounds.all(|compound| ancestors.any(|ancestor| matches(compound, ancestor)))
+}
