@@ -67,10 +67,11 @@ const OTHER_ADDRESSES: &[&str] = &["$id", "$anchor", "$dynamicAnchor", "$dynamic
 /// Removes from a tool's definition what carries no meaning. Returns whether anything changed.
 pub fn slim(tool: &mut Value) -> bool {
     let name = tool.text("name").unwrap_or_default().to_owned();
+    let description = tool.text("description").unwrap_or_default().to_owned();
     let mut changed = false;
     for key in ["inputSchema", "outputSchema"] {
         let Some(schema) = tool.get_mut(key) else { continue };
-        changed |= drop_unreachable_definitions(schema);
+        changed |= drop_unreachable_definitions(schema, &description);
         // Generators call the root after the tool.
         let names = ["", "Arguments", "Args", "Input", "Output"].map(|suffix| format!("{name}{suffix}"));
         changed |= remove_if(schema, "title", |title| names.iter().any(|name| repeats(title, name)));
@@ -132,8 +133,8 @@ fn is_same_in_all_drafts(schema: &mut Value, is_root: bool) -> bool {
     same
 }
 
-fn drop_unreachable_definitions(schema: &mut Value) -> bool {
-    let Some(reached) = reachable_definitions(schema) else { return false };
+fn drop_unreachable_definitions(schema: &mut Value, description: &str) -> bool {
+    let Some(reached) = reachable_definitions(schema, description) else { return false };
     let mut changed = false;
     for section in DEFINITIONS {
         let Some(Value::Object(definitions)) = schema.get_mut(section) else { continue };
@@ -152,8 +153,9 @@ fn pointer_to(section: &str, name: &str) -> String {
 }
 
 /// The pointers of the root's definitions that are in use, or `None` if that cannot be told. Every string that looks
-/// like a pointer counts, wherever it stands: keeping too much is harmless.
-fn reachable_definitions(schema: &Value) -> Option<HashSet<String>> {
+/// like a pointer counts, wherever it stands, and so does a definition's name in a text, such as "a Filter as JSON":
+/// keeping too much is harmless.
+fn reachable_definitions(schema: &Value, description: &str) -> Option<HashSet<String>> {
     let (sections, body): (Vec<_>, Vec<_>) =
         schema.members().iter().partition(|(key, _)| DEFINITIONS.contains(&&**key));
     let mut unreached: HashMap<String, &Value> = sections
@@ -161,6 +163,8 @@ fn reachable_definitions(schema: &Value) -> Option<HashSet<String>> {
         .flat_map(|(section, all)| all.members().iter().map(move |(name, value)| (pointer_to(section, name), value)))
         .collect();
     let mut unseen: Vec<(&str, &Value)> = body.iter().map(|(key, value)| (&**key, value)).collect();
+    let description = Value::from(description);
+    unseen.push(("description", &description));
     let mut reached = HashSet::new();
     while let Some((key, value)) = unseen.pop() {
         unseen.extend(value.members().iter().map(|(key, member)| (&**key, member)));
@@ -172,9 +176,14 @@ fn reachable_definitions(schema: &Value) -> Option<HashSet<String>> {
             return None;
         }
         let definition = text.match_indices('/').nth(2).map_or(text, |(end, _)| &text[..end]);
-        if let Some((pointer, value)) = unreached.remove_entry(definition) {
-            reached.insert(pointer);
-            unseen.push(("", value));
+        let is_prose = !unreached.is_empty() && !matches!(key, "type" | "format" | "title" | "$ref" | "");
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| is_prose && !word.is_empty());
+        let named = words.flat_map(|word| DEFINITIONS.map(|section| pointer_to(section, word)));
+        for pointer in named.chain([definition.to_owned()]) {
+            if let Some(value) = unreached.remove(&pointer) {
+                reached.insert(pointer);
+                unseen.push(("", value));
+            }
         }
     }
     Some(reached)

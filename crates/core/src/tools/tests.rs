@@ -33,6 +33,7 @@ fn definitions_stay_when_their_use_cannot_be_ruled_out() {
         r##"{"$defs":{"a b":{}},"$ref":"#/$defs/a%20b"}"##,
         r##"{"definitions":{"type":"string"},"$ref":"#/definitions"}"##,
         r##"{"$defs":{"a":{}},"discriminator":{"mapping":{"x":"#/$defs/a"}}}"##,
+        r#"{"$defs":{"Filter":{}},"properties":{"where":{"type":"string","description":"A Filter, as JSON"}}}"#,
     ] {
         assert_slims(schema, schema);
     }

@@ -167,7 +167,9 @@ fn tidy_children(parent: &mut Node, page: &Page) {
         match child.role {
             // Line boxes repeat their parent's text, piece by piece.
             "InlineTextBox" => continue,
-            "ListMarker" if !child.name.contains(char::is_alphanumeric) => continue,
+            "ListMarker" if matches!(child.name.trim(), "" | "•" | "◦" | "▪" | "■" | "‣" | "·" | "-" | "–") => {
+                continue;
+            }
             "ListMarker" => child = Node::text(child.name),
             "LineBreak" => {
                 runs.push(Vec::new());
@@ -202,7 +204,9 @@ fn wrap(mut run: Vec<Node>) -> Option<Node> {
     if run.iter().all(|node| node.role == TEXT) {
         // Nothing tells a clickable text from another here, so the outline decides by its length.
         let text: String = run.iter().map(|node| &*node.name).collect();
-        let reference = run.iter().find(|node| !node.name.trim().is_empty())?.reference;
+        let mut words = run.iter().filter(|node| !node.name.trim().is_empty()).peekable();
+        words.peek()?;
+        let reference = words.find_map(|node| node.reference);
         return Some(Node { role: "generic", reference, children: vec![Node::text(text)], ..Node::default() });
     }
     if run.len() == 1 { run.pop() } else { Some(Node { role: "paragraph", children: run, ..Node::default() }) }

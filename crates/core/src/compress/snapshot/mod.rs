@@ -12,6 +12,8 @@ mod playwright;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 use memchr::memmem;
 
 use super::{Kind, Level, Options, Rewrite};
@@ -25,10 +27,10 @@ struct Parts<'a> {
 
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
     let holds = |needle: &str| memmem::find(text.as_bytes(), needle.as_bytes()).is_some();
-    if !holds(" [ref=") && !holds(" RootWebArea") {
+    if !holds(" [ref=") && !holds(" RootWebArea") || node::is_too_dense(text) {
         return None;
     }
-    let text = text.replace("\r\n", "\n");
+    let text = if holds("\r\n") { text.replace("\r\n", "\n").into() } else { Cow::from(text) };
     let (text, notes) = from_playwright(&text, options.level).or_else(|| from_devtools(&text, options.level))?;
     Some(Rewrite { kind: Kind::Snapshot, text, notes, only_minified: false })
 }

@@ -85,29 +85,41 @@ impl<'a> Node<'a> {
         self.children.iter().any(|child| test(child) || child.any_descendant(test))
     }
 
-    /// Whether its content shows its name anyway, spacing aside.
+    /// Whether its content shows its name anyway as whole words, spacing aside. "Unpaid" does not show "paid".
     pub fn content_repeats_name(&self) -> bool {
         if self.name.is_empty() || self.children.is_empty() {
             return false;
         }
-        let mut content = String::new();
-        self.gather_content(&mut content, self.name.len() * 2 + 64);
-        content.contains(&self.name.split_whitespace().collect::<String>())
+        let (mut content, mut word_ends) = (String::new(), vec![0]);
+        self.gather_content(&mut content, &mut word_ends, self.name.len() * 2 + 64);
+        let name: String = self.name.split_whitespace().collect();
+        let is_word_end = |at| word_ends.binary_search(&at).is_ok();
+        content.match_indices(&name).any(|(at, _)| is_word_end(at) && is_word_end(at + name.len()))
     }
 
     /// Appends the start of its descendants' words, without spaces.
-    fn gather_content(&self, content: &mut String, limit: usize) {
+    fn gather_content(&self, content: &mut String, word_ends: &mut Vec<usize>, limit: usize) {
         for child in &self.children {
             if content.len() >= limit {
                 return;
             }
             if child.name.is_empty() {
-                child.gather_content(content, limit);
-            } else {
-                content.extend(child.name[..child.name.floor_char_boundary(limit)].split_whitespace());
+                child.gather_content(content, word_ends, limit);
+            }
+            for word in child.name[..child.name.floor_char_boundary(limit)].split_whitespace() {
+                content.push_str(word);
+                word_ends.push(content.len());
             }
         }
     }
+}
+
+/// Whether the nodes of `tree` would take more memory than its text justifies.
+pub fn is_too_dense(tree: &str) -> bool {
+    /// A line may hold a node and its text, and lists of children have room to spare.
+    const LINE_BYTES: usize = 2 * size_of::<Node>() + 64;
+    let lines = memchr::memchr_iter(b'\n', tree.as_bytes()).count();
+    lines * LINE_BYTES > tree.len() * 11 + (1 << 20)
 }
 
 /// Builds a tree from nodes in document order.
@@ -140,8 +152,9 @@ impl<'a> Builder<'a> {
 
     fn close_to(&mut self, depth: usize) {
         while self.open.len() > depth
-            && let Some(node) = self.open.pop()
+            && let Some(mut node) = self.open.pop()
         {
+            node.children.shrink_to_fit();
             self.open.last_mut().map_or(&mut self.roots, |parent| &mut parent.children).push(node);
         }
     }

@@ -28,6 +28,8 @@ struct Within {
     code: bool,
     /// A sentence, or something whose own ref serves for a click.
     covered: bool,
+    /// A link or control, whose own name says what an image in it could.
+    control: bool,
 }
 
 impl Outline {
@@ -91,7 +93,7 @@ impl Outline {
         if let Some(text) = node.only_text().filter(|text| text.trim() != *text || text.contains('\n')) {
             self.lines.quoted(text);
         } else if node.only_text().is_some() || (is_clickable(node) && node.children.iter().all(flows)) {
-            self.content(node, Within { covered: true, ..Within::default() });
+            self.content(node, Within { covered: true, control: true, ..Within::default() });
         } else {
             self.lines.end_line();
             self.blocks(&node.children, node.is_prose());
@@ -117,29 +119,32 @@ impl Outline {
         let covered = Within { covered: true, ..within };
         match node.shape() {
             Shape::Text => self.lines.text(&node.name, within.row),
-            Shape::Phrase(open, close) if !open.is_empty() && !within.code && !node.children.is_empty() => {
+            Shape::Phrase(open, close)
+                if !(open.is_empty() || node.children.is_empty() || within.code && node.role == "code") =>
+            {
                 let code = node.role == "code";
                 let ticks = code && node.any_descendant(&|inner| inner.name.contains('`'));
                 self.lines.open(if ticks { "`` " } else { open });
-                self.content(node, Within { code, ..covered });
+                self.content(node, Within { code: code || within.code, ..covered });
                 self.lines.close(if ticks { " ``" } else { close });
                 self.tags(node, within);
             }
             Shape::Link => {
                 self.lines.open("[");
-                self.name_and_content(node, covered);
+                self.name_and_content(node, Within { control: true, ..covered });
                 self.lines.close("](");
                 self.lines.verbatim(self.target(node).unwrap_or_default());
                 self.lines.join(")");
                 self.tags(node, within);
                 self.lines.close("");
             }
-            Shape::Labelled if within.covered && is_decoration(node) => {}
+            Shape::Labelled if within.control && is_decoration(node) => {}
             Shape::Labelled => {
                 self.label(node, within);
                 if has_content(node) {
                     self.lines.open("{");
-                    self.content(node, Within { covered: is_clickable(node), ..within });
+                    let control = is_clickable(node);
+                    self.content(node, Within { covered: control, control, ..within });
                     self.lines.close("}");
                 }
             }
@@ -237,7 +242,7 @@ fn is_clickable(node: &Node) -> bool {
     node.pointer || matches!(node.role, "button" | "tab" | "menuitem" | "option")
 }
 
-/// An image that says nothing and does nothing.
+/// An image that has no name and does nothing. Outside a control its being there may still be the point, as a tick's is.
 fn is_decoration(node: &Node) -> bool {
     matches!(node.role, "img" | "image")
         && node.name.is_empty()

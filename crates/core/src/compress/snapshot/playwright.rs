@@ -51,9 +51,10 @@ fn node(entry: &str) -> Option<Node<'_>> {
         key.split_at(key.bytes().take_while(|byte| byte.is_ascii_lowercase() || *byte == b'-').count());
     let mut node = Node { role, ..Node::default() };
     if rest.starts_with(" \"") {
-        let (Value::String(name), after) = json::parse_prefix(&rest[1..]).ok()? else { return None };
-        node.name = if quoted { name.replace("''", "'") } else { name }.into();
-        rest = after;
+        (node.name, rest) = name(&rest[1..])?;
+        if quoted {
+            node.name = node.name.replace("''", "'").into();
+        }
     }
     while let Some(attribute) = rest.strip_prefix(" [") {
         let (attribute, after) = attribute.split_once(']')?;
@@ -75,8 +76,18 @@ fn node(entry: &str) -> Option<Node<'_>> {
     if role == TEXT {
         return text.filter(|_| entry.starts_with("text: "));
     }
-    node.children.extend(text);
+    node.children = text.map_or_else(Vec::new, |text| vec![text]);
     (!role.is_empty()).then_some(node)
+}
+
+/// The JSON string that `text` starts with, and the text after it.
+fn name(text: &str) -> Option<(Cow<'_, str>, &str)> {
+    let end = 1 + memchr::memchr2(b'"', b'\\', &text.as_bytes()[1..])?;
+    if text.as_bytes()[end] == b'"' {
+        return Some((text[1..end].into(), &text[end + 1..]));
+    }
+    let (Value::String(name), after) = json::parse_prefix(text).ok()? else { return None };
+    Some((name.into(), after))
 }
 
 /// A plain or double-quoted YAML string.

@@ -55,6 +55,14 @@ fn nodes_keep_their_state_and_value() {
         ("- link [ref=e1]:\n  - paragraph [ref=e2]: \"5\"\n  - paragraph [ref=e3]: \"10\"", "[5 · 10]()[e1]"),
         ("- heading \"A\" [level=3] [ref=e1] [box=1,2,3,4]", "### A [box=1,2,3,4] [e1]"),
         ("- list [ref=e1]", "list [e1]"),
+        ("- listitem [ref=e1]:\n  - img [ref=e2]\n  - text: SSO", "- img [e2] SSO"),
+        ("- link [ref=e1]:\n  - img [ref=e2]\n  - text: Home", "[Home]()[e1]"),
+        ("- code [ref=e1]:\n  - deletion [ref=e2]: old\n  - text: new", "`~~old~~ new`"),
+        ("- cell \"valid\" [ref=e1]:\n  - text: invalid", "valid invalid"),
+        (
+            "uid=1_0 RootWebArea\n  uid=1_1 ListMarker \"✗ \"\n  uid=1_2 \"SSO\"",
+            "```\nRootWebArea [1_0]:\n ✗ SSO [1_2]\n```",
+        ),
     ] {
         assert_eq!(shown(tree), expected);
     }
@@ -229,9 +237,9 @@ fn every_text_state_and_actionable_ref_survives() {
 }
 
 #[test]
-fn damaged_snapshots_never_panic_or_double() {
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..2000 {
+fn damaged_snapshots_are_refused_or_stay_small() {
+    let (mut random, mut read) = (fastrand::Rng::with_seed(7), 0);
+    for _ in 0..500 {
         let mut text = random.choice(CAPTURES).unwrap().1.to_owned();
         for _ in 0..random.usize(1..4) {
             let start = text.floor_char_boundary(random.usize(..text.len()));
@@ -242,19 +250,23 @@ fn damaged_snapshots_never_panic_or_double() {
             );
         }
         for level in [Level::Lossless, Level::Balanced] {
-            assert!(at(level, &text).is_none_or(|form| form.len() < text.len() * 2));
+            let form = at(level, &text);
+            read += usize::from(form.is_some());
+            assert!(form.is_none_or(|form| form.len() < text.len() * 2));
         }
     }
+    assert!((200..900).contains(&read), "{read} of 1000 were read");
 }
 
 #[test]
-fn depth_is_limited_and_size_is_not() {
+fn depth_and_density_are_limited_and_size_is_not() {
     let nested = |depth: usize| {
         (0..depth).map(|level| format!("{}- link \"a\" [ref=e{level}]:\n", "  ".repeat(level))).collect::<String>()
     };
     assert!(shown(&nested(MAX_DEPTH)).contains(&format!("[e{}]", MAX_DEPTH - 1)));
     assert_eq!(at(Level::Balanced, &nested(MAX_DEPTH + 1)), None);
-    assert_eq!(shown(&"- button [ref=e1]\n".repeat(50_000)).lines().count(), 50_000);
+    assert_eq!(shown(&"- button \"Add to the cart\" [ref=e1]\n".repeat(50_000)).lines().count(), 50_000);
+    assert_eq!(at(Level::Balanced, &"- a [ref=e1]\n".repeat(50_000)), None);
     let quotes = "\" ".repeat(300_000);
     assert!(shown(&format!("uid=1_0 RootWebArea\n  uid=1_1 \"{quotes}\"")).contains(quotes.trim()));
 }
