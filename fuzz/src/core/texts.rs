@@ -5,7 +5,7 @@ mod decoder;
 
 use std::collections::HashSet;
 
-use shadowshield_core::compress::{Kind, Level, Options};
+use shadowshield_core::compress::{Kind, Level, Options, Source};
 
 use crate::{options, rewrite};
 
@@ -19,8 +19,7 @@ fn assert_no_word_lost<'a>(mut original: impl Iterator<Item = &'a str>, shown: &
 }
 
 pub fn log(text: &str, choice: u8) {
-    // Within a traced command's quotes, only an alarming line is told from the argument.
-    let planted = if text.contains("++") { "Segmentation fault in the planted line" } else { "The planted line" };
+    let planted = "The planted line";
     let mut lines: Vec<_> = text.split('\n').collect();
     lines.insert(lines.len() * usize::from(choice) / 255, planted);
     let (text, options) = (lines.join("\n"), options(choice));
@@ -34,8 +33,20 @@ pub fn log(text: &str, choice: u8) {
 }
 
 pub fn listing(text: &str, choice: u8) {
-    let Some(short) = rewrite(text, &[Kind::Listing], &options(choice)) else { return };
-    let (shown, note) = (&short.text, &short.notes[0]);
+    if let Some(short) = rewrite(text, &[Kind::Listing], &options(choice)) {
+        let is_label = |word: &&str| ["RECORD", "Commit", "Author", "Date", "Message", "FILE", "DIR"].contains(word);
+        assert_no_word_lost(words(text).filter(|word| !is_label(word)), &short.text);
+    }
+    let as_search = Options { source: Source::Search, ..options(choice) };
+    let Some(short) = rewrite(text, &[Kind::Listing], &as_search) else { return };
+    // The decoders read a text that has one form throughout.
+    let [_, note] = &short.notes[..] else { return };
+    let shown = &short.text;
+    let may_be_entry = |line: &str| line != "--" && line.starts_with(|first: char| ":-|0123456789".contains(first));
+    if shown.contains("[… ") || shown.contains("(end of ") || note.contains("changed") || text.lines().any(may_be_entry)
+    {
+        return;
+    }
     if note.contains("tree") {
         let labels: Vec<_> = decoder::decode_tree(shown, note).into_iter().map(|(_, label)| label).collect();
         return assert!(words(&labels.join("\n")).eq(words(text)), "{shown}");

@@ -1,6 +1,7 @@
 //! Recognises what a text is and rewrites it in fewer tokens. Text that no kind is sure of stays as it is.
 
 pub mod budget;
+mod command;
 mod html;
 mod json;
 mod listing;
@@ -10,41 +11,42 @@ mod snapshot;
 
 pub use options::{Format, Level, Options, Source};
 
-use crate::shell::Output;
+/// Declares [`Kind`], with each format's module. The module's name is the kind's.
+macro_rules! formats {
+    ($($kind:ident => $module:ident,)*) => {
+        /// What a text was recognised as.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Kind {
+            $($kind,)*
+        }
 
-/// What a text was recognised as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Json,
-    Snapshot,
-    Html,
-    Listing,
-    Log,
+        impl Kind {
+            /// In the order they are tried.
+            pub const ALL: &[Kind] = &[$(Self::$kind,)*];
+
+            /// What the ledger calls it.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$kind => stringify!($module),)*
+                }
+            }
+
+            fn rewrite(self, text: &str, options: &Options) -> Option<Rewrite> {
+                match self {
+                    $(Self::$kind => $module::rewrite(text, options),)*
+                }
+            }
+        }
+    };
 }
 
-impl Kind {
-    /// In the order they are tried, the surest signature first: a page or a listing may hold lines that look like a log.
-    pub const ALL: &[Kind] = &[Self::Json, Self::Snapshot, Self::Html, Self::Listing, Self::Log];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Json => "json",
-            Self::Snapshot => "snapshot",
-            Self::Html => "html",
-            Self::Listing => "listing",
-            Self::Log => "log",
-        }
-    }
-
-    fn rewrite(self, text: &str, options: &Options) -> Option<Rewrite> {
-        match self {
-            Self::Json => json::rewrite(text, options),
-            Self::Snapshot => snapshot::rewrite(text, options),
-            Self::Html => html::rewrite(text, options),
-            Self::Listing => listing::rewrite(text, options),
-            Self::Log => log::rewrite(text, options),
-        }
-    }
+// The surest signature comes first: a page or a listing may hold lines that look like a log.
+formats! {
+    Json => json,
+    Snapshot => snapshot,
+    Html => html,
+    Listing => listing,
+    Log => log,
 }
 
 /// A shorter form, without its marker. The caller judges whether it saves enough.
@@ -64,16 +66,8 @@ pub fn compress(text: &str, options: &Options) -> Option<Rewrite> {
         return None;
     }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let allows = |kind: Kind| match options.source {
-        Source::Unknown => true,
-        Source::Search => kind != Kind::Log,
-        Source::Command(command) => command.outputs().iter().all(|output| match output {
-            Output::Echo { .. } => true,
-            Output::File => false,
-            Output::Answer | Output::Selection => kind == Kind::Listing,
-            Output::Query => matches!(kind, Kind::Json | Kind::Listing),
-            Output::Report => matches!(kind, Kind::Listing | Kind::Log),
-        }),
-    };
-    options.kinds.iter().filter(|kind| allows(**kind)).find_map(|kind| kind.rewrite(text, options))
+    match options.source {
+        Source::Command(command) => command::rewrite(text, command, options),
+        Source::Unknown | Source::Search => options.kinds.iter().find_map(|kind| kind.rewrite(text, options)),
+    }
 }

@@ -1,13 +1,14 @@
 //! Reads a shell command to learn what its output is and whether it can write. Nothing is ever run.
 
 mod effects;
+mod files;
 mod output;
 mod program;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use output::Output;
+pub(crate) use output::{Output, Part};
 
 /// A longer command is not read.
 const LONGEST_BYTES: usize = 256 * 1024;
@@ -15,7 +16,7 @@ const LONGEST_BYTES: usize = 256 * 1024;
 /// What is known of a command line. One that cannot be read is taken to print a file and to write.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
-    outputs: Vec<Output>,
+    parts: Vec<Part>,
     is_read_only: bool,
 }
 
@@ -23,10 +24,8 @@ impl Command {
     /// Reads a command line of a POSIX shell or of PowerShell.
     pub fn parse(line: &str) -> Self {
         match Some(line).filter(|line| line.len() <= LONGEST_BYTES).and_then(syntax::parse) {
-            Some(pipelines) => {
-                Self { outputs: output::of(&pipelines), is_read_only: effects::only_reads(&pipelines, 0) }
-            }
-            None => Self { outputs: vec![Output::File], is_read_only: false },
+            Some(pipelines) => Self { parts: output::of(&pipelines), is_read_only: effects::only_reads(&pipelines, 0) },
+            None => Self { parts: vec![Output::File.into()], is_read_only: false },
         }
     }
 
@@ -38,12 +37,13 @@ impl Command {
 
     /// Whether it prints files or diffs and nothing else but its own headings, so that nothing may be reworded.
     pub fn prints_only_files(&self) -> bool {
-        self.prints_file() && self.outputs.iter().all(|output| matches!(output, Output::File | Output::Echo { .. }))
+        let is_exact = |part: &Part| part.output.is_file() || matches!(part.output, Output::Echo { .. });
+        self.prints_file() && self.parts.iter().all(is_exact)
     }
 
     /// Whether some part of it prints a file or a diff.
     pub fn prints_file(&self) -> bool {
-        self.outputs.contains(&Output::File)
+        self.parts.iter().any(|part| part.output.is_file())
     }
 
     /// Whether it is proved to write and send nothing.
@@ -52,7 +52,7 @@ impl Command {
     }
 
     /// What its parts print, in order.
-    pub(crate) fn outputs(&self) -> &[Output] {
-        &self.outputs
+    pub(crate) fn parts(&self) -> &[Part] {
+        &self.parts
     }
 }

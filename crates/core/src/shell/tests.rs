@@ -1,5 +1,9 @@
-use super::Output::{Answer, File, Query, Report, Selection};
+use super::Output::{Diff, File, Listing, Matches, Query, Report, Selection};
 use super::{Command, Output};
+
+fn outputs(line: &str) -> Vec<Output> {
+    Command::parse(line).parts().iter().map(|part| part.output.clone()).collect()
+}
 
 #[test]
 fn every_way_to_print_a_file_is_known() {
@@ -42,23 +46,23 @@ fn each_part_of_a_command_has_its_kind_of_output() {
     let echo = |start: &str, is_whole| Output::Echo { start: start.into(), is_whole };
     for (line, expected) in [
         ("npm test 2>&1 | tail -80", vec![Report]),
-        ("cat > t.py <<EOF && pytest\ncat x; it's\nEOF\nls", vec![Report, Answer]),
-        ("git commit -m \"$(cat <<'EOF'\nDon't (cat) it\nEOF\n)\" && git status", vec![Report, Answer]),
+        ("cat > t.py <<EOF && pytest\ncat x; it's\nEOF\nls", vec![Report, Listing]),
+        ("git commit -m \"$(cat <<'EOF'\nDon't (cat) it\nEOF\n)\" && git status", vec![Report, Listing]),
         ("sed -i s/a/b/ f && go test ./... # cat f", vec![Report]),
         ("pytest -k 'cat | head' > out.txt; echo \"exit $?\"", vec![echo("exit ", false)]),
-        ("make; echo --- diff ---; git diff", vec![Report, echo("--- diff ---", true), File]),
-        ("docker logs api |& grep refund", vec![Answer]),
-        ("(make; make test) | grep -v ok | head", vec![Answer]),
-        ("cat a.log | rg x", vec![Answer]),
-        ("git --no-pager diff --stat", vec![Answer]),
+        ("make; echo --- diff ---; git diff", vec![Report, echo("--- diff ---", true), Diff]),
+        ("docker logs api |& grep refund", vec![Matches]),
+        ("(make; make test) | grep -v ok | head", vec![Matches]),
+        ("cat a.log | rg x", vec![Matches]),
+        ("git --no-pager diff --stat", vec![Listing]),
         ("curl -s localhost:3000/api/users | jq .", vec![Query]),
         ("kubectl get pods -o json | jq '.items[]'", vec![Selection]),
         ("kubectl logs api", vec![Report]),
         ("CI=1 timeout 60 uv run pytest -k test", vec![Report]),
-        ("if test -f a; then cat a; else ls; fi", vec![File, Answer]),
-        ("dotnet test | Select-String Failed", vec![Answer]),
+        ("if test -f a; then cat a; else ls; fi", vec![File, Listing]),
+        ("dotnet test | Select-String Failed", vec![Matches]),
     ] {
-        assert_eq!(Command::parse(line).outputs(), expected, "{line}");
+        assert_eq!(outputs(line), expected, "{line}");
     }
 }
 
@@ -116,5 +120,5 @@ fn any_text_can_be_parsed() {
     for deep in ["(", "$(", "eval "] {
         assert!(Command::parse(&deep.repeat(20_000)).prints_file());
     }
-    assert_eq!(Command::parse(&"npx ".repeat(20_000)).outputs(), [Report]);
+    assert_eq!(outputs(&"npx ".repeat(20_000)), [Report]);
 }

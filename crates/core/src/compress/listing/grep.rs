@@ -1,17 +1,46 @@
 //! `path:12:text` and its kin, with each file named once above its lines, as ripgrep prints them on a terminal.
 
+use std::ops::Range;
+
+use super::blocks::{Block, runs};
 use super::{ROOT_HEADING, Regrouped, drive_length, is_listing, is_path, shared_root};
-use crate::compress::{Level, log};
 
 pub const GROUP_SEPARATOR: &str = "--";
+pub const NOTES: [&str; 2] = ["grouped by file", "under each file, : starts a match and | a context line"];
 
-pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
+pub fn find(lines: &[&str]) -> Vec<Block> {
+    find_where(lines, |_| true)
+}
+
+/// In a program's output, `a.b: text` without a line number is more often a message than a match.
+pub fn find_numbered(lines: &[&str]) -> Vec<Block> {
+    find_where(lines, is_numbered)
+}
+
+fn find_where(lines: &[&str], accepts: fn(&str) -> bool) -> Vec<Block> {
+    let is_part =
+        |(line, file): (&&str, Option<&str>)| file.map_or(*line == GROUP_SEPARATOR, |f| accepts(&line[f.len()..]));
+    let parts: Vec<_> = lines.iter().zip(files(lines)).map(is_part).collect();
+    let block = |mut run: Range<usize>| {
+        // The lines of a search in one file would pass for the last file's, unless a whole match stands between.
+        let next = lines[run.end..].iter().find(|line| !line.is_empty());
+        let needs_break = next.is_some_and(|next| looks_like_entry(next));
+        run.end -= usize::from(needs_break);
+        let (text, note) = regroup(&lines[run.clone()])?;
+        let is_followed = lines.get(run.end).is_some_and(|next| !next.is_empty());
+        Some(Block::new(run, if is_followed { text + "\n" } else { text }, note))
+    };
+    runs(&parts, |is_part| *is_part).into_iter().filter_map(block).collect()
+}
+
+pub fn looks_like_entry(line: &str) -> bool {
+    line.trim_start_matches(|sign: char| sign.is_ascii_digit()).starts_with([':', '-', '|'])
+}
+
+pub fn regroup(lines: &[&str]) -> Option<Regrouped> {
     let files = files(lines);
-    let matches = files.iter().flatten().count();
-    let count = |counts: fn(&str) -> bool| lines.iter().filter(|line| counts(line)).count();
-    // A compiler's messages look like matches, and the log rules do more for them.
-    let is_log = level > Level::Lossless && count(log::is_diagnostic) * 2 > matches;
-    if !is_listing(lines, matches + count(|line| line == GROUP_SEPARATOR)) || is_log {
+    let separators = lines.iter().filter(|line| **line == GROUP_SEPARATOR).count();
+    if !is_listing(lines, files.iter().flatten().count() + separators) {
         return None;
     }
     let mut headings: Vec<_> = files.iter().flatten().copied().collect();
@@ -25,8 +54,7 @@ pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
         let Some(file) = file else {
             if *line != GROUP_SEPARATOR {
                 // It must not pass for a match of the file above, or for our own heading.
-                let after_number = line.trim_start_matches(|sign: char| sign.is_ascii_digit());
-                if after_number.starts_with([':', '-', '|']) || line.starts_with(ROOT_HEADING) {
+                if looks_like_entry(line) || line.starts_with(ROOT_HEADING) {
                     return None;
                 }
                 current = None;
@@ -52,12 +80,7 @@ pub fn regroup(lines: &[&str], level: Level) -> Option<Regrouped> {
         has_bare_context |= !mark.is_empty();
         text.extend([mark, shown, "\n"]);
     }
-    let how_to_read = if has_bare_context {
-        "under each file, : starts a match and | a context line"
-    } else {
-        "each file is named once, above its lines"
-    };
-    Some((text, how_to_read))
+    Some((text, NOTES[usize::from(has_bare_context)]))
 }
 
 /// Whether `rest` starts with `:12:` or `-12-`.

@@ -1,14 +1,24 @@
-//! Search results, path lists and trees, regrouped without loss and in their own order.
+//! Search results, path lists, trees, tables and Git's reports, regrouped without loss and in their own order.
 
+mod blocks;
+mod columns;
+mod commits;
 #[cfg(test)]
 mod decoder;
+mod files;
 mod grep;
+mod labelled;
 mod paths;
+mod prefixes;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-use super::{Kind, Options, Rewrite};
+pub(super) use blocks::{Content, blocks};
+
+use self::blocks::Block;
+use super::{Kind, Level, Options, Rewrite, Source, log};
 use crate::tokens;
 
 /// A listing may have this many other lines, such as a heading and a total, and one more for every twenty entries.
@@ -19,30 +29,95 @@ const SAMPLED_LINES: usize = 60;
 
 /// A regrouped text, and the clause that says how to read it.
 type Regrouped = (String, &'static str);
-type Form = dyn Fn(&[&str]) -> Option<Regrouped>;
 
+/// Regroups a text of unknown origin, if nearly all of it is listings.
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
-    let level = options.level;
+    let is_search = matches!(options.source, Source::Search);
     let mut sample: Vec<_> = text.lines().take(SAMPLED_LINES).collect();
     if sample.len() == SAMPLED_LINES {
         // Context lines cannot be read without the match that they lead up to.
         sample.truncate(sample.iter().rposition(|line| *line == grep::GROUP_SEPARATOR).unwrap_or(SAMPLED_LINES));
     }
-    let forms: [&Form; 4] =
-        [&tree::regroup, &paths::regroup, &paths::regroup_folders, &move |lines| grep::regroup(lines, level)];
-    let form = forms.into_iter().find(|form| form(&sample).is_some())?;
+    // A compiler's messages look like matches, and the log rules do more for them.
+    let diagnostics = sample.iter().filter(|line| log::is_diagnostic(line)).count();
+    if !is_search && options.level > Level::Lossless && diagnostics * 3 > sample.len() {
+        return None;
+    }
+    let forms = [tree::regroup, paths::regroup, paths::regroup_folders, grep::regroup];
+    let whole = forms.into_iter().find(|form| form(&sample).is_some()).and_then(|form| {
+        let lines = lines_of(text);
+        let (regrouped, note) = form(&lines)?;
+        let pays = tokens::estimate(&regrouped) < tokens::estimate(&lines.join("\n"));
+        assemble(&lines, vec![Block { lines: 0..lines.len(), text: pays.then_some(regrouped), note }])
+    });
+    let in_blocks = || {
+        let content = if is_search { Content::Matches } else { Content::Output };
+        // The sample may end within a block, so half of it will do.
+        if covered(&sample, &blocks(&sample, content)) * 2 < sample.iter().filter(|line| !line.is_empty()).count() {
+            return None;
+        }
+        // The lines of a test run share their paths too, and the log rules do more for them.
+        if !is_search && options.kinds.contains(&Kind::Log) && log::is_log(text) {
+            return None;
+        }
+        let lines = lines_of(text);
+        let blocks = blocks(&lines, content);
+        is_listing(&lines, covered(&lines, &blocks)).then(|| assemble(&lines, blocks))?
+    };
+    whole.or_else(in_blocks).map(|rewrite| finish(rewrite, true))
+}
 
-    // Where only some lines end in a carriage return, it belongs to the matched text.
+/// Regroups whatever listings there are in a stretch of a command's output. [`finish`] completes the result.
+pub(super) fn regroup(text: &str, content: Content) -> Option<Rewrite> {
+    let lines = lines_of(text);
+    assemble(&lines, blocks(&lines, content))
+}
+
+/// What must stand between a regrouped stretch and the text after it, whose lines could pass for the last file's.
+pub(super) fn separator(rewrite: &Rewrite, following: &str) -> &'static str {
+    if !rewrite.notes.iter().any(|note| grep::NOTES.contains(&note.as_str())) || following.is_empty() {
+        return "\n";
+    }
+    let is_numbered =
+        |line: &str| line.starts_with(|first: char| first.is_ascii_digit()) && grep::looks_like_entry(line);
+    if following.lines().take(3).any(is_numbered) { "\n(end of lines in that file)\n" } else { "\n\n" }
+}
+
+/// Completes a text in which listings were regrouped, once it is known what else was done to it.
+pub(super) fn finish(mut rewrite: Rewrite, only_regrouped: bool) -> Rewrite {
+    if let Some(open) = rewrite.text.trim_end().strip_suffix(blocks::ROOT_END.trim_end()) {
+        rewrite.text.truncate(open.len().saturating_sub(1));
+    }
+    if only_regrouped {
+        rewrite.notes.insert(0, "nothing left out".into());
+    }
+    rewrite
+}
+
+/// Where only some lines end in a carriage return, it belongs to the matched text.
+fn lines_of(text: &str) -> Vec<&str> {
     let is_crlf = text.split_inclusive('\n').all(|line| line.ends_with("\r\n") || !line.ends_with('\n'));
-    let lines: Vec<_> = if is_crlf { text.lines().collect() } else { text.split_terminator('\n').collect() };
-    let (mut regrouped, how_to_read) = form(&lines)?;
-    regrouped.pop();
-    (tokens::estimate(&regrouped) < tokens::estimate(&lines.join("\n"))).then(|| Rewrite {
-        kind: Kind::Listing,
-        text: regrouped,
-        notes: vec![format!("nothing left out; {how_to_read}")],
-        only_minified: false,
-    })
+    if is_crlf { text.lines().collect() } else { text.split_terminator('\n').collect() }
+}
+
+fn covered(lines: &[&str], blocks: &[Block]) -> usize {
+    blocks.iter().flat_map(|block| &lines[block.lines.clone()]).filter(|line| !line.trim().is_empty()).count()
+}
+
+fn assemble(lines: &[&str], blocks: Vec<Block>) -> Option<Rewrite> {
+    let (mut text, mut notes, mut at) = (String::new(), Vec::<String>::new(), 0);
+    for block in blocks {
+        let Some(regrouped) = block.text else { continue };
+        text.extend(lines[at..block.lines.start].iter().flat_map(|line| [line, "\n"]));
+        text.push_str(&regrouped);
+        at = block.lines.end;
+        if !block.note.is_empty() && !notes.iter().any(|note| note == block.note) {
+            notes.push(block.note.into());
+        }
+    }
+    text.extend(lines[at..].iter().flat_map(|line| [line, "\n"]));
+    text.pop();
+    (at > 0).then_some(Rewrite { kind: Kind::Listing, text, notes, only_minified: false })
 }
 
 /// Whether `entries` of the `lines` are enough to call them a listing, rather than a document or diff that quotes one.

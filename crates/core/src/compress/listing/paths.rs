@@ -1,11 +1,22 @@
 //! Lists of paths, and the output of `ls -R`, as one line for each run of names in a folder: `src/: a.rs b.rs`.
 
+use std::ops::Range;
+
+use super::blocks::{Block, runs};
 use super::{ROOT_HEADING, Regrouped, folder, is_listing, is_path, shared_root};
 
-const HOW_TO_READ: &str = "\"dir/: a b\" means dir/a and dir/b";
+pub const HOW_TO_READ: &str = "\"dir/: a b\" means dir/a and dir/b";
+
+pub fn find(lines: &[&str]) -> Vec<Block> {
+    let block = |run: Range<usize>| regroup(&lines[run.clone()]).map(|(text, note)| Block::new(run, text, note));
+    runs(lines, |line| is_entry(line)).into_iter().filter_map(block).collect()
+}
+
+fn is_entry(line: &str) -> bool {
+    is_path(line) && !line.contains([',', '='])
+}
 
 pub fn regroup(lines: &[&str]) -> Option<Regrouped> {
-    let is_entry = |line: &str| is_path(line) && !line.contains([',', '=']);
     let paths: Vec<_> = lines.iter().copied().filter(|line| is_entry(line)).collect();
     let is_nested = |path: &str| path.contains(['/', '\\']) && path.contains(char::is_alphabetic);
     if !is_listing(lines, paths.len()) || paths.iter().filter(|path| is_nested(path)).count() * 2 < paths.len() {
@@ -44,13 +55,13 @@ pub fn regroup(lines: &[&str]) -> Option<Regrouped> {
 }
 
 /// The folder that holds `path`, which may itself end in a separator.
-fn parent(path: &str) -> &str {
+pub fn parent(path: &str) -> &str {
     folder(path.strip_suffix(['/', '\\']).unwrap_or(path))
 }
 
 /// `ls -R`: blocks of a folder and its names, between blank lines.
 pub fn regroup_folders(lines: &[&str]) -> Option<Regrouped> {
-    // `ls -l` has a mode and a time on each line, and is left as it is.
+    // `ls -l` has a mode and a time on each line, and a form of its own.
     let is_name = |name: &&str| is_path(&format!("./{name}")) && !name.starts_with(' ') && !name.starts_with("total ");
     let blocks: Vec<_> = lines.split(|line| line.is_empty()).filter(|block| !block.is_empty()).collect();
     let (mut text, mut root) = (String::new(), None);
@@ -71,7 +82,7 @@ pub fn regroup_folders(lines: &[&str]) -> Option<Regrouped> {
     has_subfolders.then_some((text, HOW_TO_READ))
 }
 
-fn push_names<'a>(text: &mut String, folder: &str, names: impl Iterator<Item = &'a str>) {
+pub fn push_names<'a>(text: &mut String, folder: &str, names: impl Iterator<Item = &'a str>) {
     text.extend([folder, ":"]);
     for name in names {
         // Any space would split the name, such as the narrow one that macOS puts in a screenshot's.

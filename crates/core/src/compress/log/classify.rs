@@ -1,22 +1,24 @@
 //! Gives each line of one stream its role, from its own shape and from the block it stands in.
 
 use super::group::grouped;
-use super::line::{Line, Role, starts_with_any};
+use super::line::{Line, Role, after_number, starts_with_any};
 use super::tone::{self, Tone};
-use super::{diagnostics, frames, progress, record, runners, shell_trace};
+use super::{colour, diagnostics, forms, frames, record, ruff, runners, steps};
 
-/// Fewer steps than this are no flood, and may be sentences that happen to start with "Loading".
-const FEWEST_STEPS: usize = 5;
-const FEWEST_OF_A_KIND: usize = 3;
+/// Fewer lines of a form than this may be sentences that happen to fit it.
+const FEWEST_OF_A_FORM: usize = 3;
 
 pub fn assign_roles(lines: &mut [Line]) {
     mark_exact(lines);
     let has_verdict = lines.iter().any(|line| line.role != Role::Exact && runners::is_verdict(line.text.trim_start()));
-    let traced = shell_trace::is_on(lines);
+    let is_traced = lines.iter().any(|line| line.role != Role::Exact && is_traced_command(line.text));
     let (mut at, mut in_failure) = (0, false);
     while at < lines.len() {
         let text = lines[at].text.trim();
-        if lines[at].role == Role::Exact {
+        if matches!(lines[at].role, Role::Exact | Role::Table) {
+            if in_failure {
+                lines[at].role = Role::Exact;
+            }
             at += 1;
             continue;
         }
@@ -29,10 +31,12 @@ pub fn assign_roles(lines: &mut [Line]) {
             (Role::Frame, Role::FrameRest, length)
         } else if in_failure {
             (if runners::is_verdict(text) { Role::Verdict } else { Role::Detail }, Role::Detail, 1)
-        } else if let Some(length) = shell_trace::nested_command(&lines[at..]).filter(|_| traced) {
-            (Role::Trace, Role::Trace, length)
+        } else if is_traced && is_nested_command(lines[at].text) {
+            (Role::Trace, Role::Trace, 1)
+        } else if let Some(length) = ruff::length(&lines[at..]) {
+            (Role::Alert, Role::Detail, length)
         } else {
-            let role = own_role(&mut lines[at], has_verdict);
+            let role = own_role(&mut lines[at..], has_verdict);
             let rest = if matches!(role, Role::Passed | Role::Skipped) { Role::Scaffold } else { Role::Detail };
             (role, rest, 1 + attached(role, &lines[at..]))
         };
@@ -43,36 +47,65 @@ pub fn assign_roles(lines: &mut [Line]) {
         }
         at += length;
     }
-    keep_rare_steps(lines);
+    keep_odd_progress(lines);
+    steps::mark(lines);
 }
 
-/// The one "Waiting" among a hundred "Compiling" is news.
-fn keep_rare_steps(lines: &mut [Line]) {
-    let steps: Vec<_> = (0..lines.len()).filter(|&at| lines[at].role == Role::Progress).collect();
-    for kind in grouped(steps.iter().copied(), |at| progress::verb(lines[at].text.trim())) {
-        if steps.len() < FEWEST_STEPS || kind.len() < FEWEST_OF_A_KIND {
-            kind.into_iter().for_each(|at| lines[at].role = Role::Unknown);
+/// A command that `set -x` echoes for the script itself. Without one, `++ ` means something else.
+fn is_traced_command(text: &str) -> bool {
+    text.strip_prefix("+ ").is_some_and(|command| !command.starts_with(' '))
+}
+
+/// A nested command on one line. Where a quote stays open, other output may stand among the argument's lines.
+fn is_nested_command(text: &str) -> bool {
+    text.starts_with("++")
+        && text.trim_start_matches('+').starts_with(' ')
+        && text.replace("\\'", "").matches('\'').count().is_multiple_of(2)
+}
+
+/// A form that is rare in this log is news, and so is another colour than the form usually has.
+fn keep_odd_progress(lines: &mut [Line]) {
+    let steps = (0..lines.len()).filter(|&at| lines[at].role == Role::Progress);
+    for alike in grouped(steps, |at| lines[at].form.map(|form| form.id)) {
+        let colours: Vec<_> = alike.iter().map(|&at| lines[at].colours).collect();
+        if alike.len() < FEWEST_OF_A_FORM {
+            alike.iter().for_each(|&at| lines[at].role = Role::Unknown);
         }
+        colour::odd_ones(&colours).for_each(|position| lines[alike[position]].role = Role::Unknown);
     }
 }
 
-fn own_role(line: &mut Line, has_verdict: bool) -> Role {
+/// The role of the first of `lines`.
+fn own_role(lines: &mut [Line], has_verdict: bool) -> Role {
+    let is_marks = |text: &str| !text.contains(' ');
+    let marks_follow = lines.get(1).and_then(|next| forms::without_share(next.text)).is_some_and(is_marks);
+    let line = &mut lines[0];
     let text = line.text.trim();
     if runners::is_verdict(text) {
         return Role::Verdict;
     }
-    if let Some(role) = runners::role(text).filter(|_| !runners::is_other_tick(line.text, has_verdict)) {
-        return role;
+    line.form = forms::of(text).filter(|form| match form.role {
+        Role::Progress => line.tone == Tone::Calm,
+        // pytest goes on with the same file on the next line, where a test may fail.
+        Role::PassedFile if marks_follow => false,
+        Role::Passed if line.colours.warning() == Some("red") => false,
+        _ => !runners::is_other_tick(line.text, has_verdict),
+    });
+    if let Some(form) = line.form {
+        if form.ends_in_result() {
+            line.tone = line.tone.min(Tone::Worried);
+        }
+        return form.role;
     }
     if diagnostics::is_diagnostic(line.text) {
         return Role::Diagnostic;
     }
-    if line.tone == Tone::Calm && progress::matches(text) {
-        return Role::Progress;
+    if record::continues_error(text) && record::has_time(text) {
+        return Role::Detail;
     }
     if let Some(tone) = record::tone(line.text) {
         line.tone = line.tone.max(tone);
-        return if record::continues_error(text) { Role::Detail } else { Role::Record };
+        return Role::Record;
     }
     if opens_with_trouble(line) { Role::Alert } else { Role::Unknown }
 }
@@ -80,7 +113,7 @@ fn own_role(line: &mut Line, has_verdict: bool) -> Role {
 fn opens_with_trouble(line: &Line) -> bool {
     const OPENINGS: [&str; 6] = ["npm warn ", "npm error ", "npm ERR! ", "error[", "Caused by: ", "Exception in "];
     let first_word = line.text.split_inclusive(' ').next().filter(|word| word.len() < line.text.len());
-    starts_with_any(line.text.trim_start(), &["not ok ", "--- FAIL: "])
+    starts_with_any(line.text.trim_start(), &["not ok ", "--- FAIL: ", "× "])
         || starts_with_any(line.text, &OPENINGS)
         || (line.tone == Tone::Alarmed && first_word.is_some_and(|word| tone::of(word) == Tone::Alarmed))
 }
@@ -90,7 +123,12 @@ fn attached(role: Role, lines: &[Line]) -> usize {
     let indent = lines[0].indent();
     let deeper = lines[1..].iter().take_while(|line| line.role != Role::Exact && line.indent() > indent);
     if lines.get(1).is_some_and(|line| line.text.trim() == "---") {
-        return if matches!(role, Role::Passed | Role::Skipped | Role::Alert) { deeper.count() } else { 0 };
+        let (length, is_routine) = (deeper.clone().count(), deeper.clone().all(|line| is_routine_yaml(line.text)));
+        return match role {
+            Role::Passed | Role::Skipped if is_routine => length,
+            Role::Alert => length,
+            _ => 0,
+        };
     }
     if !matches!(role, Role::Alert | Role::Diagnostic) {
         return 0;
@@ -102,21 +140,33 @@ fn attached(role: Role, lines: &[Line]) -> usize {
     lines[1..].iter().take_while(is_excerpt).count()
 }
 
+/// What node:test says of every test.
+fn is_routine_yaml(text: &str) -> bool {
+    let fraction = text.trim().strip_prefix("duration_ms: ").and_then(after_number);
+    matches!(text.trim(), "---" | "..." | "type: 'test'" | "type: 'suite'")
+        || fraction.is_some_and(|rest| rest.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.')))
+}
+
 /// Diff hunks, fenced blocks and tables.
 fn mark_exact(lines: &mut [Line]) {
     let mut at = 0;
     while at < lines.len() {
         let (text, rest) = (lines[at].text, lines[at + 1..].iter().map(|line| line.text));
-        let length = if text.starts_with("@@") {
-            1 + rest.take_while(|text| text.is_empty() || text.starts_with([' ', '+', '-', '\\'])).count()
+        let (role, length) = if text.starts_with("@@") {
+            (
+                Role::Exact,
+                1 + rest.take_while(|text| text.is_empty() || text.starts_with([' ', '+', '-', '\\'])).count(),
+            )
         } else if text.starts_with("```") {
-            2 + rest.take_while(|text| !text.starts_with("```")).count()
+            (Role::Exact, 2 + rest.take_while(|text| !text.starts_with("```")).count())
         } else if is_table_rule(text) {
-            1 + rest.take_while(|text| text.contains(['|', '│'])).count()
+            (Role::Table, 1 + rest.take_while(|text| text.contains(['|', '│'])).count())
+        } else if text.contains("- -") && text.contains("--") && text.chars().all(|sign| "- ".contains(sign)) {
+            (Role::Table, 1 + rest.take_while(|text| !text.is_empty()).count())
         } else {
-            0
+            (Role::Unknown, 0)
         };
-        lines[at..].iter_mut().take(length).for_each(|line| line.role = Role::Exact);
+        lines[at..].iter_mut().take(length).for_each(|line| line.role = role);
         at += length.max(1);
     }
 }

@@ -1,8 +1,8 @@
 //! Decides whether a text is a log at all.
 
 use super::line::{Line, Role, after_number, starts_like, starts_with_any};
-use super::terminal;
-use crate::compress::Level;
+use super::{prefix, terminal};
+use crate::compress::{Level, Source};
 
 const WINDOW_BYTES: usize = 8 * 1024;
 const FEWEST_SIGNS: usize = 4;
@@ -20,28 +20,39 @@ pub fn worth_reading(text: &str) -> bool {
     }
     let has_signs = |from: usize| {
         let screen = terminal::read(window(from), Level::Balanced);
-        screen.redraws + super::classified(&screen.text).iter().filter(|line| is_sign(line)).count() >= FEWEST_SIGNS
+        let signs = super::classified(&screen).iter().filter(|line| is_sign(line) || !line.stamp.is_empty()).count();
+        screen.redraws + signs >= FEWEST_SIGNS
     };
     text.len() <= 8 * WINDOW_BYTES || (0..=4).any(|quarter| has_signs((text.len() - WINDOW_BYTES) * quarter / 4))
 }
 
-/// Enough lines are recognised; fewer will do beside a verdict or a CI runner's stamps.
-pub fn is_log(lines: &[Line], redraws: usize) -> bool {
-    let count = |counts: fn(&Line) -> bool| lines.iter().filter(|line| counts(line)).count();
-    let signs = redraws + count(is_sign);
-    let others = count(|line| matches!(line.role, Role::Unknown | Role::Exact) && !is_sign(line));
-    let is_document = count(|line| line.text.starts_with("```") && line.stamp.is_empty()) >= 2;
-    let others_per_sign = if count(|line| line.role == Role::Verdict) > 0 && !is_document { 9 } else { 2 };
-    signs >= FEWEST_SIGNS && others <= signs * others_per_sign
+/// Enough lines are recognised. Fewer will do beside a verdict, or from a command that is known to print no file.
+pub fn is_log(lines: &[Line], redraws: usize, source: Source) -> bool {
+    let count = |counts: &dyn Fn(&Line) -> bool| lines.iter().filter(|line| counts(line)).count();
+    let from_runner = prefix::has_runner_stamps(lines);
+    let from_command = matches!(source, Source::Command(_));
+    let is_sign = |line: &Line| {
+        is_sign(line) || (from_runner && !line.stamp.is_empty()) || (from_command && line.label.starts_with('['))
+    };
+    let signs = redraws + count(&is_sign);
+    let others = count(&|line| matches!(line.role, Role::Unknown | Role::Exact | Role::Table) && !is_sign(line));
+    let is_document = count(&|line| line.text.starts_with("```") && line.stamp.is_empty()) >= 2;
+    let is_likely = from_command || count(&|line| line.role == Role::Verdict) > 0;
+    let is_query = lines.iter().rev().take(3).any(|line| counts_rows(line.text));
+    signs >= FEWEST_SIGNS && others <= signs * if is_likely && !is_document { 9 } else { 2 } && !is_query
 }
 
 fn is_sign(line: &Line) -> bool {
-    let from_runner = line.stamp.contains('T') && line.text.contains(char::is_alphabetic);
-    from_runner || !matches!(line.role, Role::Blank | Role::Unknown | Role::Exact | Role::Detail)
+    !matches!(line.role, Role::Blank | Role::Unknown | Role::Exact | Role::Table | Role::Detail)
+}
+
+/// `(100 rows)` or `100 rows in set`.
+fn counts_rows(text: &str) -> bool {
+    after_number(text.trim_start_matches('(')).is_some_and(|rest| starts_with_any(rest, &[" rows)", " rows in set"]))
 }
 
 /// Source code, a diff, a commit, JSON or Markdown.
-fn opens_file(line: &str) -> bool {
+pub fn opens_file(line: &str) -> bool {
     const OPENINGS: &[&str] = &[
         "#!",
         "#include",

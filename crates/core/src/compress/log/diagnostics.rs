@@ -1,15 +1,19 @@
 //! The one-line messages of compilers and linters, regrouped so that a file and a message are each stated once.
 
+use std::borrow::Cow;
+
 use super::group::grouped;
 use super::line::{Fate, Line, Role, after_number, starts_with_any};
+use super::notes::Notes;
+use crate::tokens;
 
 const FEWEST: usize = 4;
 
 struct Diagnostic<'a> {
-    /// Empty under a heading that names the file, as ESLint prints them.
+    /// Empty in the line itself where a heading names the file, as ESLint prints them.
     file: &'a str,
     place: &'a str,
-    message: &'a str,
+    message: Cow<'a, str>,
 }
 
 pub fn is_diagnostic(text: &str) -> bool {
@@ -24,7 +28,9 @@ fn parse(text: &str) -> Option<Diagnostic<'_>> {
         let (place, message) = text.trim_start().split_once("  ")?;
         let is_place = after_number(after_number(place)?.strip_prefix(':')?)?.is_empty();
         let message = message.trim_start();
-        return (is_place && starts_with_any(message, &SEVERITIES)).then_some(Diagnostic { file: "", place, message });
+        let unpadded = || message.split("  ").map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>();
+        let is_diagnostic = is_place && starts_with_any(message, &SEVERITIES);
+        return is_diagnostic.then(|| Diagnostic { file: "", place, message: unpadded().join("  ").into() });
     }
     let (location, message) = text.split_once(' ')?;
     let location = location.strip_suffix(':')?;
@@ -38,7 +44,9 @@ fn parse(text: &str) -> Option<Diagnostic<'_>> {
     after_number(place).filter(|_| file.contains('.'))?;
     let rule = message.trim_start_matches(|sign: char| sign.is_ascii_uppercase());
     let has_rule = rule.len() < message.len() && after_number(rule).is_some_and(|rest| rest.starts_with([' ', ':']));
-    (has_rule || starts_with_any(message, &SEVERITIES)).then_some(Diagnostic { file, place, message })
+    let from_go = file.ends_with(".go") && place.contains(':') && message.starts_with(char::is_alphabetic);
+    let is_diagnostic = has_rule || from_go || starts_with_any(message, &SEVERITIES);
+    is_diagnostic.then_some(Diagnostic { file, place, message: message.into() })
 }
 
 /// A diagnostic with the notes and indented lines that explain it.
@@ -47,7 +55,7 @@ struct Entry<'a> {
     explanation: Vec<&'a str>,
 }
 
-pub fn group(lines: &mut [Line]) {
+pub fn group(lines: &mut [Line], notes: &mut Notes) {
     let mut at = 0;
     while at < lines.len() {
         let (entries, length) = read_entries(&lines[at..]);
@@ -58,37 +66,44 @@ pub fn group(lines: &mut [Line]) {
         }
         let mut grouped = by_file(&entries);
         if entries.iter().all(|entry| !entry.diagnostic.file.is_empty()) {
-            grouped = std::cmp::min_by_key(grouped, by_message(&entries), String::len);
+            grouped = std::cmp::min_by_key(grouped, by_message(&entries), |text| tokens::estimate(text));
         }
         // The familiar form is worth a fifth.
         if grouped.len() * 5 < run.iter().map(|line| line.text.len() + 1).sum::<usize>() * 4 {
             run.iter_mut().for_each(|line| line.fate = Fate::Merged);
             run[0].fate = Fate::Replace(grouped.trim_end_matches('\n').into());
+            notes.explain("diagnostics grouped, with every line:column");
         }
     }
 }
 
-pub fn note(lines: &[Line]) -> Option<String> {
-    let grouped = lines.iter().any(|line| line.role == Role::Diagnostic && line.fate == Fate::Merged);
-    grouped.then(|| "diagnostics grouped, with every line:column".into())
-}
-
 /// The diagnostics in a row at the start of `lines`, and how many lines they take.
 fn read_entries<'a>(lines: &[Line<'a>]) -> (Vec<Entry<'a>>, usize) {
-    let mut entries: Vec<Entry> = Vec::new();
-    let mut length = 0;
-    for line in lines.iter().take_while(|line| line.is_kept()) {
+    let (mut entries, mut length, mut heading) = (Vec::<Entry>::new(), 0, "");
+    for (at, line) in lines.iter().enumerate().take_while(|(_, line)| line.is_kept() && line.stamp.is_empty()) {
         let diagnostic = if line.role == Role::Diagnostic { parse(line.text) } else { None };
         let is_indented = line.indent() > 0 && matches!(line.role, Role::Unknown | Role::Detail);
         match (diagnostic, entries.last_mut()) {
             (Some(note), Some(entry)) if note.message.starts_with("note:") => entry.explanation.push(line.text),
-            (Some(diagnostic), _) if line.stamp.is_empty() => entries.push(Entry { diagnostic, explanation: vec![] }),
+            (Some(mut diagnostic), _) => {
+                diagnostic.file = if diagnostic.file.is_empty() { heading } else { diagnostic.file };
+                entries.push(Entry { diagnostic, explanation: Vec::new() });
+            }
             (None, Some(entry)) if is_indented => entry.explanation.push(line.text),
+            (None, _) if names_file(&lines[at..]) => heading = line.text,
+            (None, Some(_)) if line.role == Role::Blank && names_file(&lines[at + 1..]) => {}
             _ => break,
         }
         length += 1;
     }
     (entries, length)
+}
+
+/// Whether `lines` start with the file that ESLint names above its messages.
+fn names_file(lines: &[Line]) -> bool {
+    let [heading, first, ..] = lines else { return false };
+    let is_path = heading.role == Role::Unknown && heading.indent() == 0 && heading.text.contains(['/', '\\']);
+    is_path && first.role == Role::Diagnostic && first.indent() > 0 && first.is_kept() && first.stamp.is_empty()
 }
 
 fn by_file(entries: &[Entry]) -> String {
@@ -97,8 +112,8 @@ fn by_file(entries: &[Entry]) -> String {
         if !in_file[0].diagnostic.file.is_empty() {
             text.extend([in_file[0].diagnostic.file, "\n"]);
         }
-        for same in grouped(in_file, |entry| (entry.diagnostic.message, &entry.explanation)) {
-            text.extend([&places(&same), " ", same[0].diagnostic.message, "\n"]);
+        for same in grouped(in_file, |entry| (&entry.diagnostic.message, &entry.explanation)) {
+            text.extend([&*places(&same), " ", &*same[0].diagnostic.message, "\n"]);
             text.extend(same[0].explanation.iter().flat_map(|line| [line, "\n"]));
         }
     }
@@ -107,8 +122,8 @@ fn by_file(entries: &[Entry]) -> String {
 
 fn by_message(entries: &[Entry]) -> String {
     let mut text = String::new();
-    for same in grouped(entries, |entry| (entry.diagnostic.message, &entry.explanation)) {
-        text.extend([same[0].diagnostic.message, "\n"]);
+    for same in grouped(entries, |entry| (&entry.diagnostic.message, &entry.explanation)) {
+        text.extend([&*same[0].diagnostic.message, "\n"]);
         text.extend(same[0].explanation.iter().flat_map(|line| [line, "\n"]));
         for in_file in same.chunk_by(|a, b| a.diagnostic.file == b.diagnostic.file) {
             text.extend(["  at ", in_file[0].diagnostic.file, ":", &places(in_file), "\n"]);

@@ -10,8 +10,9 @@ const FEWEST_LINES: usize = 4;
 
 pub fn fold(lines: &mut [Line]) {
     let mut seen = HashSet::new();
-    let is_source = |line: &Line| matches!(line.role, Role::Detail | Role::Blank) && line.text.starts_with("    ");
-    let is_marked = |line: &Line| line.role == Role::Detail && line.text.starts_with(">   ");
+    let is_shown = |line: &Line| matches!(line.role, Role::Detail | Role::Blank) && line.is_kept();
+    let is_source = |line: &Line| is_shown(line) && line.text.starts_with("    ");
+    let is_marked = |line: &Line| is_shown(line) && line.text.starts_with(">   ");
     for excerpt in lines.chunk_by_mut(|a, b| is_source(a) && (is_source(b) || is_marked(b))) {
         let [source @ .., marked] = excerpt else { continue };
         if source.len() < FEWEST_LINES || !is_marked(marked) {

@@ -1,9 +1,11 @@
-//! Stack traces: the place of the throw and the project's own frames stay, the rest is counted.
+//! Stack traces: the place of the throw and the frames that could be the project's stay, the rest is counted.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::line::{Fate, Line, Noise, Role, after_number, contains_any, starts_with_any};
+use super::libraries::Project;
+use super::line::{Fate, Line, Noise, Role, after_number};
+use super::notes::Notes;
 use super::tone::Tone;
 use crate::compress::Level;
 
@@ -27,19 +29,25 @@ pub fn length(lines: &[Line]) -> Option<usize> {
     let from_tap = Some(text).filter(|text| text.ends_with(')') && text.contains(" (node:"));
     let place = text.strip_prefix("at ").or(text.strip_prefix("❯ ")).or(from_tap)?;
     let ends_in_line = place.rsplit_once(':').and_then(|(_, line)| after_number(line)) == Some("");
-    (ends_in_line || (place.ends_with([')', ']']) && place.contains('('))).then_some(1)
+    // A second bracket is a remark, unless it names a jar.
+    let has_remark = place.contains(") (") || place.rsplit_once(") [").is_some_and(|(_, jar)| !jar.contains(':'));
+    (ends_in_line || (place.ends_with([')', ']']) && place.contains('(') && !has_remark)).then_some(1)
 }
 
 pub fn fold(lines: &mut [Line], level: Level) {
-    let mut seen = HashSet::new();
+    let (mut seen, project) = (HashSet::new(), Project::of(lines));
     let in_trace = |line: &Line| matches!(line.role, Role::Frame | Role::FrameRest) && line.is_kept();
     for trace in lines.chunk_by_mut(|a, b| in_trace(a) && in_trace(b)).filter(|trace| trace.len() > 2) {
         let mut frames = frames(trace);
-        if trace[0].text.trim_start().starts_with("File \"") {
+        let is_python = trace[0].text.trim_start().starts_with("File \"");
+        if is_python {
             // Python puts the innermost frame last.
             frames.reverse();
         }
-        let is_library: Vec<_> = frames.iter().map(|frame| trace[frame.clone()].iter().any(in_library)).collect();
+        // A Python frame's second line is source, which may name any place.
+        let names_library = |line: &Line| project.excludes(line.text) && (line.role == Role::Frame || !is_python);
+        let is_library = |frame: &[Line]| frame.iter().any(names_library) && is_plain(frame);
+        let is_library: Vec<_> = frames.iter().map(|frame| is_library(&trace[frame.clone()])).collect();
         let first_own = is_library.iter().position(|library| !library);
         let is_new = seen.insert(trace.iter().map(|line| line.text).collect::<Vec<_>>());
         for (depth, frame) in frames.into_iter().enumerate().skip(1) {
@@ -52,6 +60,27 @@ pub fn fold(lines: &mut [Line], level: Level) {
             }
         }
     }
+}
+
+/// Shortens the long folder that most of the frames in view lie in.
+pub fn state_folder_once(lines: &mut [Line], notes: &mut Notes) {
+    const FEWEST: usize = 8;
+    const SHORTEST_BYTES: usize = 24;
+    let mut frames: Vec<_> = lines.iter_mut().filter(|line| line.role == Role::Frame && line.is_kept()).collect();
+    let paths: Vec<_> = frames.iter().map(|frame| absolute_path(frame.text)).collect();
+    let sharing = |folder: &str| paths.iter().filter(|path| path.starts_with(folder)).count();
+    let folders =
+        paths.iter().take(FEWEST).flat_map(|path| path.match_indices('/').take(16).map(|(at, _)| &path[..=at]));
+    let worthwhile = folders.filter(|folder| folder.len() >= SHORTEST_BYTES && sharing(folder) >= FEWEST);
+    let Some(folder) = worthwhile.max_by_key(|folder| folder.len() * sharing(folder)) else { return };
+    for (frame, _) in frames.iter_mut().zip(&paths).filter(|(_, path)| path.starts_with(folder)) {
+        frame.fate = Fate::Replace(frame.text.replacen(folder, "…/", 1).into());
+    }
+    notes.explain(&format!("…/ in frames is {folder}"));
+}
+
+fn absolute_path(frame: &str) -> &str {
+    frame.split([' ', '(', '"']).find(|word| word.starts_with('/') && !word.contains(']')).unwrap_or_default()
 }
 
 fn frames(trace: &[Line]) -> Vec<Range<usize>> {
@@ -70,41 +99,22 @@ fn omit(frame: &mut [Line], noise: Noise) {
     }
 }
 
-fn in_library(line: &Line) -> bool {
-    const PLACES: &[&str] = &[
-        "node_modules/",
-        "node_modules\\",
-        "(node:",
-        " node:",
-        "(<anonymous>)",
-        "site-packages",
-        "dist-packages",
-        "/lib/python",
-        "\"<frozen ",
-        "/rustc/",
-        "/rustlib/",
-        "/.cargo/registry/",
-        "/go/src/runtime/",
-        "/go/src/testing/",
-        "/go/src/net/",
-        "/go/pkg/mod/",
-    ];
-    const PACKAGES: &[&str] = &[
-        "java.",
-        "javax.",
-        "jakarta.",
-        "jdk.",
-        "sun.",
-        "kotlin.",
-        "scala.",
-        "org.junit.",
-        "org.gradle.",
-        "org.apache.maven.",
-        "org.apache.catalina.",
-        "org.apache.tomcat.",
-        "org.springframework.",
-        "System.",
-    ];
-    let package = line.text.trim_start().strip_prefix("at ").map(|name| name.trim_start_matches("app//"));
-    contains_any(line.text, PLACES) || package.is_some_and(|name| starts_with_any(name, PACKAGES))
+/// Whether the frame has its runtime's form and nothing more.
+fn is_plain(frame: &[Line]) -> bool {
+    let is_word = |text: &str| !text.trim().contains(' ');
+    let is_carets = |line: &Line| line.text.chars().all(|sign| " ^~".contains(sign));
+    match frame {
+        [first, rest @ ..] if first.text.trim_start().starts_with("File \"") => {
+            first.text.rsplit_once(", in ").is_some_and(|(_, name)| is_word(name)) && rest.iter().skip(1).all(is_carets)
+        }
+        [call, place] => {
+            // A Rust function's name has spaces only within its angle brackets.
+            let name = call.text.split_once(": ").map_or("", |(_, name)| name.rsplit('>').next().unwrap_or(name));
+            let place = place.text.trim().trim_start_matches("at ");
+            is_word(place.split_once(" +0x").map_or(place, |(_, offset)| offset))
+                && !name.contains(' ')
+                && !call.text.contains(") (")
+        }
+        _ => true,
+    }
 }

@@ -1,5 +1,7 @@
 //! A line of a log: what it is, and what becomes of it.
 
+use super::colour::Colours;
+use super::forms::Form;
 use super::tone::Tone;
 
 #[derive(Debug)]
@@ -10,6 +12,9 @@ pub struct Line<'a> {
     /// The time that a CI runner or container engine put before the line, with its trailing space.
     pub stamp: &'a str,
     pub text: &'a str,
+    pub colours: Colours,
+    /// Set if a known tool's form accounts for all of the text.
+    pub form: Option<Form<'a>>,
     pub role: Role,
     pub tone: Tone,
     pub fate: Fate,
@@ -19,8 +24,10 @@ pub struct Line<'a> {
 pub enum Role {
     Blank,
     Unknown,
-    /// Part of a diff, table or fenced block.
+    /// Part of a diff or a fenced block, or of a table in a failure's report.
     Exact,
+    /// A row of data.
+    Table,
     /// Part of a failure's report, or the continuation of an alert.
     Detail,
     /// Opens with an error or a warning.
@@ -36,7 +43,12 @@ pub enum Role {
     Start,
     /// Belongs to the line before it, and goes if that does.
     Scaffold,
+    /// Stands above tests that all passed. It may also be what one of them printed.
+    Heading,
+    /// A known tool's step.
     Progress,
+    /// An unknown tool's step, in the shape that is usual in this log.
+    Step,
     /// A nested command echoed by `set -x`.
     Trace,
     /// The first line of a stack frame.

@@ -1,57 +1,90 @@
 //! Logs, test runs and build output.
 //!
-//! Every line gets a [`Role`](line::Role); each pass then decides the [`Fate`](line::Fate) of the lines whose role it
-//! knows, and [`render`] counts what is left out where it stood. A line that nothing recognises is never left out.
+//! A line is left out only when all of it is accounted for: by a known tool's form for success or progress ([`forms`]),
+//! by a shape that is common in this log ([`similar`]), or by an equal line that is shown. Every line gets a
+//! [`Role`](line::Role); each pass then decides the [`Fate`](line::Fate) of the lines whose role it knows, and
+//! [`render`] counts what is left out where it stood.
 
 mod classify;
+mod colour;
 mod detect;
 mod diagnostics;
 mod excerpts;
+mod failures;
+mod forms;
 mod frames;
 mod group;
+mod layout;
+mod libraries;
 mod line;
+mod notes;
+mod packages;
+mod pattern;
 mod prefix;
-mod progress;
 mod record;
+mod redraws;
 mod render;
 mod routine;
+mod ruff;
 mod runners;
-mod shell_trace;
-mod templates;
+mod shape;
+mod similar;
+mod steps;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod tone;
+mod unusual;
 mod warnings;
 
+pub(super) use detect::opens_file;
 pub(super) use diagnostics::is_diagnostic;
+pub(super) use runners::{is_verdict, opens_run};
+pub(super) use tone::is_calm;
 
 use self::line::Line;
-use super::{Kind, Level, Options, Rewrite};
+use self::notes::Notes;
+use self::terminal::Screen;
+use super::{Kind, Level, Options, Rewrite, Source};
 
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
-    if !detect::worth_reading(text) {
+    if matches!(options.source, Source::Search) || !detect::worth_reading(text) {
         return None;
     }
     let screen = terminal::read(text, options.level);
-    let mut lines = classified(&screen.text);
-    if !detect::is_log(&lines, screen.redraws) {
+    let mut lines = classified(&screen);
+    if !detect::is_log(&lines, screen.redraws, options.source) {
         return None;
     }
+    let mut notes = Notes::default();
+    if screen.redraws > 0 {
+        notes.left_out("progress");
+    }
     for stream in streams(&mut lines) {
-        shorten(stream, options.level);
+        shorten(stream, options.level, &mut notes);
     }
     lines.sort_by_key(|line| line.number);
+    if options.level > Level::Lossless {
+        frames::state_folder_once(&mut lines, &mut notes);
+    }
 
-    let (shown, mut notes) = render::render(&lines, options.level, screen.redraws > 0);
-    notes.extend(diagnostics::note(&lines));
+    let shown = render::render(&lines, options.level, &mut notes);
     let is_shorter = shown.len() < screen.text.trim_end_matches('\n').len() || screen.had_codes || screen.redraws > 0;
-    is_shorter.then_some(Rewrite { kind: Kind::Log, text: shown, notes, only_minified: false })
+    is_shorter.then(|| Rewrite { kind: Kind::Log, text: shown, notes: notes.into_clauses(), only_minified: false })
+}
+
+/// Whether the rules for logs apply to a text of unknown origin.
+pub(super) fn is_log(text: &str) -> bool {
+    detect::worth_reading(text) && {
+        let screen = terminal::read(text, Level::Balanced);
+        detect::is_log(&classified(&screen), screen.redraws, Source::Unknown)
+    }
 }
 
 /// The lines with their roles, ordered by stream: parallel jobs interleave, and each makes sense only by itself.
-fn classified(text: &str) -> Vec<Line<'_>> {
-    let mut lines = prefix::split(text);
+fn classified<'a>(screen: &'a Screen) -> Vec<Line<'a>> {
+    let mut lines = prefix::split(&screen.text);
+    lines.iter_mut().zip(&screen.colours).for_each(|(line, colours)| line.colours = *colours);
     lines.sort_by_key(|line| line.label);
     streams(&mut lines).for_each(classify::assign_roles);
     lines
@@ -62,14 +95,21 @@ fn streams<'a, 'b>(lines: &'a mut [Line<'b>]) -> impl Iterator<Item = &'a mut [L
 }
 
 /// A pass leaves alone what an earlier one has decided, so whole entries are merged before their frames are folded.
-fn shorten(stream: &mut [Line], level: Level) {
+fn shorten(stream: &mut [Line], level: Level, notes: &mut Notes) {
     routine::count_repeats(stream, level);
     if level > Level::Lossless {
         routine::omit(stream, level);
-        templates::fold(stream, level);
+        packages::fold(stream, notes);
+        similar::fold(stream, level, notes);
+        failures::fold(stream, notes);
         frames::fold(stream, level);
         excerpts::fold(stream);
-        diagnostics::group(stream);
+        ruff::fold(stream, notes);
+        diagnostics::group(stream, notes);
         warnings::fold(stream);
+    }
+    colour::name_warnings(stream);
+    if level > Level::Lossless {
+        layout::regroup(stream, notes);
     }
 }

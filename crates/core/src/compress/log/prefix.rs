@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::line::{Fate, Line, Role, after_number, is_number, starts_like};
+use super::colour::Colours;
+use super::line::{Fate, Line, Role, after_number, is_number, starts_like, starts_with_any};
 use super::record;
 use super::tone::Tone;
 
@@ -20,9 +21,18 @@ pub fn split(text: &str) -> Vec<Line<'_>> {
         let (label, rest) = line.split_at(style.and_then(|style| style(opening(line))).unwrap_or(0));
         let stamp = if label.starts_with('#') { elapsed_seconds(rest) } else { runner_stamp(rest) };
         let (stamp, text) = rest.split_at(stamp.unwrap_or(0));
-        Line { number, label, stamp, text, role: Role::Unknown, tone: Tone::Calm, fate: Fate::Keep }
+        let (colours, form) = (Colours::default(), None);
+        Line { number, label, stamp, text, colours, form, role: Role::Unknown, tone: Tone::Calm, fate: Fate::Keep }
     });
     lines.collect()
+}
+
+/// Whether the stamps are proved to be a CI runner's or BuildKit's. Other times may be part of the data.
+pub fn has_runner_stamps(lines: &[Line]) -> bool {
+    let is_runners = |line: &Line| {
+        line.label.starts_with('#') || line.label.ends_with('\t') || starts_with_any(line.text, &["##[", "[Pipeline]"])
+    };
+    lines.iter().any(is_runners)
 }
 
 fn opening(line: &str) -> &str {

@@ -19,9 +19,13 @@ pub fn tone(text: &str) -> Option<Tone> {
     }
     let timed = has_time(header);
     let stated = stated_level(header, timed);
-    let status = if timed || stated.is_some() { http_status(text) } else { None };
+    // A request's status speaks for an entry only where no unknown level stands before it.
+    let mut opening = header.split([' ', '[', ']', '"']).take_while(|word| !is_method(word));
+    let has_request = stated.is_some() || (timed && !opening.any(|word| word != "GIN" && may_be_level(word)));
+    let status = if has_request { http_status(text) } else { None };
     let by_status = status.map(|status| if status >= 400 { Tone::Worried } else { Tone::Calm });
-    stated.max(by_status).or_else(|| (timed && is_plain_entry(header)).then_some(Tone::Calm))
+    // Without a level nothing says that an entry is routine.
+    stated.max(by_status).or_else(|| (timed && is_from_daemon(header)).then_some(Tone::Worried))
 }
 
 fn header(text: &str) -> &str {
@@ -40,10 +44,13 @@ pub fn has_time(text: &str) -> bool {
 
 pub fn level(word: &str) -> Option<Tone> {
     match word {
-        "INFO" | "info" | "INF" | "Info" | "DEBUG" | "debug" | "DBG" | "Debug" | "TRACE" | "trace" | "NOTICE"
-        | "notice" | "Note" | "LOG" | "FINE" | "VERBOSE" => Some(Tone::Calm),
+        "INFO" | "info" | "INF" | "Info" | "DEBUG" | "debug" | "DBG" | "Debug" | "TRACE" | "trace" | "TRC" | "VRB"
+        | "LOG" | "FINE" | "VERBOSE" => Some(Tone::Calm),
+        "NOTICE" | "notice" | "Note" => Some(Tone::Worried),
         "WARN" | "warn" | "WRN" | "WARNING" | "warning" | "Warning" | "ERROR" | "error" | "ERR" | "Error" | "FATAL"
-        | "fatal" | "CRITICAL" | "crit" | "alert" | "emerg" | "SEVERE" | "PANIC" => Some(Tone::Alarmed),
+        | "fatal" | "FTL" | "CRIT" | "CRITICAL" | "crit" | "alert" | "emerg" | "SEVERE" | "PANIC" => {
+            Some(Tone::Alarmed)
+        }
         _ => None,
     }
 }
@@ -62,25 +69,31 @@ fn stated_level(header: &str, timed: bool) -> Option<Tone> {
     let is_clock = |word: &&str| word.len() > 5 && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let timed = timed || header.split(' ').next().filter(is_clock).is_some();
     let mut words = header.split_ascii_whitespace().take(if timed { HEADER_WORDS } else { 1 });
+    let mut follows_unknown_level = false;
     let tone = words.find_map(|word| {
         if let Some(value) = word.strip_prefix("level=") {
             return level(value.trim_matches('"'));
         }
         let name = word.trim_start_matches('[').split([']', ':']).next()?;
         let stands_out = word.starts_with('[') || (timed && word.ends_with(':')) || name.ends_with(char::is_uppercase);
-        level(name).filter(|_| stands_out)
+        let tone = level(name).filter(|_| stands_out);
+        follows_unknown_level |= tone.is_none() && may_be_level(name);
+        tone
     })?;
+    let tone = if follows_unknown_level { tone.max(Tone::Worried) } else { tone };
     // `DEBUG = True` is code.
     (timed || !header.split_ascii_whitespace().nth(1).is_some_and(|word| word.starts_with('='))).then_some(tone)
+}
+
+/// A word in capitals that is no time zone.
+fn may_be_level(word: &str) -> bool {
+    let is_zone = word == "UTC" || word == "MSK" || (word.len() <= 4 && word.ends_with('T'));
+    word.chars().count() >= 3 && word.chars().all(char::is_uppercase) && !is_zone
 }
 
 /// The status of the request that `text` logs.
 pub fn http_status(text: &str) -> Option<u16> {
     let words = || text.split_ascii_whitespace().map(|word| word.trim_start_matches('"'));
-    let is_method = |word: &str| {
-        let word = word.strip_prefix("method=").unwrap_or(word);
-        matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "HEAD" | "OPTIONS")
-    };
     let status = |word: &str| {
         let word = word.strip_prefix("status=").unwrap_or(word);
         word.parse().ok().filter(|status| word.len() == 3 && (100..600).contains(status))
@@ -90,8 +103,13 @@ pub fn http_status(text: &str) -> Option<u16> {
     words().skip(method).find_map(status).or_else(|| words().find_map(status))
 }
 
-/// Entries without a level: syslog, Redis, Go's logger, or a time with a fraction or in brackets.
-fn is_plain_entry(header: &str) -> bool {
+fn is_method(word: &str) -> bool {
+    let word = word.strip_prefix("method=").unwrap_or(word);
+    matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "HEAD" | "OPTIONS")
+}
+
+/// The entries of syslog and Redis, which have no level.
+fn is_from_daemon(header: &str) -> bool {
     let mut words = header.split(' ').filter(|word| !word.is_empty());
     let first = words.next().unwrap_or_default();
     let from_syslog = words.take(4).any(|word| {
@@ -102,16 +120,5 @@ fn is_plain_entry(header: &str) -> bool {
     let from_syslog = from_syslog
         || (has_month && header.get(6..).is_some_and(|rest| starts_like(rest, " 99:99:99 ")) && header.contains(": "));
     let from_redis = first.split_once(':').is_some_and(|(id, role)| is_number(id) && matches!(role, "M" | "C" | "S"));
-    const SHAPES: [&str; 7] = [
-        "9999/99/99 99:99:99",
-        "9999-99-99 99:99:99.999 ",
-        "9999-99-99 99:99:99,999 ",
-        "9999-99-99T99:99:99.999Z ",
-        "99:99:99.999 ",
-        "[9999-99-99 99:99:99",
-        "[99:99:99",
-    ];
-    let is_word = |word: &str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    let has_message = header.split(' ').any(is_word) && !header.contains(['\t', '|']);
-    from_syslog || from_redis || (has_message && SHAPES.iter().any(|shape| starts_like(header, shape)))
+    from_syslog || from_redis
 }

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::line::{Fate, Line, Noise, Role, starts_like};
-use super::record;
+use super::notes::Notes;
 use super::tone::Tone;
+use super::{prefix, record};
 use crate::compress::Level;
-
-const HEADINGS: &str = "test headings";
+use crate::marker;
 
 /// A line of the result.
 struct Row<'a> {
@@ -19,45 +19,38 @@ struct Row<'a> {
     is_entry: bool,
 }
 
-#[derive(Default)]
 struct Page<'a> {
     rows: Vec<Row<'a>>,
-    /// What is missing, in the words of the marker.
-    left_out: Vec<&'static str>,
+    notes: &'a mut Notes,
+    keeps_stamps: bool,
 }
 
-pub fn render(lines: &[Line], level: Level, had_redraws: bool) -> (String, Vec<String>) {
-    let mut page = Page::default();
-    if had_redraws {
-        page.note("progress");
-    }
+pub fn render<'a>(lines: &'a [Line], level: Level, notes: &'a mut Notes) -> String {
+    let keeps_stamps = level == Level::Lossless || !prefix::has_runner_stamps(lines);
+    let mut page = Page { rows: Vec::new(), notes, keeps_stamps };
     let mut rest = lines;
-    while let Some(line) = rest.first() {
+    while !rest.is_empty() {
         let gap = gap_length(rest);
         if gap == 0 || !page.count(&rest[..gap]) {
             for line in rest[..gap.max(1)].iter().filter(|line| line.fate != Fate::Merged) {
-                let is_edge = line.number == 0 || line.number + 1 == lines.len();
-                page.show(line, level == Level::Lossless || is_edge);
+                page.show(line, line.number == 0 || line.number + 1 == lines.len());
             }
-        }
-        if line.fate == Fate::Merged && line.role == Role::Record {
-            page.note("the shared words of repeated alerts");
         }
         rest = &rest[gap.max(1)..];
     }
     page.write()
 }
 
-/// How many lines in a row are left out, with the blank ones between them.
+/// How many lines in a row are left out, with the blank ones and the suites' headings between them.
 fn gap_length(lines: &[Line]) -> usize {
     if !lines[0].is_left_out() {
         return 0;
     }
     let joins = |line: &Line| line.fate == Fate::Follow || is_nested(line) == is_nested(&lines[0]);
-    let is_unseen =
-        |line: &&Line| (line.is_left_out() && joins(line)) || line.role == Role::Blank || line.fate == Fate::Merged;
-    let unseen = &lines[..lines.iter().take_while(is_unseen).count()];
-    unseen.iter().rposition(Line::is_left_out).map_or(0, |last| last + 1)
+    let is_between =
+        |line: &Line| (line.is_kept() && matches!(line.role, Role::Blank | Role::Heading)) || line.fate == Fate::Merged;
+    let length = lines.iter().take_while(|line| (line.is_left_out() && joins(line)) || is_between(line)).count();
+    lines[..length].iter().rposition(Line::is_left_out).map_or(0, |last| last + 1)
 }
 
 /// Whether the line is counted within its trace or excerpt, rather than with its neighbours.
@@ -85,20 +78,14 @@ impl Noise {
 }
 
 impl<'a> Page<'a> {
-    fn note(&mut self, what: &'static str) {
-        if !what.is_empty() && !self.left_out.contains(&what) {
-            self.left_out.push(what);
-        }
-    }
-
-    fn show(&mut self, line: &'a Line, needs_stamp: bool) {
+    fn show(&mut self, line: &'a Line, is_edge: bool) {
         let is_event = line.tone != Tone::Calm
             || matches!(line.role, Role::Alert | Role::Diagnostic | Role::Verdict | Role::Record)
             || line.text.starts_with("##[group]")
             || line.text.starts_with("E  ");
-        let mut stamp = if needs_stamp || is_event { line.stamp } else { "" };
+        let mut stamp = if self.keeps_stamps || is_edge || is_event { line.stamp } else { "" };
         if stamp != line.stamp {
-            self.note("the times of ordinary lines");
+            self.notes.left_out("the times of ordinary lines");
         }
         let text = if let Fate::Replace(text) = &line.fate { text } else { line.text };
         for text in text.split('\n') {
@@ -110,7 +97,7 @@ impl<'a> Page<'a> {
     }
 
     /// Puts a count in the place of `gap`, unless that saves too little.
-    fn count(&mut self, gap: &[Line<'a>]) -> bool {
+    fn count(&mut self, gap: &'a [Line]) -> bool {
         let mut counts: Vec<(Noise, usize)> = Vec::new();
         for line in gap {
             let Fate::Omit(noise) = line.fate else { continue };
@@ -120,7 +107,8 @@ impl<'a> Page<'a> {
             }
         }
         if counts.is_empty() {
-            self.note(HEADINGS);
+            self.notes.left_out("test announcements");
+            gap.iter().filter(|line| line.role == Role::Heading).for_each(|heading| self.show(heading, false));
             return true;
         }
         let label = gap.iter().all(|line| line.label == gap[0].label).then_some(gap[0].label);
@@ -129,22 +117,16 @@ impl<'a> Page<'a> {
 
         let indent = if is_nested(&gap[0]) { &gap[0].text[..gap[0].indent()] } else { "" };
         let sources = if label.is_none() { ", from several sources" } else { "" };
-        // Otherwise the count would seem to belong to the suite whose lines stand above it.
-        let follows_suite = self
-            .rows
-            .iter()
-            .rev()
-            .take(3)
-            .find(|row| !row.text.is_empty())
-            .is_some_and(|row| row.text.starts_with(' '));
-        let has_headings = gap.iter().any(|line| line.role == Role::Unknown && line.fate == Fate::Follow);
-        let suites = if follows_suite && has_headings { ", with their suite headings" } else { "" };
-        let text = format!("{indent}[… {}{sources}{suites}]", parts.join(", "));
-        if text.len() * 2 >= gap.iter().map(|line| line.stamp.len() + line.text.len() + 1).sum() {
+        let (headings, others): (Vec<_>, Vec<_>) = gap.iter().partition(|line| line.role == Role::Heading);
+        let suites = if headings.is_empty() { "" } else { "; the headings among them follow" };
+        let text = format!("{indent}{}", marker::fold(format!("{}{sources}{suites}", parts.join(", "))));
+        if text.len() * 2 >= others.iter().map(|line| line.stamp.len() + line.text.len() + 1).sum() {
             return false;
         }
-        counts.iter().for_each(|(noise, _)| self.note(noise.words()[2]));
+        let missing = counts.iter().map(|(noise, _)| noise.words()[2]).filter(|what| !what.is_empty());
+        missing.for_each(|what| self.notes.left_out(what));
         self.rows.push(Row { label, stamp: "", text: text.into(), is_entry: false });
+        headings.into_iter().for_each(|heading| self.show(heading, false));
         true
     }
 
@@ -156,10 +138,7 @@ impl<'a> Page<'a> {
         headings * 5 < labels.iter().map(|label| label.len()).sum::<usize>() * 4
     }
 
-    fn write(mut self) -> (String, Vec<String>) {
-        if self.left_out.contains(&Noise::Passed.words()[2]) {
-            self.left_out.retain(|what| *what != HEADINGS);
-        }
+    fn write(self) -> String {
         let with_headings = self.headings_pay();
         let (mut text, mut heading, mut dates) = (String::new(), "", Dates::default());
         for row in &self.rows {
@@ -175,12 +154,13 @@ impl<'a> Page<'a> {
             text.extend([if row.is_entry { dates.shorten(opening) } else { opening }, rest, "\n"]);
         }
         text.truncate(text.trim_end_matches('\n').len());
-        let notes = [
-            (!self.left_out.is_empty()).then(|| format!("left out {}", self.left_out.join(", "))),
-            with_headings.then(|| "==> x <== is the prefix of the lines below it".into()),
-            dates.any_dropped.then(|| "dates shown only when the date or hour changes".into()),
-        ];
-        (text, notes.into_iter().flatten().collect())
+        if with_headings {
+            self.notes.explain("==> x <== is the prefix of the lines below it");
+        }
+        if dates.any_dropped {
+            self.notes.explain("dates shown only when the date or hour changes");
+        }
+        text
     }
 }
 

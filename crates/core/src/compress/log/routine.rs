@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::line::{Fate, Line, Noise, Role};
+use super::line::{Fate, Line, Noise, Role, is_number};
 use super::tone::Tone;
 use crate::compress::Level;
 
@@ -12,10 +12,11 @@ const FEWEST_STEPS_TO_COUNT: usize = 20;
 
 /// Counts identical lines in a row.
 pub fn count_repeats(lines: &mut [Line], level: Level) {
-    let same = |a: &Line, b: &Line| a.text == b.text && a.stamp == b.stamp && a.number + 1 == b.number;
+    let same =
+        |a: &Line, b: &Line| (a.text, a.stamp, a.colours, a.number + 1) == (b.text, b.stamp, b.colours, b.number);
     for run in lines.chunk_by_mut(same).filter(|run| run.len() >= FEWEST_REPEATS) {
         let countable = match run[0].role {
-            Role::Blank | Role::Exact | Role::Detail | Role::FrameRest => false,
+            Role::Blank | Role::Exact | Role::Table | Role::Detail | Role::FrameRest => false,
             // Indented, it may be source code.
             Role::Unknown => run[0].indent() == 0,
             role => level == Level::Lossless || noise(role, level).is_none(),
@@ -42,7 +43,7 @@ pub fn omit(lines: &mut [Line], level: Level) {
         }
     }
     omit_announcements(lines);
-    omit_suite_headings(lines);
+    mark_suite_headings(lines);
     uncount_suite_results(lines);
     keep_context(lines, level);
 }
@@ -63,21 +64,21 @@ fn omit_announcements(lines: &mut [Line]) {
     let Some(first) = lines.iter().position(|line| line.role == Role::Start) else { return };
     let mut reported = HashSet::new();
     for line in lines[first..].iter_mut().rev() {
-        let mut words = line.text.split_ascii_whitespace();
+        let name = line.form.map_or("", |form| form.name);
         match line.role {
-            Role::Passed | Role::PassedFile | Role::Skipped | Role::Alert => reported.extend(words),
-            Role::Start
-                if line.tone != Tone::Alarmed && words.next_back().is_some_and(|name| reported.contains(name)) =>
-            {
-                line.fate = Fate::Follow;
+            Role::Passed | Role::PassedFile | Role::Skipped => _ = reported.insert(name),
+            Role::Alert => {
+                reported.extend(line.text.split_ascii_whitespace());
+                reported.extend(line.text.split_once(" - ").map(|(_, title)| title));
             }
+            Role::Start if line.tone != Tone::Alarmed && reported.contains(name) => line.fate = Fate::Follow,
             _ => {}
         }
     }
 }
 
-/// A heading goes when everything under it passed. Runners indent by two, which tells it from a test's own output.
-fn omit_suite_headings(lines: &mut [Line]) {
+/// Finds the lines above tests that all passed. They stay, but do not split the count. Runners indent by two.
+fn mark_suite_headings(lines: &mut [Line]) {
     // The indentation of the lines below that have no heading yet, and whether all of each passed.
     let mut below: Vec<(usize, bool)> = Vec::new();
     for line in lines.iter_mut().rev().filter(|line| line.role != Role::Blank) {
@@ -87,10 +88,11 @@ fn omit_suite_headings(lines: &mut [Line]) {
         let all_passed = children.peek().is_some() && children.all(|child| child == (indent + 2, true));
         drop(children);
         let may_be_heading = line.role == Role::Unknown && (indent >= 2 || line.text.starts_with("▶ "));
-        if all_passed && may_be_heading && line.tone == Tone::Calm {
-            line.fate = Fate::Follow;
+        if all_passed && may_be_heading && line.is_kept() {
+            line.role = Role::Heading;
         }
-        below.push((indent, line.is_left_out() && matches!(line.role, Role::Passed | Role::Skipped | Role::Unknown)));
+        let has_passed = line.is_left_out() && matches!(line.role, Role::Passed | Role::Skipped);
+        below.push((indent, has_passed || line.role == Role::Heading));
     }
 }
 
@@ -107,7 +109,7 @@ fn uncount_suite_results(lines: &mut [Line]) {
         let ends_tap_suite = text.starts_with("ok ") && at > 0 && lines[at - 1].text.trim_start().starts_with("1..");
         if lines[at].fate == Fate::Omit(Noise::Passed) && (ends_spec_suite || ends_tap_suite) {
             lines[at].fate = Fate::Follow;
-            if ends_tap_suite && lines[at - 1].indent() > 0 {
+            if ends_tap_suite && lines[at - 1].indent() > 0 && is_number(&lines[at - 1].text.trim()[3..]) {
                 lines[at - 1].fate = Fate::Follow;
             }
         }
@@ -121,6 +123,8 @@ fn keep_context(lines: &mut [Line], level: Level) {
         let explains_next = match (line.role, next) {
             // The step at which the log ends may be the one that hangs.
             (Role::Progress, None) => true,
+            // A line that nothing explains may be this step's result, in any language.
+            (Role::Progress, Some((Role::Unknown, _, _))) => true,
             (Role::Progress | Role::Trace, Some((role, tone, _))) => tone != Tone::Calm || role == Role::Diagnostic,
             (Role::PassedFile, Some((role, _, shown))) => shown && role == Role::Unknown && line.text.contains("PASS "),
             (Role::Start, Some((role, _, shown))) => {

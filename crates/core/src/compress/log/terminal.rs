@@ -2,14 +2,18 @@
 
 use std::borrow::Cow;
 
-use super::tone::{self, Tone};
+use super::colour::Colours;
+use super::redraws;
 use crate::compress::Level;
 
 const ESCAPE: char = '\x1b';
 const BACKSPACE: char = '\x08';
 
+#[derive(Default)]
 pub struct Screen<'a> {
     pub text: Cow<'a, str>,
+    /// For each line, or empty if there were no codes.
+    pub colours: Vec<Colours>,
     pub had_codes: bool,
     /// How many states of a progress display were drawn over.
     pub redraws: usize,
@@ -17,61 +21,59 @@ pub struct Screen<'a> {
 
 pub fn read(text: &str, level: Level) -> Screen<'_> {
     if memchr::memchr3(ESCAPE as u8, BACKSPACE as u8, b'\r', text.as_bytes()).is_none() {
-        return Screen { text: text.into(), had_codes: false, redraws: 0 };
+        return Screen { text: text.into(), ..Screen::default() };
     }
-    let (mut plain, mut redraws) = (String::with_capacity(text.len()), 0);
+    let mut screen = Screen { had_codes: text.contains(ESCAPE), ..Screen::default() };
+    let mut pen = Colours::default();
     for line in text.lines() {
-        let line = without_codes(line, level);
+        let (line, colours) = without_codes(line, level, &mut pen);
         let drawn_once = !line.contains('\r');
-        let mut states = line.split('\r').filter(|state| drawn_once || !state.trim().is_empty()).peekable();
-        if states.peek().is_none() {
-            plain.push('\n');
+        let mut states: Vec<_> = line.split('\r').filter(|state| drawn_once || !state.trim().is_empty()).collect();
+        if states.is_empty() {
+            states.push("");
         }
-        while let Some(state) = states.next() {
-            if level > Level::Lossless && states.peek().is_some_and(|next| is_redrawn(state, next)) {
-                redraws += 1;
+        let drawn_over =
+            if states.len() > 1 && level > Level::Lossless { redraws::drawn_over(&states) } else { vec![] };
+        for (at, state) in states.into_iter().enumerate() {
+            if drawn_over.get(at) == Some(&true) {
+                screen.redraws += 1;
             } else {
-                plain.push_str(state);
-                plain.push('\n');
+                screen.text.to_mut().extend([state, "\n"]);
+                screen.colours.push(colours);
             }
         }
     }
-    Screen { text: plain.into(), had_codes: text.contains(ESCAPE), redraws }
+    screen
 }
 
-/// A carriage return may also end a line that matters, so only what looks like a progress display goes.
-fn is_redrawn(state: &str, next: &str) -> bool {
-    fn letters(text: &str) -> impl Iterator<Item = u8> {
-        text.bytes().filter(u8::is_ascii_alphabetic)
-    }
-    let is_gauge = |sign: char| matches!(sign, '%' | '━' | '█' | '\u{2800}'..='\u{28ff}');
-    let counts_on = state.contains(' ') && letters(state).next().is_some() && letters(state).eq(letters(next));
-    (state.contains(is_gauge) || state.contains("B/s") || counts_on) && tone::of(state) == Tone::Calm
-}
-
-fn without_codes(line: &str, level: Level) -> Cow<'_, str> {
+/// The line's text and its colours. `pen` has the colours in force, which last from line to line.
+fn without_codes<'a>(line: &'a str, level: Level, pen: &mut Colours) -> (Cow<'a, str>, Colours) {
     if memchr::memchr2(ESCAPE as u8, BACKSPACE as u8, line.as_bytes()).is_none() {
-        return line.into();
+        return (line.into(), *pen);
     }
-    let (mut plain, mut rest) = (String::with_capacity(line.len()), line);
-    while let Some(at) = rest.find([ESCAPE, BACKSPACE]) {
+    let (mut plain, mut colours, mut rest) = (String::with_capacity(line.len()), Colours::default(), line);
+    loop {
+        let at = rest.find([ESCAPE, BACKSPACE]).unwrap_or(rest.len());
         plain.push_str(&rest[..at]);
-        let code = &rest[at + 1..];
+        if !rest[..at].trim().is_empty() {
+            colours.add(*pen);
+        }
+        let Some(code) = rest.get(at + 1..) else { return (plain.into(), colours) };
         if rest[at..].starts_with(BACKSPACE) {
             if level > Level::Lossless {
                 plain.pop();
             }
             rest = code;
         } else {
-            let length = code_length(code.as_bytes());
-            if matches!(&code[..length], "[G" | "[0G" | "[1G") {
+            let (sequence, after) = code.split_at(code_length(code.as_bytes()));
+            if matches!(sequence, "[G" | "[0G" | "[1G") {
                 plain.push('\r');
+            } else if let Some(parameters) = sequence.strip_prefix('[').and_then(|rest| rest.strip_suffix('m')) {
+                *pen = pen.after(parameters);
             }
-            rest = &code[length..];
+            rest = after;
         }
     }
-    plain.push_str(rest);
-    plain.into()
 }
 
 /// The length of the escape sequence that `code` continues. A broken one takes no text with it.

@@ -9,6 +9,11 @@ pub enum Tone {
     Alarmed,
 }
 
+/// Whether no word of `text` suggests trouble.
+pub fn is_calm(text: &str) -> bool {
+    of(text) == Tone::Calm
+}
+
 pub fn of(text: &str) -> Tone {
     let bytes = text.as_bytes();
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';

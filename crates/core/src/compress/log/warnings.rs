@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::group::grouped;
 use super::line::{Fate, Line, Noise, Role, contains_any};
 use super::tone::Tone;
+use crate::marker;
 
 const FEWEST: usize = 3;
 
@@ -13,7 +14,8 @@ pub fn fold(lines: &mut [Line]) {
     let text = |warning: &Range<usize>| lines[warning.clone()].iter().map(|line| (line.stamp, line.text)).collect();
     for same in grouped::<_, Vec<_>>(&warnings, text).into_iter().filter(|same| same.len() >= FEWEST) {
         let first = &mut lines[same[0].start];
-        first.fate = Fate::Replace(format!("{} [{} times in all]", first.text, same.len()).into());
+        let total = marker::fold(format!("{} times in all", same.len()));
+        first.fate = Fate::Replace(format!("{} {total}", first.text).into());
         for &warning in &same[1..] {
             lines[warning.clone()].iter_mut().for_each(|line| line.fate = Fate::Follow);
             lines[warning.start].fate = Fate::Omit(Noise::SeenWarning);
@@ -25,7 +27,7 @@ pub fn fold(lines: &mut [Line]) {
 fn warnings(lines: &[Line]) -> Vec<Range<usize>> {
     let is_unknown = |line: Option<&Line>| line.is_some_and(|line| line.role == Role::Unknown && line.is_kept());
     let continues = |line: &&Line| match line.role {
-        Role::Detail | Role::Frame | Role::FrameRest => true,
+        Role::Detail | Role::Frame | Role::FrameRest => line.fate != Fate::Merged,
         Role::Unknown => line.indent() > 0 && line.is_kept(),
         _ => false,
     };

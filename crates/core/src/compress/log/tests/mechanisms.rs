@@ -6,9 +6,10 @@ use crate::compress::Level;
 #[test]
 fn redraws_leave_their_last_state_and_any_error() {
     let states: String = (0..10).map(|tenth| format!("\x1b[2K\x1b[32mSyncing\x1b[0m {tenth}0%\r")).collect();
-    let text =
-        format!("{states}error: disk is 99% full\rSyncing 100%\n\x1b]8;;file:///a\x1b\\a\x1b]8;;\x1b\\ -\x08is done\n");
-    assert_eq!(shorten(&text), "error: disk is 99% full\nSyncing 100%\na is done");
+    let text = format!(
+        "{states}Syncing 100%\rerror: disk is 99% full\r\n\x1b]8;;file:///a\x1b\\a\x1b]8;;\x1b\\ -\x08is done\n"
+    );
+    assert_eq!(shorten(&text), "Syncing 100%\nerror: disk is 99% full\na is done");
 }
 
 #[test]
@@ -26,7 +27,7 @@ fn identical_lines_are_counted() {
 fn a_warning_from_every_test_is_shown_once() {
     let warning = "(node:41) DeprecationWarning: use the new cart\n    at total (/srv/shop/src/cart.js:3:9)";
     let shown = shorten(&lines(20, |at| format!("{warning}\ntest cart::case_{at} ... ok")));
-    assert_eq!(shown, warning.replacen('\n', " [20 times in all]\n", 1) + "\n[… 20 passed, 19 warnings as before]");
+    assert_eq!(shown, warning.replacen('\n', " [… 20 times in all]\n", 1) + "\n[… 20 passed, 19 warnings as before]");
 }
 
 #[test]
@@ -43,30 +44,53 @@ fn a_rare_value_among_routine_entries_stays() {
 }
 
 #[test]
-fn requests_are_alike_whatever_their_query_and_browser() {
+fn a_counted_group_states_its_ranges() {
+    let shown = shorten(&lines(60, |at| format!("{} INFO stored order {} in {} ms", time(at), 700 + at, 10 + at % 9)));
+    assert!(shown.contains("in 10 ms [… 60 like this in all: order 700–759, 10–18 ms]\n[… 58 similar"), "{shown}");
+}
+
+#[test]
+fn a_rare_endpoint_browser_or_status_stays() {
     let text = lines(100, |at| {
-        let (path, status) = [("/admin/users", 200), ("/api/items", 502)].get(at % 50).unwrap_or(&("/api/items", 200));
-        let word = ["red", "green", "blue"][at % 3].repeat(1 + at % 7);
+        let rare = [("admin/users", 200, "curl"), ("items", 502, "curl"), ("items", 200, "scanner")];
+        let (path, status, agent) = rare.get(at % 50).filter(|_| at > 9).unwrap_or(&("items", 200, "curl"));
         format!(
-            "10.0.0.{at} - - [01/Mar/2026:10:00:00 +0000] \"GET {path}?q={word} HTTP/1.1\" {status} 512 \"-\" \"{word}\""
+            "10.0.0.1 - - [01/Mar/2026:10:00:00 +0000] \"GET /api/v1/{path} HTTP/1.1\" {status} {at} \"-\" \"{agent}\""
         )
     });
     let shown = shorten(&text);
-    assert_eq!((shown.matches(" 502 ").count(), shown.matches("/admin").count()), (2, 2));
+    assert!([" 502 ", "/admin", "scanner"].iter().all(|rare| shown.contains(rare)), "{shown}");
     assert!(shown.lines().count() < 12, "{shown}");
 }
 
 #[test]
-fn entries_of_common_formats_are_recognised() {
+fn entries_without_a_routine_level_all_stay() {
+    for header in
+        ["Mar  1 10:00:00 host sshd[41]:", "1:M 01 Mar 2026 10:00:00.001 *", "[10:00:00 FTL]", "10:00:00 FEHLER [info]"]
+    {
+        let shown = shorten(&lines(50, |at| format!("{header} accepted client {}", 1000 + at)));
+        assert!((1000..1050).all(|client| shown.contains(&client.to_string())), "{shown}");
+    }
+}
+
+#[test]
+fn every_failing_code_stays_however_common() {
+    for (label, good, bad) in [("exit_code=", 0, 137), ("status ", 200, 503), ("Rückgabe ", 0, 2), ("→ ", 204, 404)]
+    {
+        let code = |at: usize| if at.is_multiple_of(2) { good } else { bad };
+        let text = lines(80, |at| format!("{} INFO job {} ended, {label}{}", time(at), 4100 + at, code(at)));
+        let shown = shorten(&text);
+        assert!((4101..4180).step_by(2).all(|job| shown.contains(&format!(" {job}"))), "{shown}");
+    }
+}
+
+#[test]
+fn entries_with_a_routine_level_are_counted() {
     for header in [
-        "Mar  1 10:00:00 host sshd[41]:",
-        "Mar  1 10:00:00 host kernel:",
-        "[Sun Mar 01 10:00:00 2026] [notice]",
+        "[Sun Mar 01 10:00:00 2026] [info]",
         "260301 100000 148 INFO store.Node:",
         "I0301 10:00:00.000001       1 main.go:7]",
         "03-01 10:00:00.001  1702  2395 D Window:",
-        "1:M 01 Mar 2026 10:00:00.001 *",
-        "2026/03/01 10:00:00",
         "time=\"2026-03-01T10:00:00Z\" level=info",
         "INFO:root:",
     ] {
@@ -78,7 +102,7 @@ fn entries_of_common_formats_are_recognised() {
 #[test]
 fn repeated_errors_keep_every_time_and_id() {
     let text = lines(6, |at| format!("{} ERROR could not reach the payment service for order {}", time(at), 70 + at));
-    assert_snapshot!(shorten(&text), @r#"2026-03-01 10:00:00.000 ERROR could not reach the payment service for order 70 [5 more times, with "10:00:00.000 70" as: 10:00:01.000 71; 10:00:02.000 72; 10:00:03.000 73; 10:00:04.000 74; 10:00:05.000 75]"#);
+    assert_snapshot!(shorten(&text), @r#"2026-03-01 10:00:00.000 ERROR could not reach the payment service for order 70 [… 5 more times] with "10:00:00.000 70" as: 10:00:01.000 71; 10:00:02.000 72; 10:00:03.000 73; 10:00:04.000 74; 10:00:05.000 75"#);
 }
 
 #[test]
@@ -106,7 +130,8 @@ fn the_rare_step_and_the_step_before_an_error_stay() {
     let steps = lines(20, |at| format!("   Compiling part{at} v1.0.{at}"));
     assert_snapshot!(shorten(&format!("{steps}     Waiting for the lock\n{steps}error: linker not found\n")), @r"
        Compiling part0 v1.0.0
-    [… 19 progress lines]
+    [… 18 progress lines]
+       Compiling part19 v1.0.19
          Waiting for the lock
     [… 19 progress lines]
        Compiling part19 v1.0.19
@@ -126,7 +151,8 @@ fn diffs_tables_and_failure_output_inside_a_log_stay_exact() {
     let lookalikes = lines(30, |at| format!("    Compiling part{at} v1.0.0"));
     for block in [
         format!("@@ -1,31 +1,31 @@\n{lookalikes}-old\n+new\n"),
-        format!("---+---\n{}", lines(6, |at| format!("{} | INFO | row {at}", time(at)))),
+        format!("---+---\n{}", lines(16, |at| format!("{} | INFO | row {at}", time(at)))),
+        format!("=== FAILURES ===\n a  | b\n----+---\n{}", lines(9, |at| format!("  {at} |       1"))),
         format!("=== FAILURES ===\n{lookalikes}{}", passing(3)),
     ] {
         assert!(shorten(&format!("{}{block}end\n", passing(30))).contains(&block), "{block}");
@@ -134,9 +160,13 @@ fn diffs_tables_and_failure_output_inside_a_log_stay_exact() {
 }
 
 #[test]
-fn nested_shell_traces_go_with_their_quoted_lines() {
-    let nested = lines(4, |at| format!("++ eval 'A={at}\nexport B='\\''two'\\'''"));
-    assert_eq!(shorten(&format!("+ . env.sh\n{nested}+ make\n")), "+ . env.sh\n[… 8 shell trace lines]\n+ make");
+fn nested_shell_traces_on_one_line_are_counted() {
+    let nested = lines(8, |at| format!("++ export PART='{at}'"));
+    let quoted = "++ eval 'A=1\nB=2'";
+    assert_eq!(
+        shorten(&format!("+ . env.sh\n{nested}{quoted}\n+ make\n")),
+        format!("+ . env.sh\n[… 8 shell trace lines]\n{quoted}\n+ make")
+    );
 }
 
 #[test]
@@ -180,4 +210,83 @@ fn aggressive_also_counts_skipped_tests() {
     let text = passing(5) + &lines(5, |at| format!("tests/test_cart.py::test_slow_{at} SKIPPED (slow)"));
     assert_eq!(shorten(&text).matches("SKIPPED").count(), 5);
     assert_eq!(rewrite_at(Level::Aggressive, &text).unwrap().text, "[… 5 passed, 5 skipped]");
+}
+
+#[test]
+fn a_project_that_is_installed_keeps_its_frames() {
+    let python = |folder: &str| {
+        let frames = lines(7, |at| format!("  File \"{folder}/part.py\", line {at}, in run\n    step_{at}(plan)"));
+        shorten(&format!("{}Traceback (most recent call last):\n{frames}TypeError: no plan\n", passing(9)))
+    };
+    for folder in ["/v/lib/python3.12/site-packages/garden", "/srv/lib/python/garden"] {
+        assert_eq!(python(folder).matches("(plan)").count(), 7);
+    }
+    for folder in ["/v/lib/python3.12/site-packages/pluggy", "/usr/lib/python3.12/asyncio"] {
+        assert!(python(folder).contains("[… 4 library frames]"));
+    }
+    let installed = lines(7, |at| format!("    at step{at} (/usr/lib/node_modules/garden/part.js:{at}:1)"));
+    assert!(shorten(&format!("{}TypeError: no plan\n{installed}", passing(9))).contains(installed.trim_end()));
+}
+
+#[test]
+fn a_long_folder_in_many_frames_is_stated_once() {
+    let frames = lines(9, |at| format!("    at step{at} (/home/dev/projects/the-shop/src/part{at}.js:3:9)"));
+    let rewrite = rewrite_at(Level::Balanced, &format!("TypeError: no cart\n{frames}")).unwrap();
+    assert!(rewrite.text.ends_with("    at step8 (…/part8.js:3:9)"));
+    assert_eq!(rewrite.notes, ["…/ in frames is /home/dev/projects/the-shop/src/"]);
+}
+
+#[test]
+fn a_pytest_file_that_fails_on_its_second_line_is_not_counted() {
+    let files = lines(9, |at| format!("tests/test_part{at}.py ........................ [ 10%]"));
+    let failing = "tests/test_cart.py ........................ [ 90%]\n...F..                       [100%]";
+    assert_eq!(shorten(&format!("{files}{failing}\n")), format!("[… 9 test files passed]\n{failing}"));
+}
+
+#[test]
+fn failures_with_one_cause_are_named_under_the_first() {
+    let cause = "could not sign the commit, since no key is set up";
+    let failure = |at: usize| {
+        let message = if at == 2 { "total = 8, want 6" } else { cause };
+        format!("--- FAIL: TestCase{at} (0.00s)\n    cart_test.go:{at}0: {message}")
+    };
+    assert_snapshot!(shorten(&lines(6, failure)), @r"
+    --- FAIL: TestCase0 (0.00s)
+        cart_test.go:00: could not sign the commit, since no key is set up
+    [… 4 more failed like that, each shown only where it differs:]
+    --- FAIL: TestCase1 (0.00s)
+        cart_test.go:10
+    --- FAIL: TestCase3 (0.00s)
+        cart_test.go:30
+    --- FAIL: TestCase4 (0.00s)
+        cart_test.go:40
+    --- FAIL: TestCase5 (0.00s)
+        cart_test.go:50
+
+    --- FAIL: TestCase2 (0.00s)
+        cart_test.go:20: total = 8, want 6
+    ");
+}
+
+#[test]
+fn go_packages_are_listed_by_result() {
+    let ok = lines(4, |at| format!("ok  \texample.test/shop/part{at}\t{}.5s", at * 4));
+    let others = "?   \texample.test/shop/cmd\t[no test files]\nFAIL\texample.test/shop/cart\t0.1s\n";
+    assert_snapshot!(shorten(&format!("{ok}{others}")).replace('\t', " "), @r"
+    [… 4 packages ok, in example.test/shop:] part0 part1 part2 part3 (12.5s)
+    [… 1 package with no test files:] example.test/shop/cmd
+    FAIL example.test/shop/cart 0.1s
+    ");
+}
+
+#[test]
+fn ruff_keeps_the_lines_that_it_marks() {
+    let finding = |at: usize| {
+        format!(
+            "F841 `x` is unused\n --> a.py:{at}:1\n  |\n1 | import os\n2 | x = {at}\n  | ^\n3 | pass\n  |\nhelp: Remove it\n"
+        )
+    };
+    assert!(
+        shorten(&lines(4, finding)).ends_with("F841 `x` is unused\n --> a.py:3:1\n2 | x = 3\n  | ^\nhelp: Remove it")
+    );
 }

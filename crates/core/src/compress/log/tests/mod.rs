@@ -1,5 +1,6 @@
 mod captures;
 mod mechanisms;
+mod needles;
 mod properties;
 mod unchanged;
 

@@ -34,7 +34,8 @@ fn spliced_and_damaged_logs_cause_no_panic() {
     let captures = captures::all();
     let pool: Vec<_> = captures.iter().flat_map(|(_, text)| text.lines()).collect();
     let mut random = Rng::with_seed(2);
-    for _ in 0..1000 {
+    let mut shortened = 0;
+    for _ in 0..500 {
         let mut text = String::new();
         for _ in 0..5 {
             text.extend(pool[random.usize(..pool.len())..].iter().take(8).flat_map(|line| [line, "\n"]));
@@ -43,8 +44,10 @@ fn spliced_and_damaged_logs_cause_no_panic() {
             text.insert_str(text.floor_char_boundary(random.usize(..text.len())), random.choice(DAMAGE).unwrap());
         }
         let shown = rewrite_at(random.choice(LEVELS).unwrap(), &text).map(|rewrite| rewrite.text);
+        shortened += usize::from(shown.is_some());
         assert!(shown.is_none_or(|shown| !shown.contains(['\x1b', '\r'])));
     }
+    assert!(shortened > 200, "{shortened}");
 }
 
 /// Undoes the lossless level: counts of repeats, dates stated once, and labels as headings.

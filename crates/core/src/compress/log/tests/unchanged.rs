@@ -60,3 +60,26 @@ fn listings_of_files_processes_commits_and_tests() {
     assert_unchanged(&lines(40, |at| format!("tests/test_cart.py::test_case_{at}")));
     assert_unchanged(&lines(40, |at| format!("Removing build/part{at}.o")));
 }
+
+#[test]
+fn dated_records_and_titles() {
+    assert_unchanged(&lines(40, |at| format!("[2026-03-01 10:00:{at:02}] transfer to account {at} amount {at} EUR")));
+    assert_unchanged(&lines(40, |at| format!("2026-03-01T10:00:{at:02}.1234567Z transfer to account {at}")));
+    assert_unchanged(&format!("40 rows:\n{}", lines(40, |at| format!("2026/03/01 10:00:{at:02},{at} High street"))));
+    let rows = lines(40, |at| format!("{} INFO user {at} signed in", time(at)));
+    assert_unchanged(&format!("time level message\n---- ----- -------\n{rows}"));
+    assert_unchanged(&format!("{rows}(40 rows)\n"));
+    assert_unchanged(&lines(60, |at| format!("Loading {} is slow", ["avatars", "the map", "invoices"][at % 3])));
+}
+
+#[test]
+fn lines_that_end_in_a_carriage_return() {
+    let shapes: [fn(usize) -> String; 3] = [
+        |at| format!("OBX|{at}|NM|Monocytes||{at}.2|%"),
+        |at| format!("sensor {at} moisture {}%", 20 + at),
+        |at| format!("{at},Widget {at},{at}/4"),
+    ];
+    for shape in shapes {
+        assert_unchanged(&lines(30, shape).replace('\n', "\r"));
+    }
+}

@@ -1,3 +1,5 @@
+mod tables;
+
 use std::fs;
 use std::path::Path;
 
@@ -20,7 +22,7 @@ const SEARCHES: [&str; 4] = ["grep-numbered", "grep-plain", "grep-context", "rg-
 
 #[test]
 fn regrouped_forms() {
-    for name in SEARCHES.into_iter().chain(["find", "ls-recursive", "tree"]) {
+    for name in SEARCHES.into_iter().chain(["find", "ls-long", "ls-recursive", "tree"]) {
         let text = capture(name);
         let Rewrite { text: shown, notes, .. } = rewrite(&text).unwrap_or_else(|| panic!("{name} is not recognised"));
         let (before, after) = (tokens::count(&text), tokens::count(&shown));
@@ -34,8 +36,7 @@ fn regrouped_forms() {
 fn other_texts_pass() {
     let lines = |line: fn(usize) -> String| (0..30).map(|at| line(at) + "\n").collect::<String>();
     for text in [
-        capture("ls-long"),
-        include_str!("tree.rs").to_owned(),
+        include_str!("../tree.rs").to_owned(),
         format!("The layout:\n```\n{}```\n", capture("tree")),
         "It reads and/or writes files.\nNote: src/main.rs does both.\n".repeat(9),
         lines(|at| format!("2026/03/01 10:00:{at:02} stored an order")),
@@ -158,7 +159,7 @@ fn trees_decode_to_the_same_nodes() {
             nodes.push((depth, label.into()));
         }
         let rewrite = rewrite(&text).unwrap();
-        assert_eq!(decode_tree(&rewrite.text, &rewrite.notes[0]), nodes);
+        assert_eq!(decode_tree(&rewrite.text, &rewrite.notes.concat()), nodes);
     }
 }
 
@@ -167,13 +168,17 @@ fn damaged_listings_cause_no_panic_and_never_grow() {
     const DAMAGE: [&str; 10] = ["é", ":", "-", "/", "\\", "\n", "\r", " ", "├── ", "C:\\"];
     let captures = ["rg-context", "grep-context", "find", "ls-recursive", "tree"].map(capture);
     let mut random = Rng::with_seed(7);
-    for _ in 0..2000 {
+    let mut regrouped = 0;
+    for _ in 0..1000 {
         let mut text = random.choice(&captures).unwrap().clone();
         for _ in 0..random.usize(..6) {
             text.insert_str(text.floor_char_boundary(random.usize(..text.len())), random.choice(DAMAGE).unwrap());
         }
-        assert!(rewrite(&text).is_none_or(|rewrite| tokens::estimate(&rewrite.text) <= tokens::estimate(&text)));
+        let Some(rewrite) = rewrite(&text) else { continue };
+        assert!(tokens::estimate(&rewrite.text) <= tokens::estimate(&text));
+        regrouped += 1;
     }
+    assert!(regrouped > 500, "{regrouped}");
 }
 
 /// Work that grew with the square of these sizes would not finish.

@@ -1,0 +1,69 @@
+//! A command's output, shortened stretch by stretch according to what each part of the command prints.
+
+mod stretches;
+#[cfg(test)]
+mod tests;
+
+use self::stretches::{Limit, Stretch};
+use super::listing::{self, Content};
+use super::{Kind, Level, Options, Rewrite, log};
+use crate::shell::Command;
+
+pub(super) fn rewrite(text: &str, command: &Command, options: &Options) -> Option<Rewrite> {
+    if command.prints_only_files() {
+        return None;
+    }
+    let stretches = stretches::split(text, command.parts());
+    let is_whole = stretches.iter().filter(|stretch| !stretch.text.trim().is_empty()).count() == 1;
+    let mut whole = Rewrite { kind: Kind::Listing, text: String::new(), notes: Vec::new(), only_minified: true };
+    let (mut is_changed, mut only_regrouped) = (false, true);
+    let mut following = text;
+    for stretch in &stretches {
+        following = &following[stretch.text.len()..];
+        let Some(mut rewrite) = shorten(stretch, options) else {
+            whole.text.push_str(stretch.text);
+            continue;
+        };
+        only_regrouped &= rewrite.kind == Kind::Listing;
+        if is_whole {
+            return Some(listing::finish(rewrite, only_regrouped));
+        }
+        is_changed = true;
+        whole.text.extend([&rewrite.text, listing::separator(&rewrite, following)]);
+        whole.only_minified &= rewrite.only_minified;
+        rewrite.notes.retain(|note| !whole.notes.contains(note));
+        whole.notes.extend(rewrite.notes);
+        if rewrite.kind == Kind::Log {
+            whole.kind = Kind::Log;
+        }
+    }
+    // An exact stretch at the end keeps its line end.
+    if !text.ends_with('\n') && whole.text.ends_with('\n') {
+        whole.text.pop();
+    }
+    is_changed.then(|| listing::finish(whole, only_regrouped))
+}
+
+fn shorten(stretch: &Stretch, options: &Options) -> Option<Rewrite> {
+    let as_kind = |kind: Kind, level: Level| {
+        options.kinds.contains(&kind).then(|| kind.rewrite(stretch.text, &Options { level, ..*options }))?
+    };
+    let regrouped = |content: Content| {
+        // A program may print a file, although its command does not show it.
+        let may_be_file = content == Content::Output && stretch.text.lines().next().is_some_and(looks_like_source);
+        (options.kinds.contains(&Kind::Listing) && !may_be_file).then(|| listing::regroup(stretch.text, content))?
+    };
+    match stretch.limit {
+        Limit::Exact => None,
+        Limit::Matches => regrouped(Content::Matches),
+        Limit::Layout => regrouped(Content::Output),
+        Limit::Json => as_kind(Kind::Json, options.level),
+        Limit::ChosenJson => as_kind(Kind::Json, Level::Lossless),
+        Limit::Log => as_kind(Kind::Log, options.level).or_else(|| regrouped(Content::Output)),
+    }
+}
+
+fn looks_like_source(first_line: &str) -> bool {
+    // `git log` and `git status -sb` start like a patch and a heading.
+    log::opens_file(first_line) && !first_line.starts_with("commit ") && !first_line.starts_with("## ")
+}

@@ -1,0 +1,85 @@
+//! The colours of a line, which may be all that tells a failure from a success.
+
+use super::group::grouped;
+use super::line::{Fate, Line, Role};
+use super::tone::Tone;
+
+/// A set of colours, one bit for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Colours(u32);
+
+impl Colours {
+    const RED: u32 = 1 << 1;
+    const GREEN: u32 = 1 << 2;
+    const YELLOW: u32 = 1 << 3;
+
+    /// The colours in force after the code `ESC [ parameters m`.
+    pub fn after(mut self, parameters: &str) -> Self {
+        let mut numbers = parameters.split([';', ':']).map(|number| number.parse::<u32>().unwrap_or(0));
+        while let Some(number) = numbers.next() {
+            let mut next = || numbers.next().unwrap_or(0).min(255);
+            self.0 = match number {
+                0 | 39 | 49 => 0,
+                30..=37 | 90..=97 => 1 << (number % 10),
+                40..=47 | 100..=107 => self.0 | 1 << (number % 10),
+                38 | 48 if next() == 5 => match next() {
+                    basic @ 0..16 => 1 << (basic % 8),
+                    cube @ 16..232 => nearest([(cube - 16) / 36, (cube - 16) / 6 % 6, (cube - 16) % 6].map(|n| n * 51)),
+                    _ => 1,
+                },
+                38 | 48 => nearest([next(), next(), next()]),
+                _ => self.0,
+            };
+        }
+        self
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    /// The name of a colour of warning, unless green stands beside it.
+    pub fn warning(self) -> Option<&'static str> {
+        let has = |colour: u32| self.0 & colour != 0 && self.0 & Self::GREEN == 0;
+        [(Self::RED, "red"), (Self::YELLOW, "yellow")]
+            .into_iter()
+            .find(|(colour, _)| has(*colour))
+            .map(|(_, name)| name)
+    }
+}
+
+/// The bit of the basic colour that is nearest to these shares of red, green and blue.
+fn nearest(shares: [u32; 3]) -> u32 {
+    let strongest = shares.into_iter().max().unwrap_or(0);
+    1 << shares.into_iter().rev().fold(0, |bits, share| bits << 1 | u32::from(share * 2 > strongest))
+}
+
+/// The positions of the lines that lack the usual colours. A colour of warning is usual only where all have it.
+pub fn odd_ones(colours: &[Colours]) -> impl Iterator<Item = usize> {
+    let alike = grouped(colours.iter().copied(), |colours| colours);
+    let usual = alike.iter().max_by_key(|alike| (alike[0].0 & Colours::RED == 0, alike.len())).map(|alike| alike[0]);
+    (0..colours.len()).filter(move |&at| Some(colours[at]) != usual)
+}
+
+/// Says in words what only a line's colour said, since the codes are removed.
+pub fn name_warnings(lines: &mut [Line]) {
+    let is_plain = |line: &Line| {
+        matches!(line.role, Role::Unknown | Role::Step | Role::Progress | Role::Record)
+            && line.tone == Tone::Calm
+            && line.text.trim_start().starts_with(|first: char| first.is_alphanumeric() || "[(✓✔".contains(first))
+    };
+    let plain: Vec<_> = lines.iter_mut().filter(|line| is_plain(line)).collect();
+    if plain.iter().all(|line| line.colours.warning().is_some()) {
+        return;
+    }
+    for line in plain {
+        let added = match &line.fate {
+            Fate::Keep => Some(""),
+            Fate::Replace(shown) => shown.strip_prefix(line.text),
+            _ => None,
+        };
+        if let (Some(name), Some(added)) = (line.colours.warning(), added) {
+            line.fate = Fate::Replace(format!("{} (in {name}){added}", line.text).into());
+        }
+    }
+}

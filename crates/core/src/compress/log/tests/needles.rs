@@ -1,0 +1,106 @@
+//! One odd word, line, value or colour is planted in a routine log, and must be found in the short form.
+
+use fastrand::Rng;
+
+use super::{captures, lines, rewrite_at, shorten, time};
+use crate::compress::Level;
+
+const REMAINDERS: [&str; 7] = ["QZX", "[DOWN]", "(checksum BAD)", "✗", "fehlgeschlagen", "失败", "- zurückgestellt"];
+
+#[test]
+fn a_remainder_keeps_any_line() {
+    let mut random = Rng::with_seed(11);
+    // A title may end in any word.
+    let ends_freely = |line: &str| line.contains(['✓', '✔']) || line.trim_start().starts_with("ok ");
+    for (name, text) in captures::all() {
+        let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
+        for _ in 0..25 {
+            let (at, remainder) = (random.usize(..lines.len()), random.choice(REMAINDERS).unwrap());
+            if ends_freely(&lines[at]) {
+                continue;
+            }
+            let changed = format!("{} {remainder}", lines[at]);
+            let original = std::mem::replace(&mut lines[at], changed);
+            let shown = rewrite_at(Level::Balanced, &lines.join("\n")).map(|rewrite| rewrite.text);
+            assert!(shown.is_none_or(|shown| shown.contains(remainder)), "{name} lost {}", lines[at]);
+            lines[at] = original;
+        }
+    }
+}
+
+#[test]
+fn an_odd_ending_or_colour_keeps_a_step() {
+    const STEPS: [&str; 6] = [
+        "Checking host# ok",
+        "Scanning /srv/up/f#.zip",
+        "Downloading 文件#.zip 完成",
+        "   Compiling part# v1.0.#",
+        "[#/90] Building C object src/part#.o",
+        "Fetching https://shop.test/p/# 200",
+    ];
+    let mut random = Rng::with_seed(12);
+    for _ in 0..150 {
+        let (step, count) = (random.choice(STEPS).unwrap(), random.usize(25..90));
+        let (odd, remainder) = (random.usize(..count), random.choice(REMAINDERS).unwrap());
+        let usual = |at: usize| step.replace('#', &at.to_string());
+        let (planted, expected) = match random.u8(..4) {
+            0 => (format!("\x1b[31m{}\x1b[0m", usual(odd)), format!("{} (in red)", usual(odd))),
+            1 => (format!("\x1b[38;5;33m{}\x1b[0m", usual(odd)), usual(odd)),
+            2 => (format!("{}{remainder}", usual(odd)), remainder.into()),
+            _ => (format!("{} {remainder}", usual(odd)), remainder.into()),
+        };
+        let shown = shorten(&lines(count, |at| if at == odd { planted.clone() } else { usual(at) }));
+        assert!(shown.contains(&expected) && shown.lines().count() < 12, "{planted}\n{shown}");
+    }
+}
+
+#[test]
+fn an_odd_value_keeps_an_entry() {
+    type Usual = fn(&mut Rng) -> String;
+    let kinds: [(Usual, &[&str]); 7] = [
+        (
+            |random| format!("wrote {} rows", random.u32(50_000..60_000)),
+            &["wrote 0 rows", "wrote 12 rows", "wrote 95000 rows"],
+        ),
+        (|random| format!("disk at {}%", random.u32(30..50)), &["disk at 97%", "disk at 2%"]),
+        (|random| format!("balance {}", random.u32(1..90_000)), &["balance -3", "balance 0"]),
+        (|random| format!("took {}ms", random.u32(10..40)), &["took 900ms", "took 20s"]),
+        (|random| format!("from 10.0.0.{}", random.u8(..)), &["from 203.0.113.9", "from 10.0.7.1", "from ::1"]),
+        (
+            |random| format!("GET /api/v1/items/{} 200", random.u8(..)),
+            &["GET /api/v1/users/7 200", "GET /api/v1/items/7 302"],
+        ),
+        (|random| format!("on shard {}", random.u8(1..3) * 4), &["on shard 6"]),
+    ];
+    let mut random = Rng::with_seed(13);
+    for _ in 0..150 {
+        let ((usual, odd_ones), count) = (random.choice(kinds).unwrap(), random.usize(40..200));
+        let mut entries: Vec<_> = (0..count).map(|_| usual(&mut random)).collect();
+        let (odd, places) = (random.choice(odd_ones).unwrap(), [random.usize(..count), random.usize(..count)]);
+        places.iter().for_each(|&at| entries[at] = odd.to_string());
+        let shown = shorten(&lines(count, |at| format!("{} INFO job {} {}", time(at), 1000 + at, entries[at])));
+        assert!(places.iter().all(|at| shown.contains(&format!("job {} {odd}", 1000 + at))), "{odd}\n{shown}");
+        assert!(shown.lines().count() < count * 2 / 3, "{shown}");
+    }
+}
+
+#[test]
+fn an_odd_line_among_like_failures_stays() {
+    const REPORTS: [&str; 4] = [
+        "____ test_case_# ____\n\n    def connect():\n>       return open_store(URL)\nE       ConnectionError: refused@\n\nconftest.py:9: ConnectionError",
+        "  ● cart › case #\n\n    TypeError: total is not a function\n\n      3 | const sum = total(cart);@\n\n      at sum (src/cart.js:3:9)\n",
+        "---- cart::case_# stdout ----\nthread 'main' panicked at src/store.rs:9:5:\nthe store could not be opened at all@\n",
+        "==========\nERROR: test_case_# (shop.Cart)\n----------\nTraceback (most recent call last):\nKeyError: 'the currency of the cart'@\n",
+    ];
+    let mut random = Rng::with_seed(14);
+    for _ in 0..100 {
+        let (report, count) = (random.choice(REPORTS).unwrap(), random.usize(8..20));
+        let (odd, extra) = (random.usize(..count), random.choice([" QZX", "\n    QZX"]).unwrap());
+        let failure =
+            |at: usize| report.replace('#', &format!("n{at}n")).replace('@', if at == odd { extra } else { "" });
+        let text = format!("{}= FAILURES =\n{}", super::passing(9), lines(count, failure));
+        let shown = shorten(&text);
+        assert!(shown.contains("QZX") && (0..count).all(|at| shown.contains(&format!("n{at}n"))), "{shown}");
+        assert!(odd == 0 || shown.contains(" more failed "), "{shown}");
+    }
+}

@@ -1,0 +1,78 @@
+//! Finds the values that stand out among lines of one shape.
+
+use std::hash::Hash;
+use std::net::Ipv4Addr;
+
+use super::group::grouped;
+use super::shape::Field;
+
+/// A field with no more values than this is a state, such as a host or a queue.
+const MOST_STATES: usize = 8;
+
+/// The positions in `column` whose lines must stay.
+pub fn positions(column: &[Field]) -> Vec<usize> {
+    let mut found = exceptions(column, |field| field.text);
+    let values = grouped(0..column.len(), |at| column[at].text);
+    // No range will state these.
+    if values.len() <= MOST_STATES && values.len() * 4 <= column.len() && column[0].number().is_none() {
+        found.extend(values.iter().map(|same| same[0]));
+    }
+    if column.iter().all(|field| field.text.parse::<Ipv4Addr>().is_ok()) {
+        for shift in [8, 16, 24] {
+            found.extend(exceptions(column, |field| address(field).to_bits() >> shift));
+        }
+        found.extend(exceptions(column, |field| address(field).is_private()));
+    } else if let Some(numbers) = column.iter().map(Field::number).collect::<Option<Vec<_>>>() {
+        found.extend(exceptions(&numbers, |number| number.partial_cmp(&0.0)));
+        let median = median(&numbers);
+        // Times scatter widely in any log.
+        let is_far = |&at: &usize| numbers[at] >= 4.0 * median || numbers[at] * 10.0 <= median;
+        found.extend(outliers(&numbers).into_iter().filter(|at| !column[0].is_duration() || is_far(at)));
+        if values.len() <= MOST_STATES && column[0].unit().is_none() {
+            found.extend(failing_codes(&numbers));
+        }
+    }
+    found
+}
+
+fn median(numbers: &[f64]) -> f64 {
+    *numbers.to_vec().select_nth_unstable_by(numbers.len() / 2, f64::total_cmp).1
+}
+
+fn address(field: &Field) -> Ipv4Addr {
+    field.text.parse().unwrap_or(Ipv4Addr::UNSPECIFIED)
+}
+
+/// The members of classes that hold a tenth or less, where the larger classes hold most; and all but a class that
+/// holds three quarters.
+fn exceptions<'a, T, K: Hash + Eq>(values: &'a [T], class: impl Fn(&'a T) -> K) -> Vec<usize> {
+    let classes = grouped(0..values.len(), |at| class(&values[at]));
+    let has_rule = classes.iter().any(|class| class.len() * 4 >= values.len() * 3);
+    let share = if has_rule { 4 } else { 10 };
+    let rare: Vec<_> = classes.into_iter().filter(|class| class.len() * share <= values.len()).flatten().collect();
+    if rare.len() * 4 <= values.len() { rare } else { Vec::new() }
+}
+
+/// The values beyond a gap that parts the highest or lowest fifth, or some of it, from the rest.
+fn outliers(numbers: &[f64]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..numbers.len()).collect();
+    order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+    let (value, tail, last) = (|rank: usize| numbers[order[rank]], numbers.len() / 5, numbers.len() - 1);
+    let is_gap = |rank: usize, spread: f64| {
+        let (low, high) = (value(rank), value(rank + 1));
+        high - low > spread / 3.0 || (low > 0.0 && high > 10.0 * low)
+    };
+    let high = (last - tail..last).find(|&rank| is_gap(rank, value(rank) - value(tail)));
+    let low = (0..tail).rev().find(|&rank| is_gap(rank, value(last - tail) - value(rank + 1)));
+    let ranks = low.into_iter().flat_map(|rank| 0..=rank).chain(high.into_iter().flat_map(|rank| rank + 1..=last));
+    ranks.map(|rank| order[rank]).collect()
+}
+
+/// Whatever a field of few values is called, it may be an exit code if it is often 0, or an HTTP status if it looks so.
+fn failing_codes(numbers: &[f64]) -> Vec<usize> {
+    let zeros = numbers.iter().filter(|number| **number == 0.0).count();
+    let are_statuses = numbers.iter().all(|number| (100.0..600.0).contains(number) && number.fract() == 0.0);
+    let fails =
+        |number: f64| if are_statuses { number >= 400.0 } else { zeros * 5 >= numbers.len() * 2 && number != 0.0 };
+    (0..numbers.len()).filter(|&at| fails(numbers[at])).collect()
+}
