@@ -83,7 +83,7 @@ const SERVERS: &str = "mcpServers";
 const CLAUDE: Base = Base::Variable("CLAUDE_CONFIG_DIR", ".claude");
 const CLAUDE_MANAGED: Base =
     Base::System(["etc/claude-code", "Library/Application Support/ClaudeCode", "Program Files/ClaudeCode"]);
-const COPILOT: Base = Base::Variable("COPILOT_HOME", ".copilot");
+pub(crate) const COPILOT: Base = Base::Variable("COPILOT_HOME", ".copilot");
 const COPILOT_ENTRY: &str = r#"{"type": "stdio", "tools": ["*"]}"#;
 const CLINE: Base = Base::FirstVariable(
     &[

@@ -51,6 +51,6 @@ pub use machine::{Machine, Os, Role, Target};
 pub use note::{Action, Note, SkipReason};
 pub use purge::purge;
 pub use receipts::recorded_targets;
-pub use rivals::{RivalHook, rival_hooks};
+pub use rivals::{RivalHook, copilot_rival_hooks, rival_hooks};
 pub use secrets::mask_secrets;
 pub use survey::{Hooks, OAuthClient, RemoteServer, Server, ServerCommand, State, Survey, remote_servers, survey};

@@ -117,18 +117,7 @@ impl Machine {
     }
 
     pub(crate) fn expand(&self, Location(base, path): Location) -> Vec<PathBuf> {
-        let step = |folders: Vec<PathBuf>, name: &str| match name.split_once('*') {
-            None => folders.iter().map(|folder| folder.join(name)).collect(),
-            Some((start, end)) => {
-                let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
-                let fits = |name: &str| name.starts_with(start) && name.ends_with(end);
-                let matching = entries.filter(|entry| entry.file_name().to_str().is_some_and(fits));
-                let mut paths: Vec<_> = matching.map(|entry| entry.path()).collect();
-                paths.sort();
-                paths
-            }
-        };
-        path.split_terminator('/').fold(self.folder(base).into_iter().collect(), step)
+        self.folder(base).map(|folder| expand_in(&folder, path)).unwrap_or_default()
     }
 
     fn folder(&self, base: Base) -> Option<PathBuf> {
@@ -175,6 +164,22 @@ impl Target {
     pub fn is_same_file(&self, other: &Self) -> bool {
         crate::file::resolve(&self.path) == crate::file::resolve(&other.path)
     }
+}
+
+/// The paths that a pattern stands for in a folder. Only names with a `*` are checked to exist.
+pub(crate) fn expand_in(folder: &Path, path: &str) -> Vec<PathBuf> {
+    let step = |folders: Vec<PathBuf>, name: &str| match name.split_once('*') {
+        None => folders.iter().map(|folder| folder.join(name)).collect(),
+        Some((start, end)) => {
+            let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
+            let fits = |name: &str| name.starts_with(start) && name.ends_with(end);
+            let matching = entries.filter(|entry| entry.file_name().to_str().is_some_and(fits));
+            let mut paths: Vec<_> = matching.map(|entry| entry.path()).collect();
+            paths.sort();
+            paths
+        }
+    };
+    path.split_terminator('/').fold(vec![folder.to_owned()], step)
 }
 
 /// Joins name by name, so that the result has the platform's separators.

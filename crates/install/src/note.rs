@@ -52,8 +52,6 @@ pub enum SkipReason {
     OtherTransport,
     #[error("remote, with credentials that only the client can work out")]
     ClientCredentials,
-    #[error("remote, with a secret in its URL that a process list would show; move it to a header")]
-    SecretInUrl,
     #[error("it mixes the keys of a remote and a local server")]
     MixedKeys,
     #[error("remote, with headers that are not a table of strings")]

@@ -12,13 +12,13 @@ const FILES: &[(&str, &str)] = &[
     ("backups", r"receipts\.json|(CLIENT|optimize)-\d{10,}-[A-Za-z0-9]{6}-.+"),
     ("bin", r"shadowshield-mcp(\.exe)?|(lib)?onnxruntime\.(so|dylib|dll)|LICENSE-onnxruntime|\.installed"),
     ("conversations", r"[0-9a-f]{32}\.\w+"),
-    ("ledger", r"totals-v\d+-[0-9a-f]{16}\.json|(append|publish)\.lock|draft"),
+    ("ledger", r"totals-v\d+-[0-9a-f]{16}\.json|(append|publish)\.lock|(status|audit)\.js|draft"),
     ("models/all-MiniLM-L6-v2/onnx", r"model_quantized\.onnx"),
     ("models/all-MiniLM-L6-v2", r"tokenizer\.json"),
     ("models", ""),
     ("paused", r"all|[0-9a-f]{32}"),
-    ("", r"(cache|memory)\.(db(\.corrupt)?(-wal|-shm|-journal)?|lock)|last-write|config\.schema\.json"),
-    ("", r"savings-log\.jsonl|dashboard\.html|dashboard-data\.js"),
+    ("", r"(cache|memory)\.db(\.corrupt)?(-wal|-shm|-journal)?|cache\.lock|memory-epoch|last-write"),
+    ("", r"config\.schema\.json|savings-log\.jsonl|dashboard\.html|dashboard-data\.js"),
 ];
 /// What an interrupted write, or the upgrade of a running copy, leaves in those folders.
 const LEFTOVERS: &str = r"\.shadowshield-[A-Za-z0-9]{6}|\.retired-\.(tmp|shadowshield-)[A-Za-z0-9]{6}";

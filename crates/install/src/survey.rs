@@ -105,7 +105,7 @@ pub fn survey(machine: &Machine, data: &Path, target: &Target) -> Result<Survey,
         let body = document.node(&entry.body)?;
         let url = match entry.kind {
             EntryKind::Remote => remote::url(body),
-            EntryKind::WrappedRemote | EntryKind::HandWritten => entry.values_of("--url").next(),
+            EntryKind::WrappedRemote | EntryKind::HandWritten => remote::proxied_url(entry, body),
             _ => None,
         };
         let state = match names.ban(&entry.name) {

@@ -75,7 +75,6 @@ pub fn login(args: LoginArgs) -> anyhow::Result<ExitCode> {
 }
 
 /// Signs in through the browser, as `login --url` does.
-#[allow(dead_code, reason = "for install")]
 pub fn sign_in(home: &Home, url: &str, options: &Options) -> anyhow::Result<()> {
     converse(home, &SignIn::new(home.path(), url, None)?, options, true, DEFAULT_TIMEOUT)
 }

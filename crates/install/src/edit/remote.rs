@@ -1,4 +1,5 @@
-//! Turns a remote entry into `proxy --url`, and back. Header values move to `env`, so that no process list shows them.
+//! Turns a remote entry into `proxy --url`, and back. Header values, and a URL with a key in it, move to `env`, so
+//! that no process list shows them.
 
 use serde_json::{Map, Value, json};
 
@@ -12,6 +13,7 @@ use crate::{Action, Dialect, Error, SkipReason, mask_secrets};
 pub const ORIGIN: &str = "SHADOWSHIELD_UNWRAP_AS";
 /// Holds, as JSON, the members that a client would refuse in a local server's entry.
 pub const SET_ASIDE: &str = "SHADOWSHIELD_UNWRAP_WITH";
+const URL_VARIABLE: &str = "SHADOWSHIELD_URL";
 const TRANSPORT_KEYS: [&str; 2] = ["type", "transport"];
 const BEARER_VARIABLE: &str = "bearer_token_env_var";
 const HEADER_VARIABLES: &str = "env_http_headers";
@@ -26,10 +28,15 @@ pub fn url(body: &Node) -> Option<&str> {
     first_string(body, &URL_KEYS).map(|(_, url)| url)
 }
 
+/// The URL of an entry that is a proxy.
+pub fn proxied_url<'a>(entry: &'a ServerEntry, body: &'a Node) -> Option<&'a str> {
+    let in_variable = || body.get(entry.dialect.env_key())?.string(entry.values_of("--url-env").next()?);
+    entry.values_of("--url").next().or_else(in_variable)
+}
+
 /// Why the proxy cannot stand in for the client here.
 pub fn obstacle(document: &Document, entry: &ServerEntry) -> Option<SkipReason> {
     let (server, body) = (document.get(&entry.path)?, document.get(&entry.body)?);
-    let url = url(body)?;
     let has = |key: &&str| [server, body].iter().any(|map| map.get(key).is_some_and(|value| value.text != "false"));
     let is_supported = |name: String| name.contains("http") || name == "sse" || name == "remote";
     let is_odd = |headers: &Node| !headers.is_map() || headers.children.iter().any(|it| it.kind != Kind::String);
@@ -38,8 +45,6 @@ pub fn obstacle(document: &Document, entry: &ServerEntry) -> Option<SkipReason> 
         Some(SkipReason::OtherTransport)
     } else if COMPUTED_CREDENTIAL_KEYS.iter().any(has) || body.says("auth", "chatgpt") {
         Some(SkipReason::ClientCredentials)
-    } else if may_hold_secret(url) {
-        Some(SkipReason::SecretInUrl)
     } else if has_local_keys || URL_KEYS.iter().filter(|key| has(key)).count() > 1 {
         Some(SkipReason::MixedKeys)
     } else if [entry.dialect.headers_key(), HEADER_VARIABLES].iter().filter_map(|key| body.get(key)).any(is_odd) {
@@ -60,14 +65,20 @@ fn may_hold_secret(url: &str) -> bool {
 /// The command that stands in for an entry.
 pub struct Proxy {
     pub words: Vec<String>,
-    /// A variable for each header, in their order.
+    /// A variable for each header, in their order, and then any for the URL.
     pub env: Vec<(String, String)>,
 }
 
 pub fn proxy(body: &Node, entry: &ServerEntry, launcher: &Launcher) -> Proxy {
     let (mut words, mut env) = (proxy_words(launcher, &entry.name), Vec::new());
     let mut flag = |name: &str, value: &str| words.extend([name.to_owned(), value.to_owned()]);
-    flag("--url", url(body).unwrap_or_default());
+    let url = url(body).unwrap_or_default();
+    let is_secret = may_hold_secret(url);
+    if is_secret {
+        flag("--url-env", URL_VARIABLE)
+    } else {
+        flag("--url", url)
+    }
     if first_string(body, &TRANSPORT_KEYS).is_some_and(|(_, name)| name.eq_ignore_ascii_case("sse")) {
         flag("--transport", "sse");
     }
@@ -82,12 +93,14 @@ pub fn proxy(body: &Node, entry: &ServerEntry, launcher: &Launcher) -> Proxy {
     for header in body.items(HEADER_VARIABLES) {
         flag("--optional-header-env", &format!("{}={}", header.key, header.text));
     }
+    env.extend(is_secret.then(|| (URL_VARIABLE.to_owned(), url.to_owned())));
     Proxy { words, env }
 }
 
 pub fn wrap(document: &mut Document, entry: &ServerEntry, launcher: &Launcher) -> Result<(), Error> {
     let body = document.node(&entry.body)?.clone();
-    let Proxy { words, env: headers } = proxy(&body, entry, launcher);
+    let Proxy { words, env: mut headers } = proxy(&body, entry, launcher);
+    let mut variables = headers.split_off(body.items(entry.dialect.headers_key()).len());
     let (url_key, _) = first_string(&body, &URL_KEYS).ok_or(Error::Layout)?;
     let (headers_key, env_key, env) = (entry.dialect.headers_key(), entry.dialect.env_key(), entry.env());
     // Headers are renamed where they stand if they can be, so that their comments stay.
@@ -112,7 +125,7 @@ pub fn wrap(document: &mut Document, entry: &ServerEntry, launcher: &Launcher) -
     }
     document.rename(&entry.body.join(url_key), "command")?;
 
-    let mut variables = vec![(ORIGIN.to_owned(), origin)];
+    variables.push((ORIGIN.to_owned(), origin));
     if !set_aside.is_empty() {
         variables.push((SET_ASIDE.to_owned(), Value::Object(set_aside).to_string()));
     }
@@ -140,24 +153,27 @@ pub fn wrap(document: &mut Document, entry: &ServerEntry, launcher: &Launcher) -
 /// An entry that has lost its URL or a header's value stays as it is.
 pub fn unwrap(document: &mut Document, entry: &ServerEntry) -> Result<Action, Error> {
     let (env, headers_key) = (entry.env(), entry.dialect.headers_key());
+    let body = document.node(&entry.body)?.clone();
     let variables = document.get(&env).cloned().unwrap_or_default();
     let header = |word| str::split_once(word, '=').and_then(|(name, variable)| Some((name, variables.get(variable)?)));
     let headers: Option<Vec<_>> = entry.values_of("--header-env").map(header).collect();
     let set_aside = serde_json::from_str::<Map<_, _>>(variables.string(SET_ASIDE).unwrap_or("{}"));
     let (Some(url), Some(headers), Some(origin), Ok(set_aside)) =
-        (entry.values_of("--url").next(), headers, variables.string(ORIGIN), set_aside)
+        (proxied_url(entry, &body), headers, variables.string(ORIGIN), set_aside)
     else {
         return Ok(Action::Left(SkipReason::UnknownOrigin));
     };
     let (url_key, transport) = origin.split_once(' ').unwrap_or((origin, ""));
 
     let is_ours = |variable: &&Node| {
-        [ORIGIN, SET_ASIDE].contains(&variable.key.as_str()) || headers.iter().any(|(_, it)| it.key == variable.key)
+        [ORIGIN, SET_ASIDE, URL_VARIABLE].contains(&variable.key.as_str())
+            || headers.iter().any(|(_, it)| it.key == variable.key)
     };
     let only_ours = variables.children.iter().all(|variable| is_ours(&variable));
     if only_ours && !headers.is_empty() {
         document.remove_if_present(&env.join(SET_ASIDE))?;
         document.remove(&env.join(ORIGIN))?;
+        document.remove_if_present(&env.join(URL_VARIABLE))?;
         for (name, variable) in &headers {
             document.rename(&env.join(&variable.key), name)?;
         }

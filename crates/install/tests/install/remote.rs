@@ -54,6 +54,26 @@ fn each_form_gets_its_flags_and_loses_the_keys_of_a_remote_server() {
 }
 
 #[test]
+fn a_url_with_a_key_stays_out_of_the_process_list() {
+    for (url, headers) in [
+        ("https://example.com/mcp?api_key=abc", json!({ "X-Team": "a" })),
+        ("https://me:abc@example.com/mcp", json!({})),
+        ("https://example.com/s/Zm9vYmFy0aGlzaXNhc2VjcmV0/mcp", json!({})),
+        ("https://example.com/${env:API_KEY}/mcp", json!({})),
+    ] {
+        let original = json!({ "mcpServers": { "api": { "url": url, "headers": headers } } });
+        let fixture = Fixture::new("cursor", &original.to_string());
+        fixture.install();
+        let wrapped = &json(&fixture.read())["mcpServers"]["api"];
+        assert_eq!(wrapped["args"].as_array().unwrap()[3..5], ["--url-env", "SHADOWSHIELD_URL"]);
+        assert_eq!(wrapped["env"]["SHADOWSHIELD_URL"], url);
+        fixture.forget();
+        fixture.uninstall();
+        assert_eq!(json(&fixture.read()), original);
+    }
+}
+
+#[test]
 fn opencode_gets_a_local_entry() {
     let (url, headers) = ("https://example.com/mcp", json!({ "X-Key": "{env:KEY}" }));
     let original = json!({ "mcp": { "api": { "type": "remote", "url": url, "oauth": false, "headers": headers } } });

@@ -1,10 +1,10 @@
-//! The expectations are what Claude Code 2.1.358 did with the same files.
+//! Other hooks that see a tool's result. The matchers and encodings are as Claude Code 2.1.358 treats them.
 
 use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use shadowshield_install::{Os, rival_hooks};
+use shadowshield_install::{Os, copilot_rival_hooks, rival_hooks};
 
 use crate::{Fixture, save};
 
@@ -99,4 +99,20 @@ fn enabled_plugins_count_wherever_they_declare_hooks() {
     write("b/more.json", settings("*", "named"));
     write("off/hooks/hooks.json", settings("*", "disabled"));
     assert_eq!(rivals(&fixture, &project, "Bash"), ["listed", "usual", "inline", "named"]);
+}
+
+#[test]
+fn copilots_hooks_count_in_both_forms() {
+    let mut fixture = Fixture::on(Os::Linux, "copilot");
+    fixture.target = fixture.machine.targets(crate::client("copilot"), true).remove(1);
+    fixture.install();
+    let (home, project) = (&fixture.machine.home, fixture.machine.root.join("app"));
+    let flat = |hook: Value| json!({ "version": 1, "hooks": { "postToolUse": [hook] } });
+    save(&project.join(".git"), "");
+    save(&home.join(".copilot/config.json"), &format!("// managed\n{}", flat(json!({ "exec": "a", "args": ["b"] }))));
+    save(&home.join(".copilot/hooks/views.json"), &flat(json!({ "bash": "views", "matcher": "view" })).to_string());
+    save(&project.join(".github/hooks/team.json"), &flat(json!({ "bash": "./redact" })).to_string());
+    save(&project.join(".claude/settings.json"), &settings("Bash", "shared").to_string());
+    let rivals = copilot_rival_hooks(&fixture.machine, &project.join("src"), Some("bash"));
+    assert_eq!(rivals.iter().map(|rival| rival.command.as_str()).collect::<Vec<_>>(), ["a b", "./redact", "shared"]);
 }

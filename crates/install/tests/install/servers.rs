@@ -41,11 +41,7 @@ fn what_a_wrapper_would_break_is_left_with_the_reason() {
         (json!({ "url": url, "env": { "A": "b" } }), "mixes"),
         (json!({ "url": url, "disabled": true }), "disabled"),
         (json!({ "url": url, "authProviderType": "google_credentials" }), "work out"),
-        (json!({ "url": "https://me:abc@example.com/mcp" }), "secret in its URL"),
-        (json!({ "url": "https://example.com/s/Zm9vYmFy0aGlzaXNhc2VjcmV0/mcp" }), "secret in its URL"),
-        (json!({ "url": "https://example.com/${env:API_KEY}/mcp" }), "secret in its URL"),
         (json!({ "url": url, "headers": headers, "headersHelper": "x" }), "work out"),
-        (json!({ "url": "https://example.com/?api_key=abc", "headers": headers }), "secret in its URL"),
     ];
     for (entry, why) in cases {
         let fixture = Fixture::new("cursor", &json!({ "mcpServers": { "it": entry } }).to_string());

@@ -11,12 +11,12 @@ use std::{env, thread};
 use rmcp::model::{ClientConfig, ErrorData, Implementation, ProtocolVersion, Tool};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, ServiceError};
 use shadowshield_install::{ServerCommand, mask_secrets};
+use shadowshield_signin::NEEDED_KEY;
 use tokio::process::{ChildStdin, ChildStdout};
 
 use super::{REINSTALL, variables};
 use crate::child::{SIGTERM, Server};
 
-const NEEDED_KEY: &str = "shadowshield/signIn";
 const LOG_LINES: usize = 8;
 const LOG_LINE_CHARS: usize = 300;
 /// Shorter values, such as `1` or `true`, are no secrets, and masking them would garble the log.

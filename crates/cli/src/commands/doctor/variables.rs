@@ -7,10 +7,7 @@ use shadowshield_install::{Dialect, ServerCommand};
 /// Fails with the first variable that has no value here.
 pub fn expand(command: &ServerCommand) -> Result<ServerCommand, String> {
     let fill = |text: &String| fill(text, command);
-    let variable = |(name, value): &(String, String)| match command.dialect {
-        Dialect::BareVariables => Ok((name.clone(), fill(&with_braces(value))?)),
-        _ => Ok((name.clone(), fill(value)?)),
-    };
+    let variable = |(name, value): &(String, String)| Ok((name.clone(), fill(value)?));
     Ok(ServerCommand {
         words: command.words.iter().map(fill).collect::<Result<_, _>>()?,
         env: command.env.iter().map(variable).collect::<Result<_, String>>()?,
@@ -30,7 +27,8 @@ pub fn fill(text: &str, command: &ServerCommand) -> Result<String, String> {
     let text = match command.dialect {
         Dialect::Codex => return Ok(text.to_owned()),
         Dialect::OpenCode => &text.replace("{env:", "${env:").replace("{file:", "${file:"),
-        _ => text,
+        Dialect::BareVariables => &with_braces(text),
+        Dialect::Common => text,
     };
     crate::variables::fill(text, lookup).map_err(|name| format!("${{{name}}}"))
 }

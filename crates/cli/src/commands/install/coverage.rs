@@ -60,11 +60,9 @@ fn next_step(target: &Target, server: &Server, is_remote: bool, checked: Option<
     if let Some(project) = target.project() {
         install += &format!(" --project {}", shell_word(&project.to_string_lossy()));
     }
-    match checked.and_then(|checked| Some((checked, checked.checks.get(&server.label)?))) {
-        Some((checked, _)) if checked.signed_out.contains(&server.label) => {
-            format!("shadowshield-mcp login {}, then {install}", shell_word(&server.name))
-        }
-        Some((_, Err(_))) => format!("{install}, once the cause above is gone"),
+    match checked.map(|checked| (checked.logins.get(&server.label), checked.checks.get(&server.label))) {
+        Some((Some(login), _)) => format!("{login}, then {install}"),
+        Some((_, Some(Err(_)))) => format!("{install}, once the cause above is gone"),
         _ => install,
     }
 }

@@ -1,20 +1,22 @@
-//! Names the other hooks that ShadowShield's hook in Claude Code gives way to.
+//! Names the other hooks that ShadowShield's hook gives way to.
 
 use std::env;
 
 use serde_json::json;
 use shadowshield_engine::{Home, Settings};
-use shadowshield_install::{Machine, RivalHook, Target, mask_secrets, rival_hooks};
+use shadowshield_install::{Machine, RivalHook, Target, copilot_rival_hooks, mask_secrets, rival_hooks};
 
 use super::Report;
 
 /// Those that see `tool`, or any tool, in the working folder, and are not declared harmless.
 pub fn find(machine: &Machine, home: &Home, hooks: &Target, tool: Option<&str>) -> Vec<RivalHook> {
-    if hooks.client.id != "claude-code" {
-        return Vec::new();
-    }
+    let rivals_of = match hooks.client.id {
+        "claude-code" => rival_hooks,
+        "copilot" => copilot_rival_hooks,
+        _ => return Vec::new(),
+    };
     let _ = home;
-    rival_hooks(machine, &env::current_dir().unwrap_or_default(), tool)
+    rivals_of(machine, &env::current_dir().unwrap_or_default(), tool)
 }
 
 pub fn describe(rival: &RivalHook, home: &Home, report: &Report) -> String {

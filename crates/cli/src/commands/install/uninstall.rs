@@ -56,6 +56,8 @@ pub fn uninstall(args: UninstallArgs) -> anyhow::Result<ExitCode> {
 
 /// Returns the names that are left in the folder.
 fn purge(home: &Home) -> anyhow::Result<Vec<String>> {
+    // First, since its files say which items of the keychain are ours.
+    shadowshield_signin::forget_all(home.path())?;
     // Another program's file may have so common a name.
     if Settings::load(home).is_ok() {
         remove_if_present(&Settings::path(home))?;

@@ -1,5 +1,4 @@
-//! Claude Code's other PostToolUse hooks. They run beside ShadowShield's, each on the original result, and the last rewrite
-//! wins. So ours could put back what another has redacted.
+//! Claude Code runs its PostToolUse hooks side by side, each on the original result, and the last rewrite wins.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,39 +6,22 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::{RivalHook, items, names, read_text, repository, rivals_in};
+use crate::Machine;
 use crate::clients::{CLAUDE_MANAGED_SETTINGS, CLAUDE_PLUGINS, CLAUDE_SETTINGS};
-use crate::{Machine, launcher};
 
 const EVENT: &str = "PostToolUse";
 /// Tools, each with an earlier name that matchers may still use.
 const FORMER_NAMES: [(&str, &str); 3] = [("Agent", "Task"), ("TaskOutput", "BashOutput"), ("TaskStop", "KillShell")];
 
-/// A PostToolUse hook that is not ShadowShield's.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RivalHook {
-    /// What `harmlessHooks` knows it by: its command, followed by any `args`; or else its URL, tool or prompt.
-    pub command: String,
-    /// The tools that it is limited to; empty for all.
-    pub matcher: String,
-    pub file: PathBuf,
-}
-
-/// The other hooks that see the results of `tool`, or of any tool, in a session that works in `cwd`.
+/// Claude Code's other hooks that see the results of `tool`, or of any tool, in a session that works in `cwd`.
 ///
 /// It reads the user's, the project's, the local and the managed settings, and the enabled plugins.
 pub fn rival_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<RivalHook> {
     let mut rivals = Vec::new();
     let mut plugins = BTreeMap::new();
-    let mut collect = |file: &Path, events: &Value| {
-        for group in items(&events[EVENT]) {
-            let matcher = group["matcher"].as_str().unwrap_or_default();
-            let mut others = items(&group["hooks"]).filter(|hook| !is_own(hook)).peekable();
-            if others.peek().is_some() && tool.is_none_or(|tool| matches(matcher, tool)) {
-                let rival = |hook| RivalHook { command: command(hook), matcher: matcher.into(), file: file.into() };
-                rivals.extend(others.map(rival));
-            }
-        }
-    };
+    let names = names(tool, &FORMER_NAMES);
+    let mut collect = |file: &Path, events: &Value| rivals.extend(rivals_in(file, &events[EVENT], &names));
     for file in settings_files(machine, cwd) {
         let settings = read_json(&file, "");
         collect(&file, &settings["hooks"]);
@@ -58,7 +40,7 @@ pub fn rival_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<Riv
 fn settings_files(machine: &Machine, cwd: &Path) -> Vec<PathBuf> {
     // The agent's shell may have left the folder that the session started in.
     let project = machine.variables.get("CLAUDE_PROJECT_DIR").map_or(cwd, PathBuf::as_path);
-    let repository = project.ancestors().find(|folder| folder.join(".git").exists());
+    let repository = repository(project);
     let local_folders = [Some(project.into()), repository.map(Path::to_owned), repository.and_then(main_checkout)];
 
     let mut all = machine.expand(CLAUDE_SETTINGS);
@@ -118,38 +100,6 @@ fn plugin_hooks(machine: &Machine, ids: Vec<String>) -> Vec<(PathBuf, Value)> {
 
 /// A file as Claude Code reads it, or null if it lacks `word`. The client loads nothing from one that is not strict JSON.
 fn read_json(path: &Path, word: &str) -> Value {
-    let bytes = fs::read(path).unwrap_or_default();
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = read_text(path);
     if text.contains(word) { serde_json::from_str(&text).unwrap_or_default() } else { Value::Null }
-}
-
-/// The elements of a list, or a lone value.
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter(|item| !item.is_null())
-}
-
-/// A matcher is a wildcard, a list of exact names, or else a JavaScript pattern that may match any part of the name.
-fn matches(matcher: &str, tool: &str) -> bool {
-    let former = FORMER_NAMES.iter().filter(|(name, _)| *name == tool).map(|(_, former)| *former);
-    let mut names = former.chain([tool]);
-    if matches!(matcher, "" | "*") {
-        true
-    } else if matcher.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-|, ".contains(&byte)) {
-        names.any(|name| matcher.split(['|', ',']).any(|listed| listed.trim() == name))
-    } else {
-        regress::Regex::new(matcher).is_ok_and(|pattern| names.any(|name| pattern.find(name).is_some()))
-    }
-}
-
-fn command(hook: &Value) -> String {
-    let parts = ["command", "args", "url", "server", "tool", "prompt"].iter().flat_map(|key| items(&hook[key]));
-    parts.filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
-}
-
-fn is_own(hook: &Value) -> bool {
-    let words = match hook.get("args") {
-        Some(args) => items(&hook["command"]).chain(items(args)).map(|word| word.as_str().map(str::to_owned)).collect(),
-        None => hook["command"].as_str().and_then(shlex::split),
-    };
-    words.is_some_and(|words: Vec<_>| launcher::length(&words).is_some_and(|length| words[length..] == ["hook"]))
 }

@@ -1,0 +1,56 @@
+//! Copilot CLI chains its hooks in no fixed order, so ours may get a result before it is redacted.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{RivalHook, names, read_text, repository, rivals_in};
+use crate::Machine;
+use crate::clients::{COPILOT, Location};
+use crate::machine::expand_in;
+
+const USER_FILES: [&str; 6] = [
+    "hooks/*.json",
+    "settings.json",
+    "config.json",
+    "installed-plugins/*/*/hooks.json",
+    "installed-plugins/*/*/hooks/hooks.json",
+    "installed-plugins/*/*/com.github.copilot/hooks/hooks.json",
+];
+const PROJECT_FILES: [&str; 5] = [
+    ".github/hooks/*.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+];
+/// It also runs hooks that were written for Claude Code's tools.
+const CLAUDE_NAMES: [(&str, &str); 11] = [
+    ("bash", "Bash"),
+    ("powershell", "Bash"),
+    ("powershell", "PowerShell"),
+    ("view", "Read"),
+    ("create", "Write"),
+    ("edit", "Edit"),
+    ("apply_patch", "Edit"),
+    ("str_replace_editor", "Edit"),
+    ("grep", "Grep"),
+    ("rg", "Grep"),
+    ("glob", "Glob"),
+];
+
+/// As [`rival_hooks`](super::rival_hooks), for Copilot CLI.
+pub fn copilot_rival_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<RivalHook> {
+    let names = names(tool, &CLAUDE_NAMES);
+    let projects = repository(cwd).filter(|root| *root != cwd).into_iter().chain([cwd]);
+    let shared = projects.flat_map(|project| PROJECT_FILES.iter().flat_map(move |name| expand_in(project, name)));
+    let mut rivals = Vec::new();
+    for file in USER_FILES.iter().flat_map(|name| machine.expand(Location(COPILOT, name))).chain(shared) {
+        let settings: Value =
+            jsonc_parser::parse_to_serde_value(&read_text(&file), &Default::default()).unwrap_or_default();
+        for event in ["postToolUse", "PostToolUse"] {
+            rivals.extend(rivals_in(&file, &settings["hooks"][event], &names));
+        }
+    }
+    rivals
+}
