@@ -1,5 +1,7 @@
 // Claude Code's hooks, with inputs in the shapes that it sends.
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { handleIn, tokens } from './support/mcp.mjs';
 import { records, testSuite } from './support/samples.mjs';
@@ -108,6 +110,7 @@ test('a call that would write a marker is denied, and no other call gets a verdi
   }
   assert.equal(await verdict('mcp__wiki__update_page', { body: shown }), 'deny');
   assert.equal(await verdict('Write', { file_path: 'pages.json', content: shown }), 'deny');
+  assert.equal(await verdict('Bash', { command: `cat > pages.json <<'EOF'\n${shown}\nEOF` }), 'deny');
   assert.equal(await verdict('Edit', { old_string: shown, new_string: '' }), '');
   assert.equal(await verdict('mcp__wiki__update_page', { body: 'whole' }), '');
   await box.run(['pause']);
@@ -121,4 +124,21 @@ test('a subagent gets the original through a command, whose output is not shorte
   const { stdout } = await box.run(['hook'], { input: JSON.stringify(event) });
   const [, command] = /Original: (npx shadowshield-mcp expand ss:\w+)/.exec(stdout);
   assert.equal(await afterCall(box, 'Bash', { command }, bashResponse(log)), undefined);
+});
+
+test('beside another hook that may redact, nothing is rewritten or stored, unless that one is declared harmless', async (t) => {
+  const box = sandbox(t);
+  const hooks = { PostToolUse: [{ matcher: 'mcp__.*', hooks: [{ type: 'command', command: './redact.sh' }] }] };
+  box.write('.claude/settings.json', JSON.stringify({ hooks }));
+  assert.equal(await afterCall(box, 'mcp__shop__list', {}, records(100)), undefined);
+  assert.equal(existsSync(join(box.data, 'cache.db')), false);
+  box.configure({ harmlessHooks: ['./redact.sh'] });
+  assert.match(await afterCall(box, 'mcp__shop__list', {}, records(100)), /\(100 rows\)/);
+});
+
+test('a bad config file is named when a conversation starts, and by show', async (t) => {
+  const box = sandbox(t, { levle: 'off' });
+  const { stdout } = await box.run(['hook'], { input: '{"hook_event_name": "SessionStart", "session_id": "s"}' });
+  assert.match(JSON.parse(stdout).systemMessage, /config\.json: levle/);
+  assert.match((await box.run(['show'])).stdout, /config\.json: levle/);
 });

@@ -89,7 +89,7 @@ fn assert_rewritten(sent: &[Value], delivered: &[Value], may_change: &HashSet<Op
         assert_eq!(id(before), id(after));
         let (before, after) = (before.to_string(), after.to_string());
         for handle in marker::handles_in(&after).filter(|_| !before.contains("ss:")) {
-            assert!(ENGINE.find(&handle.to_string()).is_ok(), "{handle} does not redeem");
+            assert!(ENGINE.find(&handle.to_string(), Timestamp::now()).is_ok(), "{handle} does not redeem");
         }
     }
 }

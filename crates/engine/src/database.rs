@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode};
 use shadowshield_core::Handle;
 
@@ -29,6 +30,8 @@ pub enum StoreError {
     Full,
     #[error("cache.db holds another original under {0}")]
     Collision(Handle),
+    #[error("nothing was stored, because the text holds a key, token or password")]
+    Secret,
 }
 
 /// What one database is made of.
@@ -60,6 +63,8 @@ impl Database {
     pub fn with<T>(&mut self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
         let (file, before) = (self.schema.file, self.file_id());
         let done = self.connection(before).and_then(|db| work(db).map_err(|error| StoreError::Sqlite(file, error)));
+        // A batch that failed halfway must not keep its lock.
+        self.open.take_if(|(db, _)| !db.is_autocommit());
         let code = if let Err(StoreError::Sqlite(_, error)) = &done { error.sqlite_error_code() } else { None };
         self.patience = if code == Some(ErrorCode::DatabaseBusy) { IMPATIENCE } else { self.schema.patience };
         if matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) {
@@ -84,7 +89,37 @@ impl Database {
         let erase = format!("BEGIN IMMEDIATE; {deletions}; COMMIT; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
         let erased = self.if_present(|db| db.execute_batch(&erase));
         let _ = self.path("db.corrupt").map(fs::remove_file);
-        if matches!(erased, Err(StoreError::Corrupt(_))) { Ok(()) } else { erased }
+        match erased {
+            Err(StoreError::Corrupt(_)) => Ok(()),
+            // Deleting rows takes space, which a full disk does not have.
+            Err(StoreError::Sqlite(file, error)) if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) => {
+                self.remove_files().map_err(|error| StoreError::Io(file, error))
+            }
+            erased => erased,
+        }
+    }
+
+    /// Removes a corrupt file that was set aside before this time in milliseconds.
+    pub fn remove_set_aside_before(&self, time: i64) {
+        let is_old = |path: &PathBuf| {
+            let modified = path.metadata().and_then(|file| file.modified()).ok();
+            modified.and_then(|it| Timestamp::try_from(it).ok()).is_some_and(|it| it.as_millisecond() < time)
+        };
+        let _ = self.path("db.corrupt").filter(is_old).map(fs::remove_file);
+    }
+
+    /// Other processes may hold the files open, so those with content are emptied first.
+    fn remove_files(&mut self) -> io::Result<()> {
+        self.open = None;
+        let _turn = self.take_turn();
+        for extension in ["db-wal", "db-shm", "db"] {
+            let Some(path) = self.path(extension).filter(|path| path.exists()) else { continue };
+            if extension != "db-shm" {
+                File::create(&path)?;
+            }
+            fs::remove_file(path)?;
+        }
+        Ok(())
     }
 
     fn path(&self, extension: &str) -> Option<PathBuf> {

@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use shadowshield_core::compress::Level;
 use shadowshield_ledger::Event;
 
-use crate::dedup::{Memory, Replays};
+use crate::dedup::{Memory, Replays, age_within};
 use crate::store::Store;
 use crate::{CallKey, DataFolder, Epoch, Home, Host, Overrides, Rules, Settings, SettingsError, Stamp, StoreError};
 
@@ -15,13 +15,15 @@ pub struct Engine {
     pub(crate) store: Store,
     pub(crate) memory: Memory,
     pub(crate) replays: Mutex<Replays>,
+    /// When this process last removed what had expired.
+    swept: Mutex<Option<Timestamp>>,
 }
 
 impl Engine {
     pub fn new(host: impl Host + 'static) -> Arc<Self> {
         let host: Arc<dyn Host> = Arc::new(host);
         let (store, memory) = (Store::new(host.clone()), Memory::new(host.clone()));
-        Arc::new(Self { host, store, memory, replays: Mutex::default() })
+        Arc::new(Self { host, store, memory, replays: Mutex::default(), swept: Mutex::default() })
     }
 
     /// An engine on the data folder.
@@ -69,6 +71,17 @@ impl Engine {
     /// The client threw the latest answer to this call away.
     pub fn forget_answer(&self, key: CallKey, now: Timestamp) {
         self.memory.claim(key, "", now);
+    }
+
+    /// Removes expired originals and memory. Nothing runs in the background, so every process does it as it works.
+    pub fn remove_expired(&self, now: Timestamp) {
+        const EVERY_SECONDS: u32 = 10 * 60;
+        let mut swept = self.swept.lock();
+        if swept.and_then(|time| age_within(time, now, EVERY_SECONDS)).is_none() {
+            *swept = Some(now);
+            // A fault of either database is reported by whatever needs it next.
+            let _ = (self.store.remove_expired(now), self.memory.remove_expired(now));
+        }
     }
 
     /// Forgets all originals and conversations, and returns how many originals there were.

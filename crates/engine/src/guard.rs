@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use shadowshield_core::{Handle, marker};
+use shadowshield_core::marker;
 
 use crate::arguments::{has_word, strings};
+use crate::content::Content;
+use crate::store::IssuedMark;
 use crate::{Access, Call, Engine};
 
 const MOST_MARKS_LOOKED_UP: usize = 1000;
@@ -19,18 +21,20 @@ const WRITING: &[&str] = &[
 /// Why a call must not be made, worded for the model.
 #[derive(Clone, Copy, Debug)]
 pub struct Refusal {
-    handle: Handle,
+    mark: IssuedMark,
     way_back: &'static str,
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
+        formatter.write_str(
             "shadowshield: this call was not made. Its arguments hold a marker or cut mark from a shortened result, \
-             so it would write incomplete text. Get the original with {} {}, and use that.",
-            self.way_back, self.handle
-        )
+             so it would write incomplete text. ",
+        )?;
+        match self.mark.handle {
+            Some(handle) => write!(formatter, "Get the original with {} {handle}, and use that.", self.way_back),
+            None => formatter.write_str("Write out what the mark stands for."),
+        }
     }
 }
 
@@ -42,16 +46,30 @@ impl Engine {
             return None;
         }
         // An edit's old text is what it replaces, and is how a stray mark gets removed.
-        let written = strings(arguments).into_iter().filter(|(key, _)| !has_word(key, &["old"]));
-        let mut marks = written.flat_map(|(_, text)| marker::handles_in(text)).take(MOST_MARKS_LOOKED_UP);
-        let handle = marks.find(|handle| self.or_warn(self.store.issued(*handle)).unwrap_or(true))?;
+        let mut written = strings(arguments).into_iter().filter(|(key, _)| !has_word(key, &["old"]));
+        let mark = written.find_map(|(_, text)| self.issued_mark_in(text))?;
         let is_exempt = only_reads(call) || self.host().is_paused(&origin.server);
-        (!is_exempt).then_some(Refusal { handle, way_back: profile.way_back })
+        (!is_exempt).then_some(Refusal { mark, way_back: profile.way_back })
+    }
+
+    /// While the store cannot tell, every mark counts.
+    fn issued_mark_in(&self, text: &str) -> Option<IssuedMark> {
+        let is_issued = |handle: &_| self.or_warn(self.store.issued(*handle)).unwrap_or(true);
+        let fold = |mark: &str| self.or_warn(self.store.issued_fold(mark)).unwrap_or(Some(IssuedMark { handle: None }));
+        // A shell command or JSON may escape the quotes in a mark.
+        let unescaped = |mark: &str| mark.contains('\\').then(|| fold(&mark.replace("\\\"", "\"").replace("\\`", "`")));
+        let handle = marker::handles_in(text).take(MOST_MARKS_LOOKED_UP).find(is_issued);
+        handle.map(|handle| IssuedMark { handle: Some(handle) }).or_else(|| {
+            marker::folds_in(text).take(MOST_MARKS_LOOKED_UP).find_map(|mark| fold(mark).or_else(|| unescaped(mark)?))
+        })
     }
 }
 
 /// Where annotations are out of sight, the name has to say. A query may still write.
-fn only_reads(Call { origin, arguments, access, .. }: &Call) -> bool {
+fn only_reads(call @ Call { origin, arguments, access, .. }: &Call) -> bool {
+    if let Content::Command(command) = Content::of(call) {
+        return command.is_read_only();
+    }
     let changes = |(_, text): (&str, &str)| {
         let first_word = text.split_whitespace().next().unwrap_or_default();
         has_word(first_word, WRITING) || has_word(first_word, &["mutation", "with"])

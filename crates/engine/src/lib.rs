@@ -36,6 +36,7 @@ mod pipeline;
 mod profile;
 mod reason;
 mod request;
+pub mod secrets;
 mod settings;
 mod store;
 
@@ -58,3 +59,5 @@ pub use store::{Memo, Original};
 
 /// A longer message is relayed untouched, without being held in memory.
 pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
+/// A longer result passes unchanged, because shortening it takes about ten times its size in memory.
+pub const MAX_RESULT_BYTES: usize = 32 << 20;

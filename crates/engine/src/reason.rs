@@ -36,6 +36,9 @@ pub enum SkipReason {
     /// An MCP App's page reads it
     #[strum(to_string = "app")]
     App,
+    /// Another hook may redact it; see `harmlessHooks`
+    #[strum(to_string = "other hook")]
+    OtherHook,
     /// It comes from one of ShadowShield's own tools
     #[strum(to_string = "own tool")]
     OwnTool,

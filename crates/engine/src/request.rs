@@ -78,6 +78,7 @@ impl Request {
             budget: if self.for_model { configured.budget } else { Some(0) },
             ..configured
         }
+        .settled()
     }
 
     /// The shorter form, if it has fewer tokens at all.

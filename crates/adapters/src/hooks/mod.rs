@@ -3,6 +3,8 @@
 pub mod claude_code;
 pub(crate) mod handoff;
 
+use std::path::Path;
+
 use jiff::Timestamp;
 use shadowshield_core::json::Value;
 use shadowshield_engine::Engine;
@@ -13,10 +15,26 @@ pub type Adapter = fn(&Hook, &Value) -> Option<Value>;
 /// Each client's adapter, by the argument of the `hook` command.
 pub const CLIENTS: &[(&str, Adapter)] = &[("claude-code", claude_code::answer)];
 
+/// Gives the commands of the other hooks that see the result of a tool, in a project's folder.
+pub type OtherHooks = fn(folder: &Path, tool: &str) -> Vec<String>;
+
 /// One run of a hook.
 pub struct Hook<'a> {
     pub engine: &'a Engine,
     pub now: Timestamp,
     /// The way to an original for a reader who has a shell, but perhaps none of ShadowShield's tools.
     pub expand_command: &'static str,
+    pub other_hooks: OtherHooks,
+}
+
+impl<'a> Hook<'a> {
+    /// A hook that runs alone.
+    pub fn new(engine: &'a Engine, now: Timestamp) -> Self {
+        Self { engine, now, expand_command: "npx shadowshield-mcp expand", other_hooks: |_, _| Vec::new() }
+    }
+
+    /// Whether the user has declared that the hook with this command rewrites no result.
+    pub fn is_harmless(&self, command: &str) -> bool {
+        self.engine.settings().is_ok_and(|settings| settings.harmless_hooks.iter().any(|harmless| harmless == command))
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use shadowshield_core::json::Value;
-use shadowshield_engine::{Access, Call, Prepared, Purpose, SkipReason};
+use shadowshield_engine::{Access, Call, MAX_RESULT_BYTES, Prepared, Purpose, SkipReason};
 
 use super::prompt::Prompt;
 use super::{Awaited, Session, ToolCall, lazy, message};
@@ -63,6 +63,10 @@ impl Session {
                     self.engine.process(call, &Prompt::new(result), now).replacement().map(respond)
                 });
                 ready.line = rewritten.flatten().unwrap_or(ready.line);
+            }
+            Work::Call(call) if ready.line.len() > MAX_RESULT_BYTES => {
+                let prepared = Prepared::skipped(&call.pending, SkipReason::TooLarge, now);
+                ready.call = Some((call, prepared));
             }
             Work::Call(call) => {
                 let prepared = self.guarded(|| {

@@ -26,11 +26,18 @@ fn a_repeat_is_a_short_reference_and_the_next_one_is_whole() {
 
 #[test]
 fn a_reference_stays_short_whatever_the_tool_is_called() {
-    let (mut bench, text, tool) = (Bench::new(CLIENT), prose("tides", 40), "x9_".repeat(40));
+    let (mut bench, text, tool) = (conversing(), prose("tides", 40), "x9_".repeat(40));
     bench.call(&tool, json!({}), &text);
     let reference = bench.call(&tool, json!({}), &text);
     assert!(reference.is_reference() && tokens::count(&reference.text()) <= 60);
     assert!(!reference.text().contains("call again"), "repeating a write is harm");
+}
+
+#[test]
+fn without_an_id_a_tool_that_writes_gets_no_reference() {
+    let (mut bench, text) = (Bench::new(CLIENT), prose("tides", 40));
+    bench.call("write", json!({}), &text);
+    assert_eq!(bench.call("write", json!({}), &text).text(), text);
 }
 
 #[test]
@@ -60,7 +67,7 @@ fn an_answer_during_a_pause_counts_too() {
 fn the_window_is_longer_with_an_id_and_ends_when_the_clock_goes_back() {
     let text = prose("tides", 40);
     let minutes =
-        [(None, 4, true), (None, 6, false), (Some("a"), 29, true), (Some("a"), 31, false), (Some("a"), -1, false)];
+        [(None, 0, true), (None, 2, false), (Some("a"), 29, true), (Some("a"), 31, false), (Some("a"), -1, false)];
     for (conversation, minutes, expected) in minutes {
         let mut bench = Bench::new(CLIENT);
         bench.conversation = conversation;

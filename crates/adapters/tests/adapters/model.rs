@@ -74,7 +74,7 @@ fn a_reader_always_holds_what_the_server_last_answered() {
     let (mut references, mut deltas, mut replays) = (0, 0, 0);
     for seed in 0..10 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let first = Bench::with(CLIENT, json!({"selfCorrectAfter": 0}));
+        let first = Bench::with(CLIENT, json!({"selfCorrectAfter": 0, "slowCallMs": 200}));
         let files = ["a", "b"].map(|name| first.folder.path().join(name));
         let mut processes = [first.beside(), first];
         let calls = [

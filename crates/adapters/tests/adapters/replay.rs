@@ -4,10 +4,19 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn slow(settings: Value) -> Bench {
+fn slow(mut settings: Value) -> Bench {
+    settings["slowCallMs"] = 200.into();
     let mut bench = Bench::with(CLIENT, settings);
     bench.latency = 300;
     bench
+}
+
+#[test]
+fn by_default_a_slow_read_reaches_the_server() {
+    let mut bench = Bench::new(CLIENT);
+    bench.latency = 5000;
+    bench.query(&prose("tides", 40));
+    assert_eq!(bench.query(&prose("moss", 40)).text(), prose("moss", 40));
 }
 
 #[test]
@@ -48,7 +57,7 @@ fn what_may_have_changed_always_runs() {
         ("query", json!({}), &text, 300, 60_000),
     ];
     for (tool, arguments, text, latency, wait) in cases {
-        let mut bench = Bench::new(CLIENT);
+        let mut bench = slow(json!({}));
         bench.latency = latency;
         bench.call(tool, arguments.clone(), text);
         bench.wait(wait);

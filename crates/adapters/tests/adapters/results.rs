@@ -173,3 +173,51 @@ fn a_few_words_keep_the_key_that_explains_them() {
         json!({"content": [{"type": "text", "text": "prod-db"}], "structuredContent": {"wouldDelete": "prod-db"}});
     assert_eq!(Bench::new("claude-code").call_for("typed", json!({}), result.clone()).result, result);
 }
+
+#[test]
+fn a_write_that_carries_folded_lines_is_refused_even_without_the_marker() {
+    let mut bench = Bench::new(CLIENT);
+    let passing: String = (0..60).map(|n| format!("tests/test_cart.py::test_case_{n} PASSED [ 50%]\n")).collect();
+    let shown = bench.query(&format!("{passing}===== 60 passed in 1.20s =====")).text();
+    let body = shown.rsplit_once('\n').unwrap().0;
+    assert!(body.contains("[… "), "{body}");
+    assert!(!bench.call("write", json!({"text": body}), "written").reached_server);
+    assert!(bench.call("write", json!({"text": "[… 7 of my own]"}), "written").reached_server);
+    assert!(bench.call("run_command", json!({"command": format!("grep -F '{body}' a")}), "").reached_server);
+    assert!(!bench.call("run_command", json!({"command": format!("echo '{body}' > a")}), "").reached_server);
+}
+
+#[test]
+fn a_secret_reaches_no_file_whether_it_is_in_a_result_or_an_argument() {
+    let mut bench = Bench::new(CLIENT);
+    bench.conversation = Some("a");
+    let (token, essay) = (format!("ghp_{}", "Zq8x".repeat(9)), prose("tides", 40));
+    for _ in 0..2 {
+        assert!(bench.query(&records(30, 0).replace("Entry 7 ", &format!("{token} "))).text().contains(&token));
+        bench.call("read_file", json!({"path": "/app/.env"}), &format!("{essay}REGION=Zq8xnorth"));
+        bench.call("get_ci_status", json!({"token": token}), &essay);
+        bench.call("write", json!({"path": "a", "content": format!("{essay}{token}")}), "written");
+    }
+    bench.engine.flush();
+    for file in std::fs::read_dir(bench.folder.path()).unwrap().map(|file| file.unwrap().path()) {
+        let bytes = std::fs::read(&file).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&bytes).contains("Zq8x"), "{}", file.display());
+    }
+}
+
+#[test]
+fn a_client_of_unknown_name_gets_json_that_parses() {
+    let mut bench = Bench::new("billing-script");
+    for _ in 0..2 {
+        let content = bench.query(&records(60, 0)).result["content"].take();
+        assert_eq!(serde_json::from_str::<Value>(content[0]["text"].as_str().unwrap()).unwrap()[59]["id"], 59);
+    }
+}
+
+#[test]
+fn in_place_of_a_clients_preview_goes_only_a_form_that_is_short_and_whole() {
+    let mut bench = Bench::new("claude-code");
+    let padded = records(200, 0).replace("  ", &" ".repeat(30));
+    assert!(padded.len() > 50_000 && bench.query(&padded).text().contains("(200 rows)"));
+    assert_eq!(bench.query(&records(4000, 0)).text(), records(4000, 0));
+}

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::panic;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -9,6 +10,7 @@ use jiff::Timestamp;
 use shadowshield_adapters::hooks::{CLIENTS, Hook};
 use shadowshield_core::json;
 use shadowshield_engine::{MAX_MESSAGE_BYTES, Profile, expand_command};
+use shadowshield_install::{Machine, rival_hooks};
 
 use super::with_engine;
 use crate::input;
@@ -33,10 +35,15 @@ fn answer(client: &str) -> anyhow::Result<()> {
     with_engine(|engine| {
         let input = input::read_text(None, MAX_MESSAGE_BYTES).and_then(|text| Ok(json::parse(&text)?));
         let input = input.inspect_err(|_| engine.lose_track())?;
-        if let Some(output) = adapter(&Hook { engine, now: Timestamp::now(), expand_command: expand_command() }, &input)
-        {
+        let hook = Hook { expand_command: expand_command(), other_hooks, ..Hook::new(engine, Timestamp::now()) };
+        if let Some(output) = adapter(&hook, &input) {
             writeln!(io::stdout(), "{output}")?;
         }
         Ok(())
     })
+}
+
+fn other_hooks(folder: &Path, tool: &str) -> Vec<String> {
+    let rivals = Machine::current().map(|machine| rival_hooks(&machine, folder, Some(tool))).unwrap_or_default();
+    rivals.into_iter().map(|rival| rival.command).collect()
 }

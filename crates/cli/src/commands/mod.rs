@@ -81,6 +81,12 @@ pub fn run() -> ExitCode {
         }
         None => Command::Serve(serve::Args::default()),
     };
+    // The other commands do this with their first call, which keeps an idle proxy small.
+    if let (Command::Stats(_) | Command::Dashboard | Command::Show(_) | Command::Doctor(_), Ok(home)) =
+        (&command, Home::locate())
+    {
+        Engine::open(home).remove_expired(jiff::Timestamp::now());
+    }
     let outcome = match command {
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),

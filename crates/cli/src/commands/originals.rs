@@ -55,6 +55,9 @@ pub fn expand(ExpandArgs { handle, path, lines, grep, offset }: ExpandArgs) -> a
 
 pub fn show(args: ShowArgs) -> anyhow::Result<ExitCode> {
     with_engine(|engine| {
+        if let Err(error) = engine.settings() {
+            writeln!(io::stdout(), "Results pass unchanged until this is fixed: {error}\n")?;
+        }
         let text = match args.handle {
             Some(handle) => comparison(engine, &handle)?,
             None => listing(&Ledger::at(engine.home().path()).recent(args.last)?),
@@ -76,7 +79,7 @@ pub fn cache(CacheCommand::Clear: CacheCommand) -> anyhow::Result<ExitCode> {
 }
 
 fn comparison(engine: &Engine, handle: &str) -> anyhow::Result<String> {
-    let (handle, original) = engine.find(handle)?;
+    let (handle, original) = engine.find(handle, Timestamp::now())?;
     let section = |title: &str, text: &str| format!("=== {title}: {} tokens ===\n{text}", tokens::count(text));
     let (came, sent) = (section("As it came", &original.text), section("As the model got it", &original.shown));
     Ok(format!("{handle}, from {} {}\n\n{came}\n\n{sent}", original.server, original.tool))

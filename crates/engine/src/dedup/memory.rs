@@ -26,7 +26,8 @@ static SCHEMA: Schema = Schema {
     file: "memory.db",
     version: 1,
     create: include_str!("schema.sql"),
-    connect: "PRAGMA synchronous = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA max_page_count = 32768",
+    connect: "PRAGMA synchronous = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA max_page_count = 32768;
+              PRAGMA secure_delete = ON",
     patience: Duration::from_millis(500),
 };
 
@@ -39,9 +40,10 @@ pub struct CallKey {
 
 impl CallKey {
     /// `None` if nothing links the call to any other.
-    pub(crate) fn of(call: &Call) -> Option<Self> {
+    pub(crate) fn of(call: &Call, writes: bool) -> Option<Self> {
         let conversation = call.conversation.as_ref().map(|conversation| conversation.id);
-        let scope = conversation.or(call.connection.map(|connection| connection.id))?;
+        // Without an id another chat may get the reference, and can ask again only where that is harmless.
+        let scope = conversation.or(call.connection.filter(|_| !writes).map(|connection| connection.id))?;
         let call = fingerprint(&call.origin.server, &call.origin.tool, &call.arguments);
         Some(Self { id: digest(format!("{scope}{call}").as_bytes()), conversation })
     }
@@ -153,6 +155,16 @@ impl Memory {
     pub fn forget_all(&self) {
         self.local.lock().clear();
         let _ = self.host.renew(Epoch::Memory);
+    }
+
+    /// Removes what has expired, and leaves none of it on disk.
+    pub fn remove_expired(&self, now: Timestamp) -> Result<(), StoreError> {
+        let mut database = self.shared.lock();
+        database.remove_set_aside_before(now.as_millisecond());
+        database.if_present(|db| match db.execute("DELETE FROM slots WHERE expires < ?", [now.as_millisecond()])? {
+            0 => Ok(()),
+            _ => db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"),
+        })
     }
 
     /// Forgets everything, and leaves none of it on disk.

@@ -86,10 +86,10 @@ pub(crate) enum Freshness {
 }
 
 impl Replay {
-    /// Whether a read-only call with no file to check is worth skipping and safe to skip.
+    /// Whether a read-only call with no file to check is one that the user has chosen to skip.
     pub(crate) fn suits(tool: &str, arguments: &Value, text: &str, took: Duration, rules: &Rules) -> bool {
         let is_live = |call: &str| has_word(call, LIVE) || has_word(call, LIVE_IN_CALL);
-        took >= Duration::from_millis(rules.slow_call_ms.into())
+        rules.slow_call_ms.is_some_and(|slow| took >= Duration::from_millis(slow.into()))
             && !names_path(arguments)
             && !is_live(tool)
             && !is_live(&arguments.to_string())

@@ -82,9 +82,10 @@ pub struct Page {
 
 impl Engine {
     /// The stored original behind a handle, as a person or a model typed it.
-    pub fn find(&self, handle: &str) -> Result<(Handle, Original), ExpandError> {
+    pub fn find(&self, handle: &str, now: Timestamp) -> Result<(Handle, Original), ExpandError> {
+        self.remove_expired(now);
         let handle = Handle::parse(handle).ok_or_else(|| ExpandError::NotAHandle(handle.chars().take(40).collect()))?;
-        Ok((handle, self.store.get(handle)?.ok_or(ExpandError::Unknown(handle))?))
+        Ok((handle, self.store.get(handle, now)?.ok_or(ExpandError::Unknown(handle))?))
     }
 
     /// The whole selection, for the command and the library.
@@ -95,7 +96,7 @@ impl Engine {
         origin: &Origin,
         now: Timestamp,
     ) -> Result<String, ExpandError> {
-        let (handle, original) = self.find(handle)?;
+        let (handle, original) = self.find(handle, now)?;
         let text = select::select(&original.text, selection)?;
         self.charge(handle, &original, text.clone(), origin, now);
         Ok(text)
@@ -104,7 +105,7 @@ impl Engine {
     /// Answers a call of the tool, with a page that fits the client named in `origin`.
     pub fn expand_call(&self, arguments: &Value, origin: &Origin, now: Timestamp) -> Result<Page, ExpandError> {
         let selection = Selection::from_arguments(arguments)?;
-        let (handle, original) = self.find(arguments.text("handle").unwrap_or_default())?;
+        let (handle, original) = self.find(arguments.text("handle").unwrap_or_default(), now)?;
         let mut text = select::select(&original.text, &selection)?;
 
         let cap = Profile::of(&origin.client).cap;

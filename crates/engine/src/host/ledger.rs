@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{mem, panic, thread};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use shadowshield_ledger::Ledger;
 
 use super::Record;
@@ -16,6 +16,7 @@ const GATHER: Duration = Duration::from_millis(25);
 const PUBLISH_EVERY: Duration = Duration::from_secs(1);
 /// Past this, callers count for themselves, which bounds the memory that waiting texts hold.
 const MAX_BACKLOG_BYTES: usize = 8 << 20;
+const TRIM_AFTER_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 struct Queue {
@@ -66,19 +67,23 @@ impl LedgerWriter {
 
     fn run(&self) {
         let ledger = Ledger::at(self.home.path());
-        let (mut published, mut unpublished) = (None::<Instant>, false);
+        let (mut published, mut unpublished, mut bytes) = (None::<Instant>, false, 0);
         loop {
             let mut queue = self.queue.lock();
             self.changed.wait_while_for(&mut queue, |queue| !queue.flushing, GATHER);
             let rested = queue.flushing || published.is_none_or(|time| time.elapsed() >= PUBLISH_EVERY);
             if queue.records.is_empty() && !unpublished && rested {
+                if !queue.flushing && mem::take(&mut bytes) > TRIM_AFTER_BYTES {
+                    MutexGuard::unlocked(&mut queue, give_memory_back);
+                    continue;
+                }
                 (queue.busy, queue.flushing) = (false, false);
                 self.changed.notify_all();
                 self.changed.wait_while(&mut queue, |queue| !queue.busy);
                 continue;
             }
             let records = mem::take(&mut queue.records);
-            queue.bytes = 0;
+            bytes += mem::take(&mut queue.bytes);
             drop(queue);
 
             unpublished |= !records.is_empty();
@@ -96,5 +101,14 @@ impl LedgerWriter {
                 (published, unpublished) = (Some(Instant::now()), false);
             }
         }
+    }
+}
+
+/// This thread is the last to hold a result. glibc would keep what a large one took for as long as the process lives.
+fn give_memory_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "malloc_trim has no preconditions")]
+    unsafe {
+        libc::malloc_trim(0);
     }
 }

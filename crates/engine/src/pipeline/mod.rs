@@ -161,6 +161,7 @@ impl Engine {
     }
 
     fn start(&self, call: Call, now: Timestamp) -> PendingCall {
+        self.remove_expired(now);
         let Call { origin, purpose, access, overrides, .. } = &call;
         let configured = self.rules(&origin.server, Some(&origin.tool), overrides);
         let writes = *access != Access::ReadOnly && !configured.declared_read_only;
@@ -176,8 +177,8 @@ impl Engine {
             _ => Ok(configured),
         };
         // Even an answer that passes unchanged is now the call's latest.
-        let claim =
-            CallKey::of(&call).map(|key| self.memory.claim(key, &format!("{} {}", origin.server, origin.tool), now));
+        let claim = CallKey::of(&call, writes)
+            .map(|key| self.memory.claim(key, &format!("{} {}", origin.server, origin.tool), now));
         PendingCall { call, rules, writes, claim, started: now, stamp, freshness: Freshness::FromServer }
     }
 

@@ -1,5 +1,6 @@
 //! Chooses what is sent for an output, and stores its original.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -13,7 +14,9 @@ use crate::compressor::{Candidate, Compressor, Marker};
 use crate::content::Content;
 use crate::dedup::{Delivery, Freshness};
 use crate::store::{Sending, Treatment};
-use crate::{Call, Engine, MAX_MESSAGE_BYTES, Method, Purpose, Rewritten, Rules, SkipReason, ToolOutput, arguments};
+use crate::{
+    Call, Engine, MAX_RESULT_BYTES, Method, Purpose, Rewritten, Rules, SkipReason, ToolOutput, arguments, secrets,
+};
 
 /// An output that may be changed, and what is known of it.
 pub(super) struct Draft<'a, O> {
@@ -55,13 +58,19 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
         now: Timestamp,
     ) -> Result<Self, SkipReason> {
         let (call, original) = (&pending.call, output.text().original());
-        let rules = pending.rules.clone()?;
+        let mut rules = pending.rules.clone()?;
         if let Some(reason) = output.skip() {
             return Err(reason);
-        } else if original.len() > MAX_MESSAGE_BYTES {
+        } else if original.len() > MAX_RESULT_BYTES && !matches!(call.purpose, Purpose::Request(_)) {
             return Err(SkipReason::TooLarge);
         } else if original.lines().any(marker::ends) {
             return Err(SkipReason::AlreadyShortened);
+        }
+        if rules.store && (secrets::names_credential_file(&call.arguments) || secrets::holds_secret(original)) {
+            rules.store = false;
+            if matches!(call.purpose, Purpose::Request(_)) {
+                engine.host().warn("the text holds a key, token or password, so it is neither stored nor cut".into());
+            }
         }
         let content = Content::of(call);
         let file = arguments::file_holding(engine.host(), &call.arguments, original);
@@ -114,6 +123,15 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
                 Sending { handle: text.handle(), original: text.original(), shown: &shown, origin, treatment };
             self.engine.or_warn(self.engine.store.put(&sending, self.now)).ok_or(SkipReason::NotStored)?;
             (mechanism, handle) = (treatment.mechanism(), Some(text.handle()));
+        }
+        let mut folds: Vec<_> = marker::folds_in(&shown).collect();
+        if !folds.is_empty() {
+            let own: HashSet<_> = marker::folds_in(text.original()).collect();
+            folds.retain(|fold| !own.contains(fold));
+        }
+        if !folds.is_empty() {
+            let stored = self.engine.store.put_marks(&folds, handle, self.now);
+            self.engine.or_warn(stored).ok_or(SkipReason::NotStored)?;
         }
         let mut prepared =
             replaced(self.pending, self.output, Reply::Replaced { output, method, handle }, shown, self.now);

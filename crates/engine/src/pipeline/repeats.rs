@@ -10,7 +10,7 @@ use crate::compressor::{Candidate, Marker};
 use crate::content::Content;
 use crate::dedup::{Base, Delivery, Freshness, Wording, age_within};
 use crate::store::Treatment;
-use crate::{Call, Engine, Method, Reader, Replay, Rules, ToolOutput};
+use crate::{Call, Engine, Method, Reader, Replay, Rules, ToolOutput, secrets};
 
 const MAX_REFERENCE_TOKENS: usize = 60;
 /// Longer arguments are no use as a call's name.
@@ -127,7 +127,8 @@ impl<O: ToolOutput> Draft<'_, O> {
         Delivery::Whole(Base {
             key: claim.key,
             version: claim.version,
-            arguments: Some(arguments.to_string()).filter(|arguments| arguments.len() <= MAX_NAMING_BYTES),
+            arguments: Some(arguments.to_string())
+                .filter(|arguments| arguments.len() <= MAX_NAMING_BYTES && !secrets::holds_secret(arguments)),
             time: self.now,
             digest,
             tokens: tokens::estimate(shown),

@@ -7,7 +7,7 @@ mod tests;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use jsonc_parser::ParseOptions;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 pub use rules::Rules;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -44,8 +44,8 @@ pub struct Overrides {
     tools: Globs,
 }
 
-/// The least specific pattern comes first, so that the most specific one wins.
-type Globs = Vec<(WildMatch, Overrides)>;
+/// The least specific pattern comes first, so that the most specific one wins. Each is there exactly and in any case.
+type Globs = Vec<([WildMatch; 2], Overrides)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -54,6 +54,8 @@ pub struct Settings {
     pub cache: Retention,
     /// Where ShadowShield's own tools may read files, besides the client's roots.
     pub allowed_folders: Vec<PathBuf>,
+    /// Other hooks that rewrite no result, by their commands.
+    pub harmless_hooks: Vec<String>,
     pub optimize: shadowshield_optimize::Settings,
 }
 
@@ -79,11 +81,16 @@ impl Settings {
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim_start_matches('\u{feff}');
         let file = jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).map_err(|e| e.to_string())?;
+        let tree = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
+        if let Some(key) = tree.ok().and_then(|tree| repeated_key(&tree.value?)) {
+            return Err(format!("{key} is there twice, and the second would cancel the first"));
+        }
         let mut file = object(file, "the file")?;
         file.shift_remove("$schema");
         Ok(Self {
             cache: take(&mut file, "cache")?,
             allowed_folders: take(&mut file, "allowedFolders")?,
+            harmless_hooks: take(&mut file, "harmlessHooks")?,
             optimize: take(&mut file, "optimize")?,
             servers: globs(file.shift_remove("servers"), "servers", Overrides::with_tools)?,
             global: Overrides::with_tools(file, "")?,
@@ -99,7 +106,7 @@ impl Settings {
         let declared_read_only = of_tool.get("replay") == Some(&Value::Bool(true));
         let merged = scopes.iter().flat_map(|layer| layer.rules.clone()).chain(of_tool).collect();
         let rules = serde_json::from_value(Value::Object(merged)).expect("each rule was checked when it was read");
-        Rules { declared_read_only, ..rules }
+        Rules { declared_read_only, ..rules }.settled()
     }
 }
 
@@ -130,8 +137,22 @@ impl Overrides {
     }
 }
 
+/// An entry that matches only in another case applies too, but gives way to the others.
 fn matching<'a>(globs: &'a Globs, name: &'a str) -> impl Iterator<Item = &'a Overrides> {
-    globs.iter().filter(move |(pattern, _)| pattern.matches(name)).map(|(_, overrides)| overrides)
+    let loose = globs.iter().filter(move |([exact, any_case], _)| any_case.matches(name) && !exact.matches(name));
+    loose.chain(globs.iter().filter(move |([exact, _], _)| exact.matches(name))).map(|(_, overrides)| overrides)
+}
+
+/// The full name of a key that an object has twice.
+fn repeated_key(value: &ast::Value) -> Option<String> {
+    let members = &value.as_object()?.properties;
+    members.iter().enumerate().find_map(|(at, member)| {
+        let key = member.name.as_str();
+        if members[..at].iter().any(|earlier| earlier.name.as_str() == key) {
+            return Some(key.into());
+        }
+        Some(format!("{key}.{}", repeated_key(&member.value)?))
+    })
 }
 
 fn globs(
@@ -143,7 +164,8 @@ fn globs(
     entries.sort_by_key(|(pattern, _)| (!pattern.contains(['*', '?']), pattern.replace(['*', '?'], "").len()));
     let read_entry = |(pattern, value): (String, Value)| {
         let place = format!("{place}.{pattern}");
-        Ok((WildMatch::new(&pattern), read(object(value, &place)?, &format!("{place}."))?))
+        let patterns = [WildMatch::new(&pattern), WildMatch::new_case_insensitive(&pattern)];
+        Ok((patterns, read(object(value, &place)?, &format!("{place}."))?))
     };
     entries.into_iter().map(read_entry).collect()
 }

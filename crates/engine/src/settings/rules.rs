@@ -23,7 +23,7 @@ pub struct Rules {
     pub store: bool,
     /// Whether references, deltas and replays are sent.
     pub dedup: bool,
-    /// Forces replay on or off. By default only calls that are safe to skip are replayed.
+    /// Forces replay on or off. By default only an answer that a local file confirms is replayed.
     pub replay: Option<bool>,
     /// Replay is forced on under `tools`. Further out, that would also skip a server's repeated writes.
     #[serde(skip)]
@@ -45,11 +45,11 @@ pub struct Rules {
     pub cut_from_records: usize,
     /// How long an answer may be replayed.
     pub replay_seconds: u32,
-    /// A call that took this many milliseconds is worth replaying.
-    pub slow_call_ms: u32,
+    /// If it is set, a read-only call that took this many milliseconds is replayed unchecked, with its age.
+    pub slow_call_ms: Option<u32>,
     /// How long a conversation with an id is taken to hold an answer.
     pub conversation_seconds: u32,
-    /// The same, where the client gives no conversation id.
+    /// The same for a read-only tool, where the client gives no conversation id.
     pub anonymous_seconds: u32,
     /// A delta is sent when it is under this many percent of the whole answer.
     #[schemars(range(max = 100))]
@@ -81,9 +81,9 @@ impl Default for Rules {
             cut_chars: compression.cut_chars,
             cut_from_records: compression.cut_from_records,
             replay_seconds: 60,
-            slow_call_ms: 200,
+            slow_call_ms: None,
             conversation_seconds: 30 * 60,
-            anonymous_seconds: 5 * 60,
+            anonymous_seconds: 60,
             max_delta_percent: 50,
             self_correct_after: 3,
         }
@@ -91,6 +91,11 @@ impl Default for Rules {
 }
 
 impl Rules {
+    /// `keep` and `drop` leave things out, which is done only where the original is stored.
+    pub(crate) fn settled(self) -> Self {
+        if self.store { self } else { Self { keep: Vec::new(), drop: Vec::new(), ..self } }
+    }
+
     /// The budget in tokens, or `None` for no limit.
     pub(crate) fn budget_tokens(&self) -> Option<usize> {
         const DEFAULT: usize = 30_000;

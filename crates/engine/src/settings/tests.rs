@@ -16,6 +16,8 @@ struct File {
     cache: Option<Retention>,
     /// Where ShadowShield's own tools may read files, besides the client's roots.
     allowed_folders: Option<Vec<String>>,
+    /// Other `PostToolUse` hooks that rewrite no result, by their commands as `doctor` prints them.
+    harmless_hooks: Option<Vec<String>>,
     optimize: Option<shadowshield_optimize::Settings>,
 }
 
@@ -72,10 +74,18 @@ fn an_error_names_the_setting() {
         (r#"{"levle": "off"}"#, "levle: unknown field"),
         (r#"{"minSavingPercent": 101}"#, "minSavingPercent: expected 0 to 100"),
         (r#"{"cache": {"days": -1}}"#, "cache: invalid value"),
+        (r#"{"servers": {"a": {"store": false}, "a": {}}}"#, "servers.a is there twice"),
         ("[]", "the file must be an object"),
         ("{\n\"level\": }", "line 2"),
     ] {
         let error = Settings::parse(text).unwrap_err();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_name_in_another_case_still_applies() {
+    let settings = Settings::parse(r#"{"servers": {"vault": {"budget": 1}, "Vault": {"store": false, "budget": 2}}}"#);
+    let rules = settings.unwrap().rules("vault", None, &Overrides::default());
+    assert_eq!((rules.store, rules.budget), (false, Some(1)));
 }

@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, TransactionBehavior, params};
 use shadowshield_core::Fingerprint;
 
 use super::{DAY_MS, make_room};
-use crate::{Engine, StoreError};
+use crate::{Engine, StoreError, secrets};
 
 /// A result that a model stored.
 #[derive(Debug, PartialEq, Eq)]
@@ -19,6 +19,9 @@ pub struct Memo {
 impl Engine {
     /// Stores a result for a day at most, whatever window it is looked up with.
     pub fn put_memo(&self, call: Fingerprint, text: &str, now: Timestamp) -> Result<(), StoreError> {
+        if secrets::holds_secret(text) {
+            return Err(StoreError::Secret);
+        }
         let now = now.as_millisecond();
         self.store.database.lock().with(|connection| {
             let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

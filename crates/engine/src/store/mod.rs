@@ -1,5 +1,6 @@
 //! `cache.db`: the originals behind the handles, and how often each tool's were expanded.
 
+mod marks;
 mod memos;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+pub(crate) use marks::IssuedMark;
 pub use memos::Memo;
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
@@ -26,7 +28,7 @@ static SCHEMA: Schema = Schema {
     file: "cache.db",
     version: 1,
     create: include_str!("schema.sql"),
-    connect: "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4194304",
+    connect: include_str!("connect.sql"),
     patience: Duration::from_secs(2),
 };
 
@@ -80,8 +82,31 @@ impl Store {
         Self { database: Mutex::new(Database::new(&SCHEMA, &*host)), host }
     }
 
+    /// A config file that cannot be read may have asked for more, so then nothing is removed.
     fn retention(&self) -> Retention {
-        self.host.settings().map(|settings| settings.cache).unwrap_or_default()
+        self.host.settings().map_or(Retention { days: u32::MAX, megabytes: u32::MAX }, |settings| settings.cache)
+    }
+
+    /// Removes what has expired, and leaves none of it in the file or its log.
+    pub fn remove_expired(&self, now: Timestamp) -> Result<(), StoreError> {
+        let (expiry, now) = (expiry(self.retention(), now.as_millisecond()), now.as_millisecond());
+        let mut database = self.database.lock();
+        database.remove_set_aside_before(expiry);
+        database.if_present(|db| {
+            let query = "SELECT 1 FROM sendings WHERE time < ? UNION ALL SELECT 1 FROM memos WHERE time < ?";
+            if db.prepare(query)?.exists([expiry, now - DAY_MS])? {
+                let removal = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+                remove_expired(&removal, expiry, now)?;
+                removal.execute("DELETE FROM marks WHERE time < ?", [expiry])?;
+                removal.commit()?;
+                db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
+            }
+            // A file without this id may have been written without secure_delete, and hold removed text.
+            if db.pragma_query_value(None, "application_id", |row| row.get::<_, i32>(0))? == 0 {
+                db.execute_batch("VACUUM; PRAGMA application_id = 0x53534d43; PRAGMA wal_checkpoint(TRUNCATE)")?;
+            }
+            Ok(())
+        })
     }
 
     /// Stores an original. Its handle may be sent only if this succeeds.
@@ -111,11 +136,12 @@ impl Store {
         })?
     }
 
-    pub fn get(&self, handle: Handle) -> Result<Option<Original>, StoreError> {
+    pub fn get(&self, handle: Handle, now: Timestamp) -> Result<Option<Original>, StoreError> {
+        let key = params![handle.to_string(), expiry(self.retention(), now.as_millisecond())];
         self.database.lock().if_present(|db| {
-            let query =
-                "SELECT body, shown, server, tool, way FROM originals JOIN sendings USING (handle) WHERE handle = ?";
-            let original = db.prepare_cached(query)?.query_row([handle.to_string()], |row| {
+            let query = "SELECT body, shown, server, tool, way FROM originals JOIN sendings USING (handle)
+                         WHERE handle = ? AND time >= ?";
+            let original = db.prepare_cached(query)?.query_row(key, |row| {
                 let treatment = row.get::<_, String>(4)?.parse().unwrap_or(Treatment::Lossy);
                 Ok(Original {
                     text: row.get(0)?,
@@ -169,16 +195,26 @@ impl Store {
         let mut database = self.database.lock();
         let count = |db: &mut Connection| db.query_row("SELECT count(*) FROM originals", [], |row| row.get(0));
         let originals: u32 = database.if_present(count).unwrap_or_default();
-        database.erase("DELETE FROM originals; DELETE FROM sendings; DELETE FROM feedback; DELETE FROM memos")?;
+        database.erase(
+            "DELETE FROM originals; DELETE FROM sendings; DELETE FROM feedback; DELETE FROM memos; DELETE FROM marks",
+        )?;
         Ok(originals as usize)
     }
 }
 
+/// The time before which originals have expired.
+fn expiry(retention: Retention, now: i64) -> i64 {
+    now - (i64::from(retention.days) * DAY_MS).max(HOUR_MS)
+}
+
+fn remove_expired(db: &Connection, expiry: i64, now: i64) -> rusqlite::Result<()> {
+    while remove_oldest(db, expiry)? {}
+    db.prepare_cached("DELETE FROM memos WHERE time < ?")?.execute([now - DAY_MS]).map(drop)
+}
+
 /// Removes what has expired, then memos and the least recently stored originals. Returns whether `bytes` more fit.
 fn make_room(db: &Connection, bytes: usize, retention: Retention, now: i64) -> rusqlite::Result<bool> {
-    let expiry = now - (i64::from(retention.days) * DAY_MS).max(HOUR_MS);
-    while remove_oldest(db, expiry)? {}
-    db.prepare_cached("DELETE FROM memos WHERE time < ?")?.execute([now - DAY_MS])?;
+    remove_expired(db, expiry(retention, now), now)?;
     let mut used = db.prepare_cached(
         "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
     )?;

@@ -31,5 +31,7 @@ CREATE TABLE feedback (
 -- What was stored through shadowshield_dedup_cache.
 CREATE TABLE memos (fingerprint TEXT PRIMARY KEY, time INTEGER NOT NULL, body TEXT NOT NULL);
 
+-- Says that nothing was ever deleted from this file without being overwritten.
+PRAGMA application_id = 0x53534d43;
 PRAGMA user_version = 1;
 COMMIT;

@@ -33,7 +33,7 @@ fn any_text_comes_back_exactly() {
     let (_folder, engine) = scratch();
     let store = &engine.store;
     for text in ["", "nul \0 inside", "\u{feff}é\r\n😀", "12345678901234567890123"] {
-        assert_eq!(store.get(put(store, text, START).unwrap()).unwrap().unwrap().text, text);
+        assert_eq!(store.get(put(store, text, START).unwrap(), START).unwrap().unwrap().text, text);
     }
 }
 
@@ -43,7 +43,7 @@ fn a_handle_never_stands_for_two_texts() {
     let store = &engine.store;
     let handle = put(store, "first", START).unwrap();
     assert!(matches!(put_as(store, handle, "second", START), Err(StoreError::Collision(_))));
-    assert_eq!(store.get(handle).unwrap().unwrap().text, "first");
+    assert_eq!(store.get(handle, START).unwrap().unwrap().text, "first");
 }
 
 #[test]
@@ -110,10 +110,25 @@ fn clearing_leaves_nothing_in_the_files() {
     let (folder, engine) = scratch();
     let store = &engine.store;
     put(store, &"secret ".repeat(2000), START).unwrap();
+    assert!(is_on_disk(&folder, "secret"));
     assert_eq!(store.clear().unwrap(), 1);
-    for file in fs::read_dir(folder.path()).unwrap() {
-        assert!(memchr::memmem::find(&fs::read(file.unwrap().path()).unwrap(), b"secret").is_none());
-    }
+    assert!(!is_on_disk(&folder, "secret"));
+}
+
+#[test]
+fn an_expired_original_is_not_returned_and_leaves_nothing_in_the_files() {
+    let (folder, engine) = scratch();
+    let later = START + SignedDuration::from_hours(7 * 24 + 1);
+    let old = put(&engine.store, &"private ".repeat(2000), START).unwrap();
+    let kept = put(&engine.store, "recent", START + SignedDuration::from_hours(2)).unwrap();
+    assert!(engine.store.get(old, later).unwrap().is_none() && is_on_disk(&folder, "private"));
+    engine.remove_expired(later);
+    assert!(engine.store.get(kept, later).unwrap().is_some() && !is_on_disk(&folder, "private"));
+}
+
+fn is_on_disk(folder: &TempDir, text: &str) -> bool {
+    let mut files = fs::read_dir(folder.path()).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+    files.any(|bytes| memchr::memmem::find(&bytes, text.as_bytes()).is_some())
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use outputs::Fields;
 use shadowshield_core::json::Value;
-use shadowshield_engine::{Access, Call, Cap, MAX_MESSAGE_BYTES, Origin, Profile};
+use shadowshield_engine::{Access, Call, Cap, MAX_MESSAGE_BYTES, Origin, Profile, SkipReason};
 
 use super::Hook;
 use super::handoff::{self, Caller};
@@ -31,7 +31,7 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
         "PreToolUse" => {
             let call = call(hook, input)?;
             let is_mcp = call.origin.server != BUILT_IN;
-            if (is_mcp || EDITING_TOOLS.contains(&&*call.origin.tool))
+            if (is_mcp || call.is_shell || EDITING_TOOLS.contains(&&*call.origin.tool))
                 && let Some(refusal) = hook.engine.refusal(&call)
             {
                 let reason = refusal.to_string().into();
@@ -45,14 +45,16 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
         }
         "PreCompact" | "PostCompact" | "SessionStart" => {
             host.remove_old_notes();
-            handoff::empty_context(host, input.text("session_id")?, hook.now)
+            hook.engine.remove_expired(hook.now);
+            input.text("session_id").map_or(Ok(()), |session| handoff::empty_context(host, session, hook.now))
         }
         _ => Ok(()),
     };
     if let Err(error) = noted {
         host.warn(format!("cannot write to {}: {error}", host.home().path().display()));
     }
-    None
+    let error = hook.engine.settings().err().filter(|_| event == "SessionStart")?;
+    Some(Value::object([("systemMessage", format!("ShadowShield is off until this is fixed: {error}").into())]))
 }
 
 fn caller(input: &Value) -> Option<Caller> {
@@ -93,6 +95,9 @@ fn after_call(hook: &Hook, input: &Value, response: Option<&Value>) -> Option<Va
         }
         return None;
     }
+    // Hooks run side by side on the original, and the last rewrite wins. Ours could put back what another redacts.
+    let others = (hook.other_hooks)(Path::new(&call.origin.folder), input.text("tool_name")?);
+    call.skip = others.iter().any(|other| !hook.is_harmless(other)).then_some(SkipReason::OtherHook);
     call.conversation = caller(input).map(|caller| caller.conversation(engine.host()));
     match response {
         Some(response) if is_mcp => mcp_result(hook, call, response),
