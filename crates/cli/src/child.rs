@@ -23,12 +23,17 @@ pub fn cannot_start(command: &Command) -> String {
 }
 
 /// What a shell would report: the exit code, or 128 plus the signal.
-pub fn exit_code(status: ExitStatus) -> ExitCode {
+pub fn exit_code(status: ExitStatus) -> i32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return ExitCode::from(128 + signal as u8);
+        return 128 + signal;
     }
-    status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+    status.code().unwrap_or(1)
+}
+
+/// Makes `code` this process's own. Call it last: a code past 255, which only Windows has, ends the process at once.
+pub fn exit_with(code: i32) -> ExitCode {
+    u8::try_from(code).map_or_else(|_| std::process::exit(code), ExitCode::from)
 }
 
 /// Calls `handle` with each signal that asks this process to end. On Windows a job object does that work.
@@ -40,7 +45,7 @@ pub fn on_signal(handle: impl Fn(i32) + Send + 'static) -> io::Result<()> {
         thread::Builder::new().spawn(move || signals.forever().for_each(handle))?;
     }
     #[cfg(not(unix))]
-    drop(handle);
+    let _ = handle;
     Ok(())
 }
 
@@ -61,8 +66,9 @@ impl Server {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
+        // A client ends the proxy without a signal there, so Windows itself must end the job when its handle closes.
         #[cfg(windows)]
-        command.wrap(process_wrap::std::JobObject);
+        command.wrap(process_wrap::std::JobObject).wrap(process_wrap::std::KillOnDrop);
         let mut child = command.spawn().context(failure)?;
         let (writer, reader) = child.stdin().take().zip(child.stdout().take()).context("the server has no pipes")?;
         Ok((Self(child), writer, reader))

@@ -1,6 +1,5 @@
 //! The end of a relayed server, whichever side brings it about.
 
-use std::process::ExitCode;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
@@ -23,8 +22,8 @@ pub enum Event {
     Signal(i32),
 }
 
-/// Waits for either side to end, then ends the other.
-pub fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, events: &Receiver<Event>) -> ExitCode {
+/// Waits for either side to end, then ends the other. Returns the exit code.
+pub fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, events: &Receiver<Event>) -> i32 {
     let (mut client_closed, mut delivered, mut signal) = (None, false, None);
     while !delivered && signal.is_none() {
         match events.recv_timeout(TICK) {
@@ -46,7 +45,7 @@ pub fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, e
             // A remote session ends with a request of its own.
             let _ = events.recv_timeout(GRACE_AFTER_SIGNAL);
         }
-        return signal.map_or(ExitCode::SUCCESS, |signal| ExitCode::from(128 + signal as u8));
+        return signal.map_or(0, |signal| 128 + signal);
     };
     if delivered {
         relay.hang_up();
@@ -62,5 +61,5 @@ pub fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, e
             Err(_) => !relay.is_delivering(),
         };
     }
-    status.map_or(ExitCode::FAILURE, child::exit_code)
+    status.map_or(1, child::exit_code)
 }

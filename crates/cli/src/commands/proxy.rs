@@ -71,6 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             Relay::start(Arc::clone(&session), client, pipes, move |side| _ = notify.send(Event::Closed(side)))?;
         Ok(supervise(server, &session, &relay, &events))
     })
+    .map(child::exit_with)
 }
 
 fn connect(args: &Args, home: &Home) -> anyhow::Result<(Option<Server>, Pipes, String)> {

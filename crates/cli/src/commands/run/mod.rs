@@ -67,7 +67,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     })?;
     if streams {
-        return Ok(child::exit_code(status));
+        return Ok(child::exit_with(child::exit_code(status)));
     }
 
     let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
@@ -82,7 +82,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ok(())
     })
     .unwrap_or_else(|_| print(&output));
-    Ok(child::exit_code(status))
+    Ok(child::exit_with(child::exit_code(status)))
 }
 
 /// Whether stdout alone goes to a file, which a program will read. Claude Code sends both streams to one file.
