@@ -21,7 +21,7 @@ pub fn shorten(
     let program = Path::new(words.first()?).file_name()?.to_string_lossy();
     let call = Call {
         arguments: Value::object([("command", Value::Array(words.iter().map(|word| word.as_str().into()).collect()))]),
-        profile: Profile { reader: Reader::Pipe, cap: Cap::NONE, way_back },
+        profile: Profile { reader: Reader::Pipe, cap: Cap::NONE, way_back, ..Profile::of("") },
         is_shell: true,
         overrides,
         ..Call::new(Origin::new(COMMAND_LINE, "run", &program))

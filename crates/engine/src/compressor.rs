@@ -80,15 +80,27 @@ impl<'a> Compressor<'a> {
     /// The shorter form, if it saves enough on `before`, which is what the model would get without ShadowShield.
     pub fn compress_if_it_pays(&self, text: &Text, before: &str) -> Result<Candidate, SkipReason> {
         let cap = self.profile.cap;
-        if cap.spills(before) && !self.cuts_anything {
-            return self.in_place_of_preview(text);
+        if !cap.admits(before) && !self.cuts_anything {
+            return self.in_place_of_cut(text, before).map_or_else(|| self.in_place_of_preview(text), Ok);
         }
         let candidate = self.compress(text).ok_or(SkipReason::NotRecognised)?;
         let shown = self.shown(&candidate, text.handle());
         // Any saving will do if it spares the result a blind cut by the client.
-        let rescued = !cap.admits(before) && cap.admits(&shown);
-        let share = if rescued { 0.0 } else { self.rules.min_saving() };
+        let share = if !cap.admits(before) && cap.admits(&shown) { 0.0 } else { self.rules.min_saving() };
         if tokens::saves(before, &shown, share) { Ok(candidate) } else { Err(SkipReason::TooLittleToSave) }
+    }
+
+    /// A form that costs no more than the part of `before` which the client would show, unless that is a mere preview.
+    fn in_place_of_cut(&self, text: &Text, before: &str) -> Option<Candidate> {
+        const LEAST_USEFUL_TOKENS: usize = 1000;
+        let cap = self.profile.cap;
+        let room = cap.count(before) as usize;
+        if cap.spills(before) || room < LEAST_USEFUL_TOKENS {
+            return None;
+        }
+        let budget = self.budget.map(|budget| Budget { tokens: budget.tokens.min(room), ..budget });
+        let fits = |candidate: &Candidate| cap.with_tokens(room).admits(&self.shown(candidate, text.handle()));
+        Self { budget, ..*self }.compress(text).filter(fits)
     }
 
     pub fn compress(&self, text: &Text) -> Option<Candidate> {

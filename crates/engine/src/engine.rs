@@ -6,6 +6,7 @@ use shadowshield_core::compress::Level;
 use shadowshield_ledger::Event;
 
 use crate::dedup::{Memory, Replays, age_within};
+use crate::definitions::BookedDefinitions;
 use crate::store::Store;
 use crate::{CallKey, DataFolder, Epoch, Home, Host, Overrides, Rules, Settings, SettingsError, Stamp, StoreError};
 
@@ -15,6 +16,7 @@ pub struct Engine {
     pub(crate) store: Store,
     pub(crate) memory: Memory,
     pub(crate) replays: Mutex<Replays>,
+    pub(crate) definitions: Mutex<BookedDefinitions>,
     /// When this process last removed what had expired.
     swept: Mutex<Option<Timestamp>>,
 }
@@ -23,7 +25,8 @@ impl Engine {
     pub fn new(host: impl Host + 'static) -> Arc<Self> {
         let host: Arc<dyn Host> = Arc::new(host);
         let (store, memory) = (Store::new(host.clone()), Memory::new(host.clone()));
-        Arc::new(Self { host, store, memory, replays: Mutex::default(), swept: Mutex::default() })
+        let (replays, definitions, swept) = Default::default();
+        Arc::new(Self { host, store, memory, replays, definitions, swept })
     }
 
     /// An engine on the data folder.
@@ -97,6 +100,7 @@ impl Engine {
 
     /// Waits until every event is in the ledger and on the dashboard.
     pub fn flush(&self) {
+        self.record_definitions();
         self.host.flush();
     }
 

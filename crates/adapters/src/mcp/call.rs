@@ -39,12 +39,14 @@ impl Session {
         if let Some(chars) = tool.max_chars.filter(|_| call.origin.client == Profile::CLAUDE_CODE) {
             call.profile.cap.chars = chars.clamp(call.profile.cap.chars, Cap::NONE.chars);
         }
-        call.skip = call.skip.or(tool.is_app.then_some(SkipReason::App));
+        call.profile = call.profile.for_call(params.get("_meta").unwrap_or(&Value::Null));
         call.arguments = params.get("arguments").cloned().unwrap_or_default();
         call.access = if tool.read_only { Access::ReadOnly } else { Access::Writes };
         call.connection = Some(self.connection);
-        call.conversation = stated_conversation(params).or(announced);
+        // An App's page may make the same call, and the model does not see that answer.
+        call.conversation = stated_conversation(params).or(announced).filter(|_| !tool.is_app);
         call.is_unique = ["inputResponses", "requestState", "task"].iter().any(|key| params.get(key).is_some());
+        self.book_expand_tool(&call);
         (call, tool)
     }
 

@@ -2,7 +2,7 @@
 
 use shadowshield_core::compress::Level;
 use shadowshield_core::json::Value;
-use shadowshield_engine::{Profile, Reader, expand_tool};
+use shadowshield_engine::{Call, Profile, Reader, SentTools, expand_tool};
 
 use super::{Session, State, catalog, lazy};
 
@@ -11,20 +11,22 @@ impl Session {
     /// difference to it, because clients keep a list for longer than a pause lasts.
     pub(super) fn offer_tools(&self, state: &mut State, result: &mut Value, first_page: bool) -> bool {
         let Some(Value::Array(tools)) = result.get_mut("tools") else { return false };
-        let State { catalog, origin, .. } = state;
+        let State { catalog, origin, last_request, .. } = state;
         catalog.untouched = !self.engine.is_writable() || (catalog.untouched && !first_page);
         if catalog.untouched {
             return false;
         }
         let rules = self.engine.rules(&origin.server, None, &self.options.overrides);
-        let shows_structured = Profile::of(&origin.client).reader == Reader::Structured;
+        let profile = Profile::of(&origin.client);
+        let as_sent = |tools: &[Value]| SentTools::new(&origin.server, tools, profile.definitions);
+        let own = as_sent(tools);
         let mut changed = rules.lazy;
         let must_be_seen = rules.lazy || tools.iter().any(catalog::is_app);
         for tool in tools.iter_mut() {
             if rules.level == Level::Off {
                 catalog.learn(tool, false);
             } else {
-                changed |= catalog.offer(tool, shows_structured);
+                changed |= catalog.offer(tool, profile.drops_output_schemas());
             }
         }
 
@@ -44,11 +46,21 @@ impl Session {
             tools.push(expand_tool());
         }
         changed |= tools.len() != listed;
+        self.engine.book_definitions(origin, &own, &as_sent(tools), *last_request);
         // A client that kept this list for a later process would leave that one not knowing these tools.
         if must_be_seen && result.get("ttlMs").is_some() {
             result.set("ttlMs", Value::Number("0".into()));
             changed = true;
         }
         changed
+    }
+
+    /// Books `shadowshield_expand` for a client of which only a call shows that it sends definitions.
+    pub(super) fn book_expand_tool(&self, call: &Call) {
+        let Call { origin, profile, skip, .. } = call;
+        if profile.reader == Reader::StructuredUnchecked && skip.is_none() && !self.options.without_expand_tool {
+            let offered = SentTools::new(&origin.server, &[expand_tool()], profile.definitions);
+            self.engine.book_definitions(origin, &SentTools::default(), &offered, self.state.lock().last_request);
+        }
     }
 }

@@ -22,6 +22,7 @@ use call::ToolCall;
 use catalog::Catalog;
 pub(crate) use catalog::Tool;
 pub use inbound::{Arrival, ReadyLine};
+use jiff::Timestamp;
 pub(crate) use message::text_block;
 pub use outbound::Routed;
 use parking_lot::Mutex;
@@ -65,6 +66,7 @@ enum Awaited {
 #[derive(Default)]
 struct State {
     origin: Origin,
+    last_request: Timestamp,
     awaited: HashMap<Id, Awaited>,
     /// Requests that are not followed, but whose answer may mark the end of a write.
     unfollowed_writes: VecDeque<Id>,

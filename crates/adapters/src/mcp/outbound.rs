@@ -82,6 +82,7 @@ impl Session {
         if let Some(name) = client.and_then(|client| client.text("name")) {
             state.origin.client = name.into();
         }
+        state.last_request = now;
         if state.awaited.contains_key(&id) {
             // Two requests with one id: their answers cannot be told apart.
             self.abandon(&mut state, id, now);

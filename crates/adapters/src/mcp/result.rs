@@ -12,8 +12,10 @@ pub(crate) struct ToolResult {
     result: Value,
     /// The text blocks, and after them what only the structured part holds, if that is to go.
     text: Text,
-    /// The client would show this JSON in place of the text.
-    shown_structured: Option<String>,
+    reader: Reader,
+    /// What the model gets, where that is not just the text.
+    shown: Option<String>,
+    is_app: bool,
     /// The structured part may go, since `text` carries all of it.
     unwraps: bool,
     /// A string in the structured part that equals the text may be rewritten along with it.
@@ -22,23 +24,30 @@ pub(crate) struct ToolResult {
 
 impl ToolResult {
     pub fn new(result: Value, profile: Profile, tool: Tool) -> Self {
-        let structured = result.get("structuredContent").filter(|structured| **structured != Value::Null);
-        let structured = structured.filter(|_| profile.reader == Reader::Structured && !result.flag("isError"));
-        let unwraps = structured.is_some() && is_only_text(&result) && tool.schemaless;
+        let reader = profile.reader;
+        let structured = structured_for_model(&result, reader);
+        let may_go = (tool.schemaless || reader == Reader::StructuredUnchecked) && !tool.is_app;
+        let unwraps = structured.is_some() && is_only_text(&result) && may_go;
         let texts: Vec<_> = blocks(&result).iter().filter_map(text_of).collect();
         let rest = structured.filter(|_| unwraps).and_then(|structured| not_in_texts(structured, &texts));
         Self {
             text: Text::new(texts.into_iter().chain(rest.as_deref())),
-            shown_structured: structured.map(Value::to_string),
+            reader,
+            shown: beyond_text(&result, reader),
+            is_app: tool.is_app,
             unwraps,
-            may_mirror: profile.reader != Reader::Script && !tool.restricts_strings,
+            may_mirror: !tool.restricts_strings && !tool.is_app,
             result,
         }
     }
 
     /// The result with `texts` in its text blocks, in order. Other blocks keep their places.
     fn with_texts(&self, texts: impl IntoIterator<Item = String>) -> Value {
-        let mut texts = texts.into_iter();
+        // The one client that shows both parts puts nothing between blocks.
+        let separated = |(at, text): (usize, String)| {
+            if at > 0 && self.reader == Reader::Both { format!("\n{text}") } else { text }
+        };
+        let mut texts = texts.into_iter().enumerate().map(separated);
         let refill = |block: &Value| match text_of(block) {
             Some(_) => Some(with_member(block, "text", texts.next()?.into())),
             None => Some(block.clone()),
@@ -62,21 +71,23 @@ impl ToolOutput for ToolResult {
 
     fn replace(&self, rewritten: Rewritten) -> Option<(Value, String)> {
         let texts = rewritten.marked_blocks();
-        let mut shown = texts.join("\n");
+        let joined = texts.join("\n");
         let mut result = self.with_texts(texts);
         if let Some(structured) = result.get_mut("structuredContent") {
-            // A marker apart would not be in the string, so a reader of that alone would miss it.
-            let may_mirror = self.may_mirror && !(rewritten.marker_apart && rewritten.marker.is_some());
-            let mirrored = may_mirror && replace_strings(structured, self.text.original(), &shown);
-            if self.shown_structured.is_some() {
-                shown = mirrored.then(|| structured.to_string())?;
+            // A string that may be parsed cannot take the marker, and its reader would miss one that stands apart.
+            let is_parsed = self.reader != Reader::Script || self.text.original().trim_start().starts_with(['{', '[']);
+            let may_mirror = self.may_mirror && !(rewritten.marker_apart && rewritten.marker.is_some() && is_parsed);
+            let mirrored = may_mirror && replace_strings(structured, self.text.original(), &joined);
+            if !mirrored && self.reader != Reader::Both && structured_for_model(&result, self.reader).is_some() {
+                return None;
             }
         }
+        let shown = beyond_text(&result, self.reader).unwrap_or(joined);
         Some((result, shown))
     }
 
     fn shown(&self) -> &str {
-        self.shown_structured.as_deref().unwrap_or(self.text.original())
+        self.shown.as_deref().unwrap_or(self.text.original())
     }
 
     fn attachments(&self) -> String {
@@ -88,6 +99,9 @@ impl ToolOutput for ToolResult {
         let mut audiences = texts.map(|block| block.pointer("/annotations/audience"));
         if self.result.text("resultType").is_some_and(|kind| kind != "complete") || self.result.get("task").is_some() {
             Some(SkipReason::NotFinished)
+        } else if self.is_app && !(self.reader == Reader::Text && structured_part(&self.result).is_some()) {
+            // An App's text is for the model alone only where its page has the structured part to read.
+            Some(SkipReason::App)
         } else if audiences.next().is_some_and(|first| audiences.any(|other| other != first)) {
             Some(SkipReason::MixedAudiences)
         } else {
@@ -110,8 +124,32 @@ impl ToolOutput for ToolResult {
     }
 
     fn serialize(&self) -> Option<String> {
-        Some(self.result.to_string())
+        (!self.is_app).then(|| self.result.to_string())
     }
+}
+
+fn structured_part(result: &Value) -> Option<&Value> {
+    result.get("structuredContent").filter(|structured| **structured != Value::Null)
+}
+
+/// The structured part, if the client itself shows it to the model.
+fn structured_for_model(result: &Value, reader: Reader) -> Option<&Value> {
+    structured_part(result).filter(|_| match reader {
+        Reader::Structured => !result.flag("isError"),
+        Reader::StructuredUnchecked | Reader::Both => true,
+        Reader::Text | Reader::Script | Reader::Pipe | Reader::Unknown => false,
+    })
+}
+
+/// What the model gets of a result, where that is not just its text.
+fn beyond_text(result: &Value, reader: Reader) -> Option<String> {
+    if reader == Reader::Script && is_only_text(result) {
+        let printed = result.members().iter().filter(|(key, _)| !matches!(key.as_str(), "_meta" | "resultType"));
+        return Some(Value::Object(printed.cloned().collect()).to_string());
+    }
+    let structured = structured_for_model(result, reader)?.to_string();
+    let text: String = blocks(result).iter().filter(|_| reader == Reader::Both).filter_map(text_of).collect();
+    Some(if text.is_empty() || text == structured { structured } else { format!("{text}\n\n{structured}") })
 }
 
 fn is_only_text(result: &Value) -> bool {

@@ -1,5 +1,6 @@
 //! The engine with both ends in memory, and a clock that the tests move.
 
+mod clients;
 mod dedup;
 mod faults;
 mod model;

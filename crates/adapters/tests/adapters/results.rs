@@ -70,14 +70,6 @@ fn the_structured_part_stays_for_a_tool_whose_schema_the_client_may_hold() {
 }
 
 #[test]
-fn codex_gets_the_same_json_without_whitespace() {
-    let text = records(2000, 0);
-    let reply = Bench::new("codex-mcp-client").call_for("typed", json!({}), mirrored(&text));
-    assert_eq!(reply.text(), serde_json::from_str::<Value>(&text).unwrap().to_string());
-    assert_eq!(reply.result["structuredContent"]["content"], text);
-}
-
-#[test]
 fn the_json_format_stays_valid_with_its_marker_apart() {
     let (mut bench, text) = (Bench::with(CLIENT, json!({"format": "json"})), records(60, 0));
     let mut parsed = |conversation| {

@@ -111,7 +111,7 @@ impl Engine {
         let cap = Profile::of(&origin.client).cap;
         let budget = self.rules(&original.server, Some(&original.tool), &Overrides::default()).budget_tokens();
         let tokens = budget.map_or(cap.tokens, |budget| budget.min(cap.tokens));
-        let rest = text.split_off(page_end(&text, Cap { tokens, ..cap }));
+        let rest = text.split_off(page_end(&text, cap.with_tokens(tokens)));
         let more = (!rest.is_empty()).then(|| {
             let (left, next) = (rest.chars().count(), selection.offset + text.chars().count());
             marker::note(&[format!("{left} more characters; call again with offset {next}")])
@@ -139,7 +139,7 @@ impl Engine {
 
 /// Where the first page ends: at a line end if one is near, with room left for the note.
 fn page_end(text: &str, cap: Cap) -> usize {
-    const NOTE: Cap = Cap { tokens: 40, ..Cap::chars(200) };
+    const NOTE: Cap = Cap::chars(200).with_tokens(40);
     /// Spares counting megabytes to find a page of kilobytes.
     const MAX_BYTES_PER_TOKEN: usize = 16;
     let likely = &text[..text.floor_char_boundary(cap.tokens.saturating_mul(MAX_BYTES_PER_TOKEN))];
@@ -147,7 +147,7 @@ fn page_end(text: &str, cap: Cap) -> usize {
         return text.len();
     }
     let room = cap.tokens.saturating_sub(NOTE.tokens).max(NOTE.tokens);
-    let mut page = Cap::chars(cap.chars.saturating_sub(NOTE.chars).max(NOTE.chars)).head(likely);
+    let mut page = cap.less_note(NOTE.chars).head(likely);
     while tokens::exceeds(page, room) {
         let share = room as f64 / tokens::count(page).max(room + 1) as f64;
         page = &page[..page.floor_char_boundary((page.len() as f64 * share * 0.97) as usize)];

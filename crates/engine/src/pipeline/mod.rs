@@ -134,6 +134,7 @@ impl Engine {
         prepared.replay.into_iter().for_each(|replay| self.replays.lock().put(&pending.call, replay));
         let is_counted = !matches!((&pending.call.purpose, &prepared.reply), (Purpose::Prompt, Reply::Unchanged(_)));
         if is_counted && pending.stamp.is_some() {
+            self.record_definitions();
             self.host().record(prepared.record);
         }
         prepared.reply
