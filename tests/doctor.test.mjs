@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { entry, homeFile, setup } from './support/clients.mjs';
+import { afterTestRun, entry, homeFile, setup } from './support/clients.mjs';
 import { realServer } from './support/mcp.mjs';
 import { sandbox } from './support/sandbox.mjs';
 
@@ -95,4 +95,22 @@ test('bad settings, a pause and a broken client file are reported', async (t) =>
   assert.equal(code, 1);
   assert.match(stdout, /PROBLEM .*config\.json.*loud/);
   assert.match(stdout, /Cursor: .*\n +PROBLEM +line 3: /);
+});
+
+test('another hook is named with the setting that declares it harmless, and that setting works', async (t) => {
+  const box = sandbox(t);
+  const { install, doctor } = setup(box);
+  const hooks = [{ type: 'command', command: './notify.sh --token=hunter2-secret' }];
+  homeFile(box, '.claude/settings.json', { hooks: { PostToolUse: [{ matcher: 'Bash', hooks }] } });
+  const { input } = afterTestRun(box);
+
+  const advice = /results of Bash are left alone.*settings\.json.*\n.*config\.json: ("harmlessHooks": .*notify.*)/;
+  const [, setting] = advice.exec((await install()).stdout);
+  assert.equal(advice.exec((await doctor()).stdout)[1], setting);
+  assert.doesNotMatch(setting, /hunter2/);
+  assert.equal((await box.run(['hook'], { input })).stdout, '');
+
+  box.configure(JSON.parse(`{${setting}}`));
+  for (const command of [install, doctor]) assert.doesNotMatch((await command()).stdout, /harmlessHooks/);
+  assert.match((await box.run(['hook'], { input })).stdout, /updatedToolOutput/);
 });

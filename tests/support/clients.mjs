@@ -16,6 +16,15 @@ export function serverWithTools(count) {
   return [process.execPath, '-e', source];
 }
 
+/** What Claude Code gives its hooks after a passing `cargo test`, and that command's output. */
+export function afterTestRun(box) {
+  const passes = Array.from({ length: 80 }, (_, index) => `test cart::case_${index} ... ok\n`).join('');
+  const stdout = `running 80 tests\n${passes}\ntest result: ok. 80 passed; 0 failed; 0 ignored\n`;
+  const call = { hook_event_name: 'PostToolUse', session_id: 's', tool_use_id: 't', cwd: box.work, tool_name: 'Bash' };
+  const event = { ...call, tool_input: { command: 'cargo test' }, tool_response: { stdout, stderr: '' } };
+  return { input: JSON.stringify(event), stdout };
+}
+
 /** Writes a file under HOME: text as it is, anything else as JSON. */
 export function homeFile(box, name, content) {
   const path = join(box.home, name);

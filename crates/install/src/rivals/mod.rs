@@ -9,12 +9,13 @@ pub use claude_code::rival_hooks;
 pub use copilot::copilot_rival_hooks;
 use serde_json::Value;
 
-use crate::launcher;
+use crate::{launcher, mask_secrets};
 
 /// A hook that runs after a tool, and is not ShadowShield's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RivalHook {
     /// What `harmlessHooks` knows it by: its command, followed by any `args`; or else its URL, tool or prompt.
+    /// Keys are masked, since it is printed and goes into `config.json`.
     pub command: String,
     /// The tools that it is limited to; empty for all.
     pub matcher: String,
@@ -28,7 +29,8 @@ fn rivals_in(file: &Path, event: &Value, names: &[&str]) -> Vec<RivalHook> {
         let matcher = group["matcher"].as_str().unwrap_or_default();
         let mut others = items(group.get("hooks").unwrap_or(group)).filter(|hook| !is_own(hook)).peekable();
         if others.peek().is_some() && (names.is_empty() || matches(matcher, names)) {
-            let rival = |hook| RivalHook { command: words(hook).join(" "), matcher: matcher.into(), file: file.into() };
+            let command = |hook| mask_secrets(&words(hook).join(" "));
+            let rival = |hook| RivalHook { command: command(hook), matcher: matcher.into(), file: file.into() };
             rivals.extend(others.map(rival).filter(|rival| !rival.command.is_empty()));
         }
     }

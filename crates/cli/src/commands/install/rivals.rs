@@ -4,7 +4,7 @@ use std::env;
 
 use serde_json::json;
 use shadowshield_engine::{Home, Settings};
-use shadowshield_install::{Machine, RivalHook, Target, copilot_rival_hooks, mask_secrets, rival_hooks};
+use shadowshield_install::{Machine, RivalHook, Target, copilot_rival_hooks, rival_hooks};
 
 use super::Report;
 
@@ -15,8 +15,10 @@ pub fn find(machine: &Machine, home: &Home, hooks: &Target, tool: Option<&str>) 
         "copilot" => copilot_rival_hooks,
         _ => return Vec::new(),
     };
-    let _ = home;
-    rivals_of(machine, &env::current_dir().unwrap_or_default(), tool)
+    let harmless = Settings::load(home).map(|settings| settings.harmless_hooks).unwrap_or_default();
+    let mut rivals = rivals_of(machine, &env::current_dir().unwrap_or_default(), tool);
+    rivals.retain(|rival| !harmless.contains(&rival.command));
+    rivals
 }
 
 pub fn describe(rival: &RivalHook, home: &Home, report: &Report) -> String {
@@ -26,6 +28,6 @@ pub fn describe(rival: &RivalHook, home: &Home, report: &Report) -> String {
          If it does not rewrite results, add it to {}: \"harmlessHooks\": {}",
         report.short(&rival.file),
         report.short(&Settings::path(home)),
-        json!([mask_secrets(&rival.command)]),
+        json!([rival.command]),
     )
 }
