@@ -4,7 +4,7 @@ const { existsSync } = require('node:fs');
 const { cpus } = require('node:os');
 const { join, resolve } = require('node:path');
 const { parseArgs } = require('node:util');
-const { nativeNames } = require('../bin/platform.js');
+const { buildFolder, nativeNames } = require('../bin/platform.js');
 const { readCorpus, readOctokit } = require('./corpus.js');
 const { measureCorpus, measureScaling } = require('./measure.js');
 const { corpusTables, scalingTable } = require('./print.js');
@@ -24,7 +24,7 @@ npm run bench -- [OPTIONS]
 Each figure is the difference from the same calls without the proxy. Memory is reported on Linux only.`;
 
 const ROOT = join(__dirname, '..');
-const EXECUTABLE = join(ROOT, 'native', nativeNames(process.platform).executable);
+const EXECUTABLE = join(buildFolder, nativeNames(process.platform).executable);
 
 async function main() {
   const { values: options } = parseArgs({

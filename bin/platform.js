@@ -1,10 +1,12 @@
 'use strict';
 // Finds this platform's native files: in a checkout's own build, or in the platform package.
 const { existsSync } = require('node:fs');
-const { dirname, join } = require('node:path');
+const { dirname, join, resolve } = require('node:path');
 
 const platform = `${process.platform}-${process.arch}${process.platform === 'linux' ? '-gnu' : ''}`;
 const platformPackage = `shadowshield-mcp-${platform}`;
+/** Where a checkout's own build is. The tests keep theirs apart, so that it never replaces the optimised one. */
+const buildFolder = resolve(process.env.SHADOWSHIELD_BUILD_FOLDER || join(__dirname, '..', 'native'));
 
 /**
  * The files of a native build.
@@ -25,7 +27,7 @@ function nativeNames(os) {
  * @returns {string}
  */
 function nativeFile(name) {
-  const built = join(__dirname, '..', 'native', name);
+  const built = join(buildFolder, name);
   if (existsSync(built)) return built;
   try {
     return join(dirname(require.resolve(`${platformPackage}/package.json`)), name);
@@ -37,4 +39,4 @@ function nativeFile(name) {
   }
 }
 
-module.exports = { nativeFile, nativeNames, platform };
+module.exports = { buildFolder, nativeFile, nativeNames, platform };

@@ -4,9 +4,9 @@
 const { spawnSync } = require('node:child_process');
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
-const { basename, join } = require('node:path');
+const { basename, dirname, join } = require('node:path');
 const { parseArgs } = require('node:util');
-const { nativeNames } = require('../bin/platform.js');
+const { buildFolder, nativeNames } = require('../bin/platform.js');
 
 const ROOT = join(__dirname, '..');
 const CACHE = join(ROOT, '.cache');
@@ -101,10 +101,10 @@ function fetchRuntime() {
 /**
  * Replaces by rename, so that a running copy is undisturbed and a symlink is not written through.
  * @param {string} source
- * @param {string} name
+ * @param {string} target
  */
-function place(source, name) {
-  const target = join(ROOT, 'native', name);
+function place(source, target) {
+  fs.mkdirSync(dirname(target), { recursive: true });
   const [from, to] = [fs.statSync(source), fs.lstatSync(target, { throwIfNoEntry: false })];
   if (to?.isFile() && to.size === from.size && Math.abs(to.mtimeMs - from.mtimeMs) < 2) return;
   const temporary = `${target}.${process.pid}.tmp`;
@@ -118,11 +118,11 @@ try {
   const runtime = fetchRuntime();
   const { executable, addon } = compile(values.debug ?? false);
   const names = nativeNames(process.platform);
-  fs.mkdirSync(join(ROOT, 'native'), { recursive: true });
-  place(executable, names.executable);
-  place(addon, names.addon);
-  place(runtime, names.runtime);
-  place(join(ROOT, 'npm', names.runtimeLicense), names.runtimeLicense);
+  place(executable, join(buildFolder, names.executable));
+  place(addon, join(buildFolder, names.addon));
+  place(join(ROOT, 'npm', names.runtimeLicense), join(buildFolder, names.runtimeLicense));
+  // `cargo test` looks for the library in native/.
+  for (const folder of [buildFolder, join(ROOT, 'native')]) place(runtime, join(folder, names.runtime));
 } catch (error) {
   console.error(`build: ${error instanceof Error ? error.message : error}`);
   process.exitCode = 1;

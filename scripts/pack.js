@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { basename, join, resolve } = require('node:path');
 const { parseArgs } = require('node:util');
-const { nativeNames, platform } = require('../bin/platform.js');
+const { buildFolder, nativeNames, platform } = require('../bin/platform.js');
 
 const ROOT = join(__dirname, '..');
 
@@ -39,7 +39,7 @@ function withAbsoluteLinks(readme, name, version) {
 /**
  * Packs from a scratch folder, so that the checkout's manifest is never edited.
  * @param {object} manifest
- * @param {string[]} files paths in the checkout, which go at the top of the package
+ * @param {string[]} files paths from the checkout, which go at the top of the package
  * @param {string} out
  * @param {string} [readme]
  */
@@ -47,8 +47,8 @@ function pack(manifest, files, out, readme) {
   const staged = fs.mkdtempSync(join(tmpdir(), 'shadowshield-pack-'));
   try {
     for (const path of files) {
-      if (!fs.existsSync(join(ROOT, path))) throw new Error(`${path} is missing. Has "npm run build" been run?`);
-      fs.cpSync(fs.realpathSync(join(ROOT, path)), join(staged, basename(path)), { recursive: true });
+      if (!fs.existsSync(resolve(ROOT, path))) throw new Error(`${path} is missing. Has "npm run build" been run?`);
+      fs.cpSync(fs.realpathSync(resolve(ROOT, path)), join(staged, basename(path)), { recursive: true });
     }
     fs.writeFileSync(join(staged, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
     if (readme) fs.writeFileSync(join(staged, 'README.md'), readme);
@@ -75,7 +75,7 @@ try {
   fs.mkdirSync(out, { recursive: true });
 
   const { executable, addon, runtime, runtimeLicense } = nativeNames(process.platform);
-  const native = [`native/${executable}`, `native/${addon}`, `native/${runtime}`, `npm/${runtimeLicense}`];
+  const native = [executable, addon, runtime, runtimeLicense].map((name) => join(buildFolder, name));
   pack({ ...manifestIn(`npm/${platform}`), version, repository }, [...native, 'LICENSE'], out);
 
   // Added only here: `npm ci` fails on optional dependencies that are not published yet.

@@ -19,11 +19,12 @@ function step(program, args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-function installAndBuild() {
+/** @param {string[]} flags for build.js */
+function installAndBuild(...flags) {
   if (!existsSync(join(ROOT, 'node_modules/@modelcontextprotocol/sdk'))) {
     step('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
   }
-  step(process.execPath, [join(__dirname, 'build.js')]);
+  step(process.execPath, [join(__dirname, 'build.js'), ...flags]);
 }
 
 module.exports = { ROOT, installAndBuild, step };

@@ -5,7 +5,7 @@ import { chmodSync, cpSync, existsSync, readFileSync, readdirSync, rmSync } from
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { test } from 'node:test';
 import { nativeNames, platform } from '../bin/platform.js';
-import { entry, homeFile, setup } from './support/clients.mjs';
+import { afterTestRun, entry, homeFile, setup } from './support/clients.mjs';
 import { connect, handleIn, realServer, textOf } from './support/mcp.mjs';
 import { modelFolder } from './support/model.mjs';
 import { ROOT, sandbox } from './support/sandbox.mjs';
@@ -30,6 +30,7 @@ test('the tarballs lead to a proxy, a hook and the optimiser, with no Rust and a
   const app = dirname(box.write('app/package.json', '{}'));
   const shell = (command) => execSync(command, { cwd: app, env: box.env, encoding: 'utf8' });
   shell(`npm install --offline --no-audit --no-fund ${tarballs(box).join(' ')}`);
+  delete box.env.SHADOWSHIELD_BUILD_FOLDER;
 
   const main = join(app, 'node_modules/shadowshield-mcp');
   const shipped =
@@ -73,14 +74,7 @@ test('the tarballs lead to a proxy, a hook and the optimiser, with no Rust and a
 
   const { command, args } = settings.json().hooks.PostToolUse[0].hooks[0];
   const program = [command];
-  const passes = Array.from({ length: 80 }, (_, index) => `test cart::case_${index} ... ok\n`).join('');
-  const stdout = `running 80 tests\n${passes}\ntest result: ok. 80 passed; 0 failed; 0 ignored\n`;
-  const call = { hook_event_name: 'PostToolUse', session_id: 's', tool_use_id: 't', cwd: box.work, tool_name: 'Bash' };
-  const input = JSON.stringify({
-    ...call,
-    tool_input: { command: 'cargo test' },
-    tool_response: { stdout, stderr: '' },
-  });
+  const { input, stdout } = afterTestRun(box);
   const { updatedToolOutput } = JSON.parse((await box.run(args, { program, input })).stdout).hookSpecificOutput;
   assert.equal((await box.run(['expand', handleIn(updatedToolOutput.stdout)], { program })).stdout, stdout);
 
@@ -95,6 +89,7 @@ test('the tarballs lead to a proxy, a hook and the optimiser, with no Rust and a
 
 test('a missing platform package gives the platform, what was tried and the fix', async (t) => {
   const box = sandbox(t);
+  delete box.env.SHADOWSHIELD_BUILD_FOLDER;
   cpSync(join(ROOT, 'bin'), join(box.work, 'bin'), { recursive: true });
   const { code, stderr } = await box.run(['--version'], { program: [process.execPath, 'bin/shadowshield-mcp.js'] });
   assert.equal(code, 1);

@@ -8,24 +8,25 @@ import { statsOf } from './support/ledger.mjs';
 import { BEHIND_PROXY, start } from './support/lines.mjs';
 import { handleIn } from './support/mcp.mjs';
 import { records } from './support/samples.mjs';
-import { sandbox } from './support/sandbox.mjs';
+import { SOAK, sandbox } from './support/sandbox.mjs';
 
 const UNIX = { skip: process.platform === 'win32' };
 const COUNT = 30;
 const ask = (client, salt) => client.call('records', { count: COUNT, salt });
 const redeem = (client, text) => client.call('shadowshield_expand', { handle: handleIn(text) });
 
-test('16 processes of 1,000 calls each: every handle redeems, and the ledger adds up', async (t) => {
+test('with processes side by side, every handle redeems, and the ledger adds up', async (t) => {
+  const [processes, calls] = SOAK ? [16, 1000] : [4, 50];
   const box = sandbox(t, { selfCorrectAfter: 0 });
-  const clients = Array.from({ length: 16 }, () => start(box));
+  const clients = Array.from({ length: processes }, () => start(box));
   const shortened = await Promise.all(
     clients.map(async (client, index) => {
       let count = 0;
-      for (let call = 0; call < 1000; call++) {
+      for (let call = 0; call < calls; call++) {
         const salt = `${index}.${call}`;
         const text = await ask(client, salt);
         // A process that waits too long for the database sends the original.
-        const original = handleIn(text) ? await redeem(clients[(index + 1) % 16], text) : text;
+        const original = handleIn(text) ? await redeem(clients[(index + 1) % processes], text) : text;
         assert.equal(original, records(COUNT, salt));
         count += handleIn(text) ? 1 : 0;
       }
@@ -35,8 +36,9 @@ test('16 processes of 1,000 calls each: every handle redeems, and the ledger add
   await Promise.all(clients.map((client) => client.close()));
 
   const [stats, events] = [await statsOf(box), box.events()];
-  assert.ok(shortened > 15_900, `${shortened}`);
-  assert.deepEqual([stats.calls, stats.shortened, stats.retrievals], [16_000 + shortened, shortened, shortened]);
+  const all = processes * calls;
+  assert.ok(shortened >= all - Math.ceil(all / 160), `${shortened}`);
+  assert.deepEqual([stats.calls, stats.shortened, stats.retrievals], [all + shortened, shortened, shortened]);
   assert.equal(
     stats.saved,
     events.reduce((sum, event) => sum + event.before - event.after, 0),
@@ -45,8 +47,8 @@ test('16 processes of 1,000 calls each: every handle redeems, and the ledger add
 
 test('after kill -9 in mid-write, every handle that was sent redeems', UNIX, async (t) => {
   const box = sandbox(t, { selfCorrectAfter: 0 });
-  const sent = new Map();
-  for (let round = 0; round < 8; round++) {
+  const [sent, rounds] = [new Map(), SOAK ? 8 : 3];
+  for (let round = 0; round < rounds; round++) {
     const client = start(box);
     const answers = Array.from({ length: 400 }, async (_, call) => {
       const salt = `${round}.${call}`;
@@ -58,7 +60,7 @@ test('after kill -9 in mid-write, every handle that was sent redeems', UNIX, asy
   }
   const survivor = start(box);
   for (const [salt, text] of sent) assert.equal(await redeem(survivor, text), records(COUNT, salt));
-  assert.ok((await statsOf(box)).skippedLines <= 8);
+  assert.ok((await statsOf(box)).skippedLines <= rounds);
 });
 
 test('with a corrupt database the original passes, and a new database follows', async (t) => {
@@ -118,7 +120,7 @@ test('after the data folder is deleted, later handles redeem from another proces
 
 test(
   '100,000 calls leave memory flat and the database within its limit',
-  { skip: process.platform !== 'linux' },
+  { skip: process.platform !== 'linux' || (!SOAK && 'npm run test:soak runs this') },
   async (t) => {
     const box = sandbox(t, { cache: { megabytes: 8 } });
     const client = start(box);

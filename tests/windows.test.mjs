@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
+import { EXECUTABLE, sandbox } from './support/sandbox.mjs';
 import { until } from './support/stateless.mjs';
 
 const windows = { skip: process.platform !== 'win32' };
@@ -34,7 +34,7 @@ test('a server ends when its proxy is terminated', windows, async (t) => {
 });
 
 test('the executable and the addon do not import the Visual C++ runtime', windows, () => {
-  for (const file of [EXECUTABLE, join(ROOT, 'native/shadowshield.node')]) {
+  for (const file of [EXECUTABLE, join(EXECUTABLE, '../shadowshield.node')]) {
     assert.equal(/vcruntime\d+\.dll/i.exec(readFileSync(file, 'latin1'))?.[0], undefined, file);
   }
 });

@@ -18,6 +18,11 @@ defaults:
 
 jobs:
   check:
+    name: ${{ matrix.command }}
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, npm run test:soak, npm run check:fuzz]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
@@ -30,7 +35,9 @@ jobs:
           cache: npm
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
-      - run: .ci/run
+        with:
+          key: ${{ strategy.job-index }}
+      - run: ${{ matrix.command }}
 
   platform:
     name: ${{ matrix.runner }}

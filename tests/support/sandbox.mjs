@@ -4,13 +4,23 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { buildFolder, nativeNames } from '../../bin/platform.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const LAUNCHER = [process.execPath, join(ROOT, 'bin/shadowshield-mcp.js')];
-export const EXECUTABLE = join(ROOT, 'native', `shadowshield-mcp${process.platform === 'win32' ? '.exe' : ''}`);
+export const EXECUTABLE = join(buildFolder, nativeNames(process.platform).executable);
+/** Set by `npm run test:soak`, under which tests of load run at their full size. */
+export const SOAK = Boolean(process.env.SHADOWSHIELD_TEST_SOAK);
 
 // Only these are inherited, so that no test sees the machine's own config or credentials.
-const INHERITED = ['PATH', 'SystemRoot', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS'];
+const INHERITED = [
+  'PATH',
+  'SystemRoot',
+  'SHADOWSHIELD_BUILD_FOLDER',
+  'SSL_CERT_FILE',
+  'SSL_CERT_DIR',
+  'NODE_EXTRA_CA_CERTS',
+];
 
 export function sandbox(t, settings) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'shadowshield-test-')));
