@@ -56,13 +56,12 @@ impl SignIn {
         let header = header_for(fresh, noted.unwrap_or_default(), options, earlier.as_ref());
         block_on(async {
             let mut manager = web.manager().await?;
-            let found = manager.resolve_metadata_from_challenge(Some(&header)).await.map_err(explain)?;
-            if !found.source.is_discovered() && !is_turned_away {
+            let (authority, is_published) = web.discover(&manager, Some(&header)).await.map_err(explain)?;
+            if !is_published && !is_turned_away {
                 // A server that wants a session, or a GET, turns the probe away for that.
                 ensure!(status.as_u16() < 500, "{origin} answered HTTP {status}");
                 return Ok(None);
             }
-            let authority = found.metadata;
             web.check(&authority.authorization_endpoint.parse().context("the sign-in page's URL is not valid")?)?;
             manager.set_metadata(authority.clone());
 

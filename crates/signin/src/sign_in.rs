@@ -193,8 +193,9 @@ impl SignIn {
         if challenge.resource_metadata.is_some() || self.store.exists() {
             return true;
         }
-        let discover = async { Ok(Web::new(&self.resource()).manager().await?.resolve_metadata().await?) };
-        *self.publishes_metadata.get_or_init(|| block_on(discover).is_ok_and(|found| found.source.is_discovered()))
+        let web = Web::new(&self.resource());
+        let discover = async { Ok(web.discover(&web.manager().await?, None).await?) };
+        *self.publishes_metadata.get_or_init(|| block_on(discover).is_ok_and(|(_, is_published)| is_published))
     }
 
     /// Notes what the server asks for, so that the next sign-in asks for it too.

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use rmcp::transport::auth::{
-    AuthorizationManager, OAuthAddressPolicy, OAuthHttpClient, OAuthHttpClientFuture, OAuthHttpRequest,
+    AuthError, AuthorizationManager, AuthorizationMetadata, OAuthAddressPolicy, OAuthHttpClient, OAuthHttpClientFuture,
+    OAuthHttpRequest,
 };
 use ureq::config::ConfigBuilder;
 use ureq::http::{Method, Request, Response};
@@ -58,6 +59,31 @@ impl Web {
 
     pub async fn manager(&self) -> anyhow::Result<AuthorizationManager> {
         Ok(AuthorizationManager::new_with_oauth_http_client(self.server.clone(), Arc::new(self.clone())).await?)
+    }
+
+    /// Finds the authorisation server, and says whether the server published it or it is only the usual guess.
+    pub async fn discover(
+        &self,
+        manager: &AuthorizationManager,
+        challenge: Option<&str>,
+    ) -> Result<(AuthorizationMetadata, bool), AuthError> {
+        match manager.resolve_metadata_from_challenge(challenge).await {
+            Ok(found) => Ok((found.metadata, found.source.is_discovered())),
+            Err(error) => self.own_metadata(&error).map(|metadata| (metadata, true)).ok_or(error),
+        }
+    }
+
+    /// A server of 2025-03-26 is its own authorisation server, and may give its issuer a path that rmcp does not expect.
+    /// Within one origin there is nobody else to mistake it for.
+    fn own_metadata(&self, error: &AuthError) -> Option<AuthorizationMetadata> {
+        let is_own = |issuer: &str| Url::parse(issuer).is_ok_and(|issuer| issuer.origin() == self.server.origin());
+        if !matches!(error, AuthError::AuthorizationServerMismatch { expected_issuer, .. } if is_own(expected_issuer)) {
+            return None;
+        }
+        let url = self.server.join("/.well-known/oauth-authorization-server").ok()?;
+        let response = self.send(Request::get(url.as_str()).body(Vec::new()).ok()?).ok()?;
+        let metadata: AuthorizationMetadata = serde_json::from_slice(response.body()).ok()?;
+        metadata.issuer.as_deref().is_some_and(is_own).then_some(metadata)
     }
 
     /// A sign-in uses HTTPS, and only a server on this machine may send it to this machine.
