@@ -8,7 +8,7 @@ import { everythingOverHttp, mockRemote, statelessOverHttp } from './support/htt
 import { SCRIPTED, start } from './support/lines.mjs';
 import { connect, handleIn, realServer, textOf, tokens } from './support/mcp.mjs';
 import { EXECUTABLE, LAUNCHER, ROOT, sandbox } from './support/sandbox.mjs';
-import { cancelOnProgress, connectStateless, until } from './support/stateless.mjs';
+import { STATELESS, cancelOnProgress, connectStateless, until } from './support/stateless.mjs';
 
 const entry = ([command, ...args], more) => ({ command, args, ...more });
 const real = (...args) => entry(realServer(...args));
@@ -140,6 +140,7 @@ test('the client hears of a server that starts late, and of one that dies in a c
   rmSync(gate);
   await until(() => changes === 1);
   assert.ok((await toolNames(client)).includes('crash'));
+  assert.match((await client.listTools()).tools[4].description, /server "late":\s+Be late/);
   await assert.rejects(client.call('crash'), /late/);
   await until(() => changes === 2);
   assert.equal((await toolNames(client)).length, 4);
@@ -286,4 +287,71 @@ test('an answer that its cancellation crossed is never referred to', async (t) =
   client.child.stdin.write(`${JSON.stringify(cancel)}\n`);
   assert.equal(await client.call('records', { count: 40 }), first);
   assert.match(await client.call('records', { count: 40 }), /^\[shadowshield: /);
+});
+
+for (const [era, open] of Object.entries({ session: connect, stateless: connectStateless })) {
+  test(`${era}: the client is told the servers’ instructions, once`, async (t) => {
+    const box = sandbox(t);
+    const client = await open(box, gateway(box, { first: mock('plain'), second: mock('plain'), third: mock('large') }));
+    const told = ['first', 'second'].map((name) => `Instructions of the server "${name}":\n\nBe plain.`);
+    assert.equal(client.getInstructions(), told.join('\n\n'));
+    assert.doesNotMatch(JSON.stringify(await client.listTools()), /Be plain/);
+  });
+}
+
+const statelessMeta = (capabilities) => ({
+  'io.modelcontextprotocol/protocolVersion': STATELESS,
+  'io.modelcontextprotocol/clientCapabilities': capabilities,
+});
+
+test('a client that probes and then opens a session is served in that session', async (t) => {
+  const box = sandbox(t);
+  const client = start(box, gateway(box, { plain: mock('plain') }));
+  await client.request('server/discover', { _meta: statelessMeta({}) });
+  const clientInfo = { name: 'test', version: '1' };
+  await client.request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
+  const result = await client.request('tools/call', {
+    name: 'mirror',
+    _meta: { 'codex/sandbox-state-meta': {}, a: 1 },
+  });
+  assert.deepEqual([result.resultType, result.request.params._meta], [undefined, { a: 1 }]);
+});
+
+test('a task of a real server runs to its end, with a question on the way, and can be listed and cancelled', async (t) => {
+  const box = sandbox(t);
+  const related = [];
+  const prepare = (client) =>
+    client.setRequestHandler(types.ElicitRequestSchema, ({ params }) => {
+      related.push(params._meta[types.RELATED_TASK_META_KEY].taskId);
+      return { action: 'accept', content: { interpretation: 'snake' } };
+    });
+  const command = gateway(box, { plain: mock('plain'), everything: real('everything') });
+  const client = await connect(box, command, { capabilities: { elicitation: {} }, prepare });
+  await until(async () => (await toolNames(client)).includes('simulate-research-query'));
+  const { tasks } = client.experimental;
+  const params = { name: 'simulate-research-query', arguments: { topic: 'python', ambiguous: true } };
+  const create = () => client.request({ method: 'tools/call', params }, types.CreateTaskResultSchema, { task: {} });
+
+  const ids = [(await create()).task.taskId, (await create()).task.taskId];
+  assert.deepEqual(
+    (await tasks.listTasks()).tasks.map((task) => task.taskId),
+    ids,
+  );
+  await tasks.cancelTask(ids[1]);
+  const { taskId, status } = await tasks.getTask(ids[1]);
+  assert.deepEqual([taskId, status], [ids[1], 'cancelled']);
+  assert.match(textOf(await tasks.getTaskResult(ids[0], types.CallToolResultSchema)), /snake/);
+  assert.deepEqual(related, [ids[0]]);
+  await assert.rejects(tasks.getTask('unknown'), { code: -32602 });
+});
+
+test('stateless servers’ tasks stay apart though their ids are the same', async (t) => {
+  const box = sandbox(t);
+  const client = start(box, gateway(box, { a: mock('tasks', 'a'), b: mock('tasks', 'b') }));
+  const _meta = statelessMeta({ extensions: { 'io.modelcontextprotocol/tasks': {} } });
+  for (const server of ['a', 'b']) {
+    const { taskId } = await client.request('tools/call', { name: `${server}__work`, _meta });
+    const task = await client.request('tasks/get', { taskId, _meta });
+    assert.deepEqual([task.taskId, task.statusMessage], [taskId, `1 of ${server}`]);
+  }
 });

@@ -232,3 +232,20 @@ test('a length limit too small for the marker still holds for the text', async (
     }
   }
 });
+
+test('Codex, which gives no roots, reads within its project and nowhere else', async (t) => {
+  const box = sandbox(t);
+  box.write('data.json', RECORDS);
+  const elsewhere = box.write('../other/notes.json', RECORDS);
+  const client = await connect(box, SERVE, { name: 'codex-mcp-client' });
+  assert.match(textOf(await client.call(COMPRESS, { path: 'data.json' })), /item 399/);
+  assert.match(await refusal(client, COMPRESS, { path: elsewhere }), /is outside/);
+
+  const key = 'codex/sandbox-state-meta';
+  assert.ok(client.getServerCapabilities().experimental[key]);
+  const inFolder = (sandboxCwd) => client.call(COMPRESS, { path: elsewhere }, { [key]: { sandboxCwd } });
+  const other = join(box.root, 'other');
+  for (const spelling of [other, pathToFileURL(other).href]) assert.match(textOf(await inFolder(spelling)), /item 399/);
+  assert.match(textOf(await inFolder(box.root)), /is outside/);
+  assert.match(await refusal(await connect(box, SERVE), COMPRESS, { path: 'data.json' }), /is outside/);
+});

@@ -14,7 +14,8 @@ async function handWritten() {
     const { id, method, params } = JSON.parse(line);
     if (method === 'initialize') {
       const serverInfo = { name: kind, version: '1' };
-      send({ id, result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } });
+      const { protocolVersion } = params;
+      send({ id, result: { protocolVersion, capabilities: { tools: {} }, serverInfo, instructions: `Be ${kind}.` } });
     } else if (method === 'tools/list' && kind !== 'mute') {
       const first = { tools: [tool('mirror'), tool('shadowshield_expand')], nextCursor: '' };
       send({ id, result: params?.cursor === '' ? { tools: [tool('crash')] } : first });
@@ -33,6 +34,36 @@ async function restless() {
     if (method === 'initialize') send({ id, error: { code: -32601, message: 'Method not found' } });
     else if (method === 'subscriptions/listen' && ++listens > 1) send({ method: 'notifications/tools/list_changed' });
     else send({ id, result: { resultType: 'complete', capabilities: { tools: {} }, tools: [] } });
+  }
+}
+
+/** A stateless server whose calls become the task "1", if the client takes tasks. */
+async function withTasks() {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, method, params } = JSON.parse(line);
+    const { extensions } = params?._meta?.['io.modelcontextprotocol/clientCapabilities'] ?? {};
+    const complete = (result) => send({ id, result: { resultType: 'complete', ...result } });
+    if (method === 'initialize') send({ id, error: { code: -32601, message: 'Method not found' } });
+    else if (method === 'server/discover') complete({ capabilities: { tools: {} } });
+    else if (method === 'tools/list') complete({ tools: [tool('work')] });
+    else if (method === 'tasks/get')
+      complete({ taskId: params.taskId, statusMessage: `${params.taskId} of ${pidFile}` });
+    else if (extensions?.['io.modelcontextprotocol/tasks'] && method === 'tools/call')
+      send({ id, result: { resultType: 'task', taskId: '1', status: 'working' } });
+  }
+}
+
+/** Answers a call with `bytes` of text, with the id last, as the official SDK writes it. */
+async function large() {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { id, method, params } = JSON.parse(line);
+    if (method === 'tools/call') {
+      const text = Buffer.alloc(params.arguments.bytes, 'X');
+      const parts = ['{"result":{"content":[{"type":"text","text":"', text, `"}]},"jsonrpc":"2.0","id":${id}}\n`];
+      for (const part of parts) process.stdout.write(part);
+    } else if (id !== undefined) {
+      send({ id, result: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, tools: [tool('large')] } });
+    }
   }
 }
 
@@ -55,6 +86,8 @@ const kinds = {
     await handWritten();
   },
   restless,
+  tasks: withTasks,
+  large,
   both: () => official('serve'),
   stateless: () => official('reject'),
 };

@@ -44,11 +44,17 @@ impl<W: Write> Envelope<W> {
         Object::parse(&json).filter(|_| self.depth == 0).unwrap_or_default()
     }
 
+    /// Whether anything has gone to `large`.
+    pub fn has_large(&self) -> bool {
+        self.has_large
+    }
+
     fn add(&mut self, bytes: &[u8]) -> io::Result<()> {
         if self.is_large {
             return self.large.write_all(bytes);
         }
-        self.member.extend_from_slice(bytes);
+        let (start, rest) = bytes.split_at(bytes.len().min(MAX_MEMBER_BYTES + 1));
+        self.member.extend_from_slice(start);
         if self.member.len() > MAX_MEMBER_BYTES {
             let member = std::mem::take(&mut self.member);
             let opening = memchr::memchr(b'{', &member).filter(|_| member.trim_ascii().starts_with(b"\"result\""));
@@ -57,7 +63,7 @@ impl<W: Write> Envelope<W> {
             (self.is_large, self.has_large) = (true, true);
             self.large.write_all(&[comma.as_bytes(), before, prefix.as_bytes(), after].concat())?;
         }
-        Ok(())
+        self.large.write_all(rest)
     }
 
     fn end_member(&mut self) {
@@ -147,14 +153,19 @@ pub fn read_within_limit(lines: &mut impl BufRead, refuse: impl Fn(Object)) -> O
         let mut envelope = Envelope::default();
         copy_rest(start, lines, &mut envelope).ok()?;
         let message = envelope.members();
-        let text = format!("shadowshield: the message is over the limit of {} MB", MAX_MESSAGE_BYTES >> 20);
-        let refusal = raw::answer(message.id("id"), Err(raw::error(raw::INVALID_REQUEST, &text)));
+        let refusal = refusal(&message);
         match (message.has("id"), message.has("method")) {
             (true, false) => return Some(refusal.to_string().into()),
-            (false, true) => eprintln!("{text}"),
+            (false, true) => eprintln!("shadowshield: a notification was over the size limit, and is dropped"),
             _ => refuse(refusal),
         }
     }
+}
+
+/// The error for a message that is over the limit, under its id.
+pub fn refusal(envelope: &Object) -> Object {
+    let text = format!("shadowshield: the message is over the limit of {} MB", MAX_MESSAGE_BYTES >> 20);
+    raw::answer(envelope.id("id"), Err(raw::error(raw::INVALID_REQUEST, &text)))
 }
 
 #[cfg(test)]

@@ -1,14 +1,16 @@
-//! The way to the client: whole lines on stdout, from any thread.
+//! The way to the client: whole lines, from any thread.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use parking_lot::Mutex;
 
 use crate::raw::{Id, Object};
 
-#[derive(Default)]
 pub struct Client {
+    output: Mutex<Box<dyn Write + Send>>,
     batches: Mutex<Vec<Batch>>,
+    /// While the client shakes hands: what is no answer, and must wait.
+    held: Mutex<Option<Vec<String>>>,
 }
 
 /// The requests of a batch are served one by one, and answered together.
@@ -18,11 +20,44 @@ struct Batch {
 }
 
 impl Client {
+    pub fn new(output: impl Write + Send + 'static) -> Self {
+        Self { output: Mutex::new(Box::new(output)), batches: Mutex::default(), held: Mutex::default() }
+    }
+
     pub fn send(&self, message: &Object) {
-        let answered = message.id("id").filter(|_| !message.has("method"));
-        if !answered.is_some_and(|id| self.settle(&id, Some(message))) {
-            write(message.to_string());
+        if !message.has("method") {
+            if !message.id("id").is_some_and(|id| self.settle(&id, Some(message))) {
+                self.write(message.to_string());
+            }
+            return;
         }
+        match &mut *self.held.lock() {
+            Some(held) => held.push(message.to_string()),
+            None => self.write(message.to_string()),
+        }
+    }
+
+    /// Lets `write` send one message piece by piece. Nothing else is sent meanwhile.
+    pub fn stream<T>(&self, write: impl FnOnce(&mut dyn Write) -> T) -> T {
+        let mut output = self.output.lock();
+        let written = write(&mut *output);
+        // A client that has gone also closes stdin, which ends the server.
+        _ = output.write_all(b"\n").and_then(|()| output.flush());
+        written
+    }
+
+    fn write(&self, line: String) {
+        _ = self.stream(|output| output.write_all(line.as_bytes()));
+    }
+
+    /// Keeps back all but answers, until [`release`](Self::release).
+    pub fn hold(&self) {
+        self.held.lock().get_or_insert_default();
+    }
+
+    pub fn release(&self) {
+        let mut held = self.held.lock();
+        held.take().into_iter().flatten().for_each(|line| self.write(line));
     }
 
     pub fn expect_batch(&self, waiting: Vec<Id>) {
@@ -40,15 +75,9 @@ impl Client {
         if batches[at].waiting.is_empty() {
             let answers: Vec<_> = batches.remove(at).answers.iter().map(Object::to_string).collect();
             if !answers.is_empty() {
-                write(format!("[{}]", answers.join(",")));
+                self.write(format!("[{}]", answers.join(",")));
             }
         }
         true
     }
-}
-
-fn write(mut line: String) {
-    line.push('\n');
-    // A client that has gone also closes stdin, which ends the server.
-    _ = io::stdout().write_all(line.as_bytes());
 }

@@ -13,6 +13,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
 use shadowshield_engine::{Engine, Origin};
 
+use super::gateway::Front;
+use super::project;
 use super::tools::{self, Call};
 
 const NAME: &str = "shadowshield";
@@ -20,25 +22,17 @@ const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Handler {
     pub engine: Arc<Engine>,
-    pub has_gateway: bool,
+    pub front: Arc<Front>,
 }
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        // The answer cannot wait for the servers behind the gateway, so it claims whatever they may offer.
-        let capabilities = if self.has_gateway {
-            json!({
-                "tools": {"listChanged": true},
-                "prompts": {"listChanged": true},
-                "resources": {"listChanged": true, "subscribe": true},
-                "completions": {},
-                "logging": {},
-            })
-        } else {
-            json!({"tools": {}})
-        };
-        ServerConfig::new(serde_json::from_value(capabilities).unwrap_or_default())
-            .with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")))
+        let mut capabilities = self.front.capabilities().unwrap_or_else(|| json!({"tools": {}}));
+        capabilities["experimental"] = json!({project::CODEX_SANDBOX: {}});
+        let mut config = ServerConfig::new(serde_json::from_value(capabilities).unwrap_or_default())
+            .with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")));
+        config.instructions = self.front.instructions();
+        config
     }
 
     async fn list_tools(
@@ -58,11 +52,14 @@ impl ServerHandler for Handler {
         let Some(tool) = tools::find(&request.name) else {
             return Err(ErrorData::invalid_params(format!("There is no tool {}", request.name), None));
         };
-        let Some(roots) = roots(&request, &context).await else {
+        let Some(mut roots) = roots(&request, &context).await else {
             let question = [("roots".into(), InputRequest::ListRoots(Default::default()))];
             return Ok(InputRequiredResult::from_input_requests(question.into()).into());
         };
         let client = context.client_info().map(|info| info.name).unwrap_or_default();
+        if context.client_capabilities().is_none_or(|capabilities| capabilities.roots.is_none()) {
+            roots.extend(project::root(&client, &context.meta));
+        }
         let call = Call {
             engine: self.engine.clone(),
             origin: Origin::new(&client, NAME, &request.name),

@@ -8,10 +8,11 @@ mod client;
 mod gateway;
 mod handler;
 mod paths;
+mod project;
 mod tools;
 mod transport;
 
-use std::io::{self, BufRead};
+use std::io;
 use std::sync::Arc;
 use std::{process, thread};
 
@@ -23,21 +24,22 @@ use tokio::sync::mpsc::{self, UnboundedSender};
 pub use gateway::Downstream;
 
 use crate::child;
+use crate::http::oversized;
 use crate::raw::{self, Object};
 use client::Client;
 use gateway::Front;
 
 /// Serves on stdin and stdout until the client closes stdin.
 pub fn run(engine: &Arc<Engine>, downstream: Downstream) -> anyhow::Result<()> {
-    let client = Arc::new(Client::default());
-    let handler = handler::Handler { engine: engine.clone(), has_gateway: !downstream.is_empty() };
+    let client = Arc::new(Client::new(io::stdout()));
     let (to_handler, messages) = mpsc::unbounded_channel();
     let transport = transport::Transport { messages, client: client.clone() };
     let front = Arc::new(Front::new(downstream, engine.clone(), client.clone()));
-    let (reader, signalled, books) = (front.clone(), front.clone(), engine.clone());
+    let handler = handler::Handler { engine: engine.clone(), front: front.clone() };
+    let (reader, signalled, recorder) = (front.clone(), front.clone(), engine.clone());
     child::on_signal(move |signal| {
         signalled.stop(Some(signal));
-        books.flush();
+        recorder.flush();
         process::exit(128 + signal);
     })?;
     thread::spawn(move || read_client(&client, &reader, &to_handler));
@@ -56,7 +58,8 @@ pub fn run(engine: &Arc<Engine>, downstream: Downstream) -> anyhow::Result<()> {
 }
 
 fn read_client(client: &Client, front: &Front, handler: &UnboundedSender<Object>) {
-    for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
+    let mut lines = io::stdin().lock();
+    while let Some(line) = oversized::read_within_limit(&mut lines, |refusal| client.send(&refusal)) {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         let messages = Object::messages(line);
         if messages.is_empty() && !line.is_empty() {

@@ -1,18 +1,23 @@
 //! The client's calls to one server, and that server's requests to the client.
 //!
 //! A stateless client takes no requests. For it, a call is parked: answered with `input_required`, and taken up
-//! again when the client repeats it with the input. The server sees one unbroken call.
+//! again when the client repeats it with the input. The server sees one unbroken call. A client need
+//! not come back, so a parked call expires.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::era;
 use super::link::{Link, State};
+use super::{era, tasks};
 use crate::raw::{self, Id, Object, Outcome};
+use crate::serve::project::CODEX_SANDBOX;
 
 /// Starts the ids and request states that the gateway makes up. The link's index and a colon follow.
 const OURS: &str = "shadowshield:";
 const ANSWERS_REMEMBERED: usize = 256;
+/// Long enough for a person to fill in a form.
+const PARKED_FOR: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Default)]
 pub struct Calls {
@@ -37,7 +42,7 @@ struct Call {
 
 enum Stage {
     Waiting { id: Id, token: Option<Id> },
-    Parked { question: Id, outcome: Option<Outcome> },
+    Parked { question: Id, outcome: Option<Outcome>, expires: Instant },
 }
 
 impl Stage {
@@ -49,6 +54,12 @@ impl Stage {
 impl Calls {
     pub fn ids(&self) -> Vec<u64> {
         self.open.keys().copied().collect()
+    }
+
+    /// The client's id of each call that it waits for, by the id that the server knows.
+    pub fn waiting(&self) -> HashMap<u64, Id> {
+        let id_of = |call: &Call| if let Stage::Waiting { id, .. } = &call.stage { Some(id.clone()) } else { None };
+        self.open.iter().filter_map(|(own_id, call)| Some((*own_id, id_of(call)?))).collect()
     }
 
     fn note_answer(&mut self, id: &Id, own_id: u64) {
@@ -64,7 +75,7 @@ pub fn ours(text: &str) -> Option<(usize, &str)> {
 }
 
 impl Link {
-    fn mark(&self, what: impl std::fmt::Display) -> String {
+    pub(super) fn mark(&self, what: impl std::fmt::Display) -> String {
         format!("{OURS}{}:{what}", self.index)
     }
 
@@ -78,6 +89,11 @@ impl Link {
             Ok(own_id) => own_id,
             Err(error) => return self.answer(&id, method, Err(error)),
         };
+        let mut params = tasks::for_server(params, method);
+        // Codex sends this for the gateway's own tools, and would not tell this server of its folders.
+        if params.object("_meta").has(CODEX_SANDBOX) && !self.claims(CODEX_SANDBOX) {
+            params = params.edit("_meta", |meta| meta.without(CODEX_SANDBOX));
+        }
         let token = params.object("_meta").id("progressToken");
         let own_uri = params.text("uri").filter(|uri| uri != shown);
         let call = Call { method: method.into(), shown: shown.into(), token, own_uri, stage: Stage::of(id, &params) };
@@ -88,7 +104,7 @@ impl Link {
     pub(super) fn finish(&self, own_id: u64, outcome: Outcome) {
         let mut state = self.state.lock();
         let Some(mut call) = state.calls.open.remove(&own_id) else { return };
-        let outcome = outcome.map(|result| rename_contents(result, &call));
+        let outcome = outcome.map(|result| self.with_marked_tasks(rename_contents(result, &call), &call.method));
         match &mut call.stage {
             Stage::Waiting { id, .. } => {
                 state.calls.note_answer(id, own_id);
@@ -98,6 +114,37 @@ impl Link {
                 kept.get_or_insert(outcome);
                 state.calls.open.insert(own_id, call);
             }
+        }
+    }
+
+    /// Forgets a call whose answer the client has got by another way.
+    pub(super) fn note_passed(&self, own_id: u64) {
+        let mut state = self.state.lock();
+        if let Some(Call { stage: Stage::Waiting { id, .. }, .. }) = state.calls.open.remove(&own_id) {
+            self.client.settle(&id, None);
+        }
+    }
+
+    /// Ends the parked calls that the client has not come back for, so that the server stops waiting too.
+    pub(super) fn expire_parked(&self, now: Instant) {
+        let mut state = self.state.lock();
+        let has_expired = |call: &Call| matches!(call.stage, Stage::Parked { expires, .. } if expires <= now);
+        let expired: Vec<_> = state.calls.open.extract_if(.., |_, call| has_expired(call)).collect();
+        let mut unanswered = Vec::new();
+        for (own_id, call) in expired {
+            state.send(&raw::call("notifications/cancelled", Object::default().with("requestId", own_id)));
+            if let Stage::Parked { question, .. } = call.stage {
+                unanswered.push(question);
+            }
+        }
+        if state.calls.open.is_empty() {
+            unanswered.extend(state.calls.questions.drain(..).map(|(question, _)| question));
+        }
+        for question in unanswered {
+            state.send(&raw::answer(
+                question,
+                Err(raw::error(raw::INTERNAL_ERROR, "The client gave no answer in time")),
+            ));
         }
     }
 
@@ -156,7 +203,7 @@ impl Link {
             let Stage::Waiting { id, .. } = &call.stage else { continue };
             let Some((question, request)) = questions.pop_front() else { return };
             self.answer(id, &call.method, Ok(era::input_required("input", &request, &self.mark(own_id))));
-            call.stage = Stage::Parked { question, outcome: None };
+            call.stage = Stage::Parked { question, outcome: None, expires: Instant::now() + PARKED_FOR };
         }
     }
 
@@ -168,7 +215,7 @@ impl Link {
         else {
             return false;
         };
-        let Stage::Parked { question, outcome } = &mut call.stage else { return false };
+        let Stage::Parked { question, outcome, .. } = &mut call.stage else { return false };
         let input = params.object("inputResponses").get("input");
         let reply = raw::answer(question, input.ok_or_else(|| raw::error(raw::INTERNAL_ERROR, "No input was given")));
         match outcome.take() {
@@ -191,4 +238,32 @@ fn rename_contents(result: Object, call: &Call) -> Object {
     };
     let rename = |item: Object| if item.text("uri") == call.own_uri { item.with("uri", &call.shown) } else { item };
     result.with("contents", contents.into_iter().map(rename).collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::serve::client::Client;
+
+    #[test]
+    fn a_parked_call_expires_at_both_ends() {
+        let parse = |json| Object::parse(json).unwrap();
+        let meta = r#"{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities":{}}}"#;
+        let identity = era::Identity::stateless(&parse(meta)).unwrap();
+        let (link, to_server) = Link::new("a".into(), 0, Arc::new(Client::new(std::io::sink())), identity);
+        let id = |json| Id::parse(json).unwrap();
+        link.forward(id("7"), "tools/call", "ask", Object::default());
+        link.put_to_client(id("20"), parse(r#"{"method":"elicitation/create"}"#));
+        link.put_to_client(id("21"), parse(r#"{"method":"elicitation/create"}"#));
+
+        link.expire_parked(Instant::now() + PARKED_FOR / 2);
+        assert_eq!(to_server.try_iter().count(), 1);
+        link.expire_parked(Instant::now() + PARKED_FOR);
+        let sent: Vec<_> = to_server.try_iter().filter_map(|line| Object::parse(&line)).collect();
+        assert_eq!(sent[0].object("params").get("requestId"), Some(1));
+        let refused: Vec<_> = sent.iter().filter(|it| it.has("error")).filter_map(|it| it.id("id")).collect();
+        assert_eq!(refused, [id("20"), id("21")]);
+        assert!(!link.resume("1", &id("8"), "tools/call", "ask", &Object::default()));
+    }
 }

@@ -10,12 +10,13 @@ use serde_json::Value;
 use crate::http::{Address, Transport};
 
 /// A listed server. One that is described wrongly fails alone.
-pub struct Entry {
+#[derive(Clone)]
+pub struct Listed {
     pub name: String,
-    pub server: anyhow::Result<Server>,
+    pub server: Result<Server, String>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Server {
     Local { command: String, args: Vec<String>, env: Vec<(String, String)>, cwd: Option<PathBuf> },
     Remote(Address),
@@ -38,14 +39,14 @@ struct Written {
 
 type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-pub fn read(file: &Path) -> anyhow::Result<Vec<Entry>> {
+pub fn read(file: &Path) -> anyhow::Result<Vec<Listed>> {
     let text = std::fs::read_to_string(file).map_err(anyhow::Error::from);
     let folder = file.parent().unwrap_or(file);
     let entries = text.and_then(|text| parse(&text, folder, &|name| std::env::var(name).ok()));
     entries.with_context(|| format!("{} cannot be read", file.display()))
 }
 
-fn parse(text: &str, folder: &Path, lookup: Lookup) -> anyhow::Result<Vec<Entry>> {
+fn parse(text: &str, folder: &Path, lookup: Lookup) -> anyhow::Result<Vec<Listed>> {
     let file: Value = jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())?;
     if file.is_null() {
         return Ok(Vec::new());
@@ -53,7 +54,12 @@ fn parse(text: &str, folder: &Path, lookup: Lookup) -> anyhow::Result<Vec<Entry>
     let servers = file.get("mcpServers").or_else(|| file.get("servers")).and_then(Value::as_object);
     let servers = servers.context("it needs an object under \"mcpServers\"")?;
     let enabled = servers.iter().filter(|(_, entry)| entry["disabled"] != true && entry["enabled"] != false);
-    Ok(enabled.map(|(name, entry)| Entry { name: name.clone(), server: server(entry, folder, lookup) }).collect())
+    Ok(enabled
+        .map(|(name, entry)| Listed {
+            name: name.clone(),
+            server: server(entry, folder, lookup).map_err(|error| error.to_string()),
+        })
+        .collect())
 }
 
 fn server(entry: &Value, folder: &Path, lookup: Lookup) -> anyhow::Result<Server> {
@@ -90,7 +96,7 @@ fn substitute(text: &str, lookup: Lookup) -> anyhow::Result<String> {
 mod tests {
     use super::*;
 
-    fn entries(text: &str) -> anyhow::Result<Vec<Entry>> {
+    fn entries(text: &str) -> anyhow::Result<Vec<Listed>> {
         parse(text, Path::new("/data"), &|name| (name == "KEY").then(|| "${KEY}!".to_owned()))
     }
 
@@ -114,7 +120,7 @@ mod tests {
         ];
         for (entry, expected) in cases {
             let entry = entries(&format!(r#"{{"mcpServers": {{"a": {entry}}}}}"#)).unwrap().remove(0);
-            let message = entry.server.unwrap_err().to_string();
+            let message = entry.server.unwrap_err();
             assert!(message.contains(expected) && !message.contains("secret"), "{message}");
         }
     }

@@ -1,5 +1,6 @@
 //! The client and each server may speak either protocol: with a session, or stateless. This translates between them.
 
+use super::tasks;
 use crate::raw::{self, Object, Outcome, VERSION_KEY};
 
 const STATELESS: &str = "2026-07-28";
@@ -7,6 +8,7 @@ const NEWEST_WITH_SESSIONS: &str = "2025-11-25";
 const INFO_KEY: &str = "io.modelcontextprotocol/clientInfo";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
+const APPS: &str = "io.modelcontextprotocol/ui";
 const RESOURCE_NOT_FOUND: i64 = -32002;
 
 /// Who the client is. Servers and the engine are told this, not the gateway's name.
@@ -47,16 +49,22 @@ impl Identity {
         let declared = carried.filter_map(|key| Some((key, self.capabilities.raw(key)?)));
         let capabilities = declared.fold(Object::default(), |all, (key, value)| all.with(key, value));
         let params = Object::default().with("protocolVersion", &self.version).with("capabilities", capabilities);
-        params.with("clientInfo", &self.info).edit("capabilities", |all| self.with_apps(all))
+        params.with("clientInfo", &self.info).edit("capabilities", |all| self.with_extensions(all, &[APPS]))
     }
 
-    /// MCP Apps need only tools and resources, so that extension gets through. Tasks do not.
-    fn with_apps(&self, capabilities: Object) -> Object {
-        const APPS: &str = "io.modelcontextprotocol/ui";
-        match self.capabilities.object("extensions").raw(APPS) {
-            Some(apps) => capabilities.with("extensions", Object::default().with(APPS, apps)),
-            None => capabilities.without("extensions"),
+    /// Whether the client takes a task in place of a stateless server's result.
+    pub fn takes_tasks(&self) -> bool {
+        self.stateless && self.capabilities.object("extensions").has(tasks::EXTENSION)
+    }
+
+    /// Keeps to the extensions that the gateway can carry.
+    fn with_extensions(&self, capabilities: Object, carried: &[&str]) -> Object {
+        let declared = capabilities.get("extensions").unwrap_or_else(|| self.capabilities.object("extensions"));
+        let kept: Vec<_> = carried.iter().filter_map(|key| Some((key, declared.raw(key)?))).collect();
+        if kept.is_empty() {
+            return capabilities.without("extensions");
         }
+        capabilities.with("extensions", kept.into_iter().fold(Object::default(), |all, (key, it)| all.with(key, it)))
     }
 
     /// A request's parameters as a server of the given kind expects them.
@@ -65,7 +73,8 @@ impl Identity {
             // A client with a session cannot answer `input_required`, so it claims no capabilities.
             let capabilities = if self.stateless { self.capabilities.clone() } else { Object::default() };
             return params.edit("_meta", |meta| {
-                let capabilities = self.with_apps(meta.get(CAPABILITIES_KEY).unwrap_or(capabilities));
+                let carried: &[_] = if self.stateless { &[APPS, tasks::EXTENSION] } else { &[APPS] };
+                let capabilities = self.with_extensions(meta.get(CAPABILITIES_KEY).unwrap_or(capabilities), carried);
                 meta.with(VERSION_KEY, STATELESS).with(INFO_KEY, &self.info).with(CAPABILITIES_KEY, capabilities)
             });
         }

@@ -2,16 +2,21 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use serde_json::json;
 
 use super::calls::Calls;
 use super::era::Identity;
+use crate::http::oversized::{self, Envelope, Line};
 use crate::raw::{self, Object, Outcome};
 use crate::serve::client::Client;
+
+/// How often parked calls are looked at while nothing is sent.
+const SWEEP_EVERY: Duration = Duration::from_secs(60);
 
 pub struct Link {
     pub name: String,
@@ -21,12 +26,15 @@ pub struct Link {
     pub(super) identity: Identity,
     /// Set once the handshake is over; none if it failed.
     greeting: OnceLock<Option<Greeting>>,
+    /// Goes with `state`.
+    greeted: Condvar,
     pub(super) state: Mutex<State>,
 }
 
 pub struct Greeting {
     pub stateless: bool,
     pub capabilities: Object,
+    pub instructions: Option<String>,
 }
 
 #[derive(Default)]
@@ -57,31 +65,77 @@ fn gone(failure: &str) -> Object {
     raw::error(raw::INTERNAL_ERROR, &format!("shadowshield: {failure}"))
 }
 
-/// Writes a link's messages to its server, until either end closes.
-pub fn deliver(outbox: Receiver<String>, mut server: impl Write) {
-    _ = outbox.into_iter().try_for_each(|line| server.write_all(line.as_bytes()));
-}
-
 impl Link {
     pub fn new(name: String, index: usize, client: Arc<Client>, identity: Identity) -> (Self, Receiver<String>) {
         let (outbox, queued) = mpsc::channel();
         let state = State { outbox: Some(outbox), ..State::default() };
-        (Self { name, index, client, identity, greeting: OnceLock::new(), state: Mutex::new(state) }, queued)
+        (
+            Self {
+                name,
+                index,
+                client,
+                identity,
+                greeting: OnceLock::new(),
+                greeted: Condvar::new(),
+                state: Mutex::new(state),
+            },
+            queued,
+        )
     }
 
-    /// Opens a session, or else goes stateless. In this order, because some older servers exit on a probe.
-    pub fn greet(&self) -> Result<(), Object> {
-        let (stateless, result) = match self.ask_as(false, "initialize", self.identity.introduction()) {
-            Ok(result) => (false, result),
-            Err(refusal) => (true, self.ask_as(true, "server/discover", Object::default()).map_err(|_| refusal)?),
+    /// Writes the link's messages to its server, until either end closes.
+    pub fn deliver(&self, outbox: Receiver<String>, mut server: impl Write) {
+        loop {
+            match outbox.recv_timeout(SWEEP_EVERY) {
+                Ok(line) if server.write_all(line.as_bytes()).is_ok() => {}
+                Err(RecvTimeoutError::Timeout) => {}
+                _ => return,
+            }
+            self.expire_parked(Instant::now());
+        }
+    }
+
+    /// Opens a session, or else goes stateless. In this order, because some older servers exit on a probe. A remote one
+    /// cannot, and is probed first for a client whose tasks would not get through a session.
+    pub fn greet(&self, is_remote: bool) -> Result<(), Object> {
+        let attempt = |stateless| {
+            let (method, params) = if stateless {
+                ("server/discover", Object::default())
+            } else {
+                ("initialize", self.identity.introduction())
+            };
+            self.ask_as(stateless, method, params).map(|result| (stateless, result))
+        };
+        let (stateless, result) = if is_remote && self.identity.takes_tasks() {
+            attempt(true).or_else(|_| attempt(false))?
+        } else {
+            attempt(false).or_else(|refusal| attempt(true).map_err(|_| refusal))?
         };
         if !stateless {
             self.send(&raw::message().with("method", "notifications/initialized"));
         } else {
             self.listen(json!({"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true}))?;
         }
-        _ = self.greeting.set(Some(Greeting { stateless, capabilities: result.object("capabilities") }));
+        let (capabilities, instructions) = (result.object("capabilities"), result.text("instructions"));
+        self.end_handshake(Some(Greeting { stateless, capabilities, instructions }));
         Ok(())
+    }
+
+    fn end_handshake(&self, greeting: Option<Greeting>) {
+        let _waiters_see_it = self.state.lock();
+        _ = self.greeting.set(greeting);
+        self.greeted.notify_all();
+    }
+
+    /// Waits for the handshake, but not past `due`.
+    pub fn has_started_by(&self, due: Instant) -> bool {
+        self.greeted.wait_while_until(&mut self.state.lock(), |_| self.is_starting(), due);
+        !self.is_starting()
+    }
+
+    /// Whether the server has claimed an experimental capability.
+    pub fn claims(&self, capability: &str) -> bool {
+        self.greeting.get().into_iter().flatten().any(|it| it.capabilities.object("experimental").has(capability))
     }
 
     /// Waits for the handshake.
@@ -126,17 +180,60 @@ impl Link {
 
     /// Reads the server's messages to their end. Notifications that are not about a call go to `notice`.
     pub fn read(self: &Arc<Self>, server: impl Read, mut notice: impl FnMut(Notice)) {
-        for line in BufReader::new(server).split(b'\n').map_while(Result::ok) {
-            for message in Object::messages(&line) {
-                match (message.text("method").as_deref(), message.id("id")) {
-                    (None, _) => self.answered(&message, &mut notice),
-                    (Some("ping"), Some(id)) => self.send(&raw::answer(id, Ok(Object::default()))),
-                    (Some(_), Some(id)) => self.put_to_client(id, message),
-                    (Some("notifications/progress"), None) => self.progressed(message),
-                    (Some("notifications/cancelled"), None) => self.withdrawn(message),
-                    (Some(method), None) => notice(Notice::Notification(method, &message)),
-                }
+        let mut lines = BufReader::new(server);
+        while let Some(line) = oversized::read_line(&mut lines) {
+            match line {
+                Line::Whole(line) => self.receive(&line, &mut notice),
+                Line::Start(start) => self.pass_oversized(start, &mut lines),
             }
+        }
+    }
+
+    fn receive(self: &Arc<Self>, line: &[u8], notice: &mut impl FnMut(Notice)) {
+        for mut message in Object::messages(line) {
+            let Some(method) = message.text("method") else {
+                self.answered(&message, notice);
+                continue;
+            };
+            if message.raw("params").is_some_and(|params| params.get().contains("taskId")) {
+                message = message.edit("params", |params| self.with_marked_tasks(params, &method));
+            }
+            match (&*method, message.id("id")) {
+                ("ping", Some(id)) => self.send(&raw::answer(id, Ok(Object::default()))),
+                (_, Some(id)) => self.put_to_client(id, message),
+                ("notifications/progress", None) => self.progressed(message),
+                ("notifications/cancelled", None) => self.withdrawn(message),
+                (method, None) => notice(Notice::Notification(method, &message)),
+            }
+        }
+    }
+
+    /// Streams a message that is over the size limit to the client. Its id goes last, since it may come last.
+    fn pass_oversized(self: &Arc<Self>, start: Vec<u8>, rest: &mut impl BufRead) {
+        if !start.trim_ascii_start().starts_with(b"{") {
+            _ = oversized::copy_rest(start, rest, &mut std::io::sink());
+            return;
+        }
+        // Others write to the client while they hold the state, so it cannot be taken in the middle of the message.
+        let waiting = self.state.lock().calls.waiting();
+        let needs_type = self.identity.stateless && !self.is_stateless();
+        let message = self.client.stream(|client| {
+            _ = client.write_all(b"{");
+            let mut envelope = Envelope::new(&mut *client, if needs_type { r#""resultType":"complete","# } else { "" });
+            _ = oversized::copy_rest(start, rest, &mut envelope);
+            let (message, comma) = (envelope.members(), if envelope.has_large() { "," } else { "" });
+            let tail = match message.id("id") {
+                None => message.clone(),
+                Some(id) if message.has("method") => message.clone().with("id", self.mark(id)),
+                Some(_) => message.clone().with("id", message.get("id").and_then(|id| waiting.get(&id))),
+            };
+            _ = write!(client, "{comma}{}", &tail.with("jsonrpc", "2.0").to_string()[1..]);
+            message
+        });
+        match message.get("id").filter(|_| !message.has("method")) {
+            Some(id) if waiting.contains_key(&id) => self.note_passed(id),
+            Some(_) => self.answered(&oversized::refusal(&message), &mut |_| {}),
+            None => {}
         }
     }
 
@@ -174,7 +271,7 @@ impl Link {
         state.asked.clear();
         let calls = state.calls.ids();
         drop(state);
-        _ = self.greeting.set(None);
+        self.end_handshake(None);
         calls.into_iter().for_each(|id| self.finish(id, Err(gone(&failure))));
         Some(failure)
     }

@@ -80,7 +80,10 @@ impl Gateway {
         let is_offered = link.greeting().is_some_and(|greeting| greeting.capabilities.has(kind.capability()));
         loop {
             self.lists.slots.lock().entry((link.index, kind)).or_default().outdated = false;
-            let fetched = if is_offered { self.fetch(link, kind) } else { None };
+            let mut fetched = if is_offered { self.fetch(link, kind) } else { None };
+            if let Some(tools) = fetched.as_mut().filter(|_| kind == Kind::Tools) {
+                self.add_late_instructions(link, tools);
+            }
             let mut slots = self.lists.slots.lock();
             let slot = slots.entry((link.index, kind)).or_default();
             let is_new = fetched.as_ref().is_some_and(|items| !same(items, &slot.items));

@@ -6,6 +6,8 @@
 mod calls;
 mod config;
 mod era;
+mod front;
+mod instructions;
 mod link;
 mod listens;
 mod lists;
@@ -13,6 +15,7 @@ mod names;
 mod notices;
 mod route;
 mod start;
+mod tasks;
 
 use std::collections::{HashMap, HashSet};
 use std::env;
@@ -27,9 +30,10 @@ use shadowshield_engine::Engine;
 
 use super::client::Client;
 use super::tools;
-use crate::raw::{Id, Object};
+use crate::raw::Id;
 use crate::supervise::Event;
 use era::Identity;
+pub use front::Front;
 use link::Link;
 use names::{Kind, Names};
 use start::Start;
@@ -45,7 +49,7 @@ const OPEN_LISTS: &str = "SHADOWSHIELD_OPEN_DOWNSTREAM";
 /// The servers to offer.
 #[derive(Default)]
 pub struct Downstream {
-    entries: Vec<config::Entry>,
+    entries: Vec<config::Listed>,
     /// How long a list waits for a server.
     patience: Duration,
 }
@@ -76,62 +80,41 @@ impl Downstream {
             _ => None,
         })
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
 }
 
-/// Starts the gateway once the client has said who it is. A mere probe starts nothing.
-pub struct Front {
-    downstream: Mutex<Downstream>,
-    engine: Arc<Engine>,
+struct Gateway {
     client: Arc<Client>,
-    introduced: OnceLock<Identity>,
-    gateway: OnceLock<Arc<Gateway>>,
+    identity: Identity,
+    links: Vec<Arc<Link>>,
+    started: Instant,
+    patience: Duration,
+    instructions: OnceLock<instructions::Instructions>,
+    names: Mutex<Names>,
+    lists: lists::Lists,
+    subscriptions: Mutex<notices::Subscriptions>,
+    /// The requests that wait on a thread of their own, and the signal that one has finished.
+    deferred: Mutex<HashSet<Id>>,
+    progress: Condvar,
+    /// The supervisors of the servers that run, by index, and the signal that one has ended.
+    running: Mutex<HashMap<usize, Sender<Event>>>,
+    ended: Condvar,
 }
 
-impl Front {
-    pub fn new(downstream: Downstream, engine: Arc<Engine>, client: Arc<Client>) -> Self {
-        Self { downstream: downstream.into(), engine, client, introduced: OnceLock::new(), gateway: OnceLock::new() }
-    }
-
-    /// Deals with a message from the client, or returns false if ShadowShield's own server should.
-    pub fn take(&self, message: &Object) -> bool {
-        let mut downstream = self.downstream.lock();
-        if self.gateway.get().is_none() && downstream.is_empty() {
-            return false;
-        }
-        let params = message.object("params");
-        let identity = match message.text("method").as_deref() {
-            Some("initialize") => {
-                _ = self.introduced.set(Identity::in_session(&params));
-                return false;
-            }
-            Some("server/discover" | "ping") => return false,
-            _ => self.introduced.get().cloned().or_else(|| Identity::stateless(&params)),
-        };
-        let gateway = match identity {
-            Some(identity) => Some(self.gateway.get_or_init(|| self.start(std::mem::take(&mut downstream), identity))),
-            // A request without a handshake or a known version is rmcp's to refuse.
-            None => self.gateway.get().filter(|_| !message.has("id")),
-        };
-        drop(downstream);
-        gateway.is_some_and(|gateway| gateway.take(message))
-    }
-
-    fn start(&self, Downstream { entries, patience }: Downstream, identity: Identity) -> Arc<Gateway> {
+impl Gateway {
+    fn start(downstream: &Downstream, identity: Identity, engine: &Arc<Engine>, client: &Arc<Client>) -> Arc<Self> {
+        let Downstream { entries, patience } = downstream;
         let links = entries.iter().enumerate();
-        let links = links.map(|(at, entry)| Link::new(entry.name.clone(), at, self.client.clone(), identity.clone()));
+        let links = links.map(|(at, entry)| Link::new(entry.name.clone(), at, client.clone(), identity.clone()));
         let (links, outboxes): (Vec<_>, Vec<_>) = links.map(|(link, outbox)| (Arc::new(link), outbox)).unzip();
         let mut names = Names::default();
         tools::NAMES.iter().for_each(|name| names.reserve(Kind::Tools, name));
-        let gateway = Arc::new(Gateway {
-            client: self.client.clone(),
+        let gateway = Arc::new(Self {
+            client: client.clone(),
             identity,
             links,
             started: Instant::now(),
-            patience,
+            patience: *patience,
+            instructions: OnceLock::new(),
             names: names.into(),
             lists: Default::default(),
             subscriptions: Default::default(),
@@ -140,8 +123,8 @@ impl Front {
             running: Default::default(),
             ended: Condvar::new(),
         });
-        for ((entry, outbox), link) in entries.into_iter().zip(outboxes).zip(gateway.links.clone()) {
-            let start = Start { server: entry.server, engine: self.engine.clone(), outbox, events: mpsc::channel() };
+        for ((entry, outbox), link) in entries.iter().zip(outboxes).zip(gateway.links.clone()) {
+            let start = Start { server: entry.server.clone(), engine: engine.clone(), outbox, events: mpsc::channel() };
             gateway.running.lock().insert(link.index, start.events.0.clone());
             let gateway = gateway.clone();
             thread::spawn(move || {
@@ -153,34 +136,13 @@ impl Front {
         gateway
     }
 
-    /// Returns once every server has ended. A signal is passed on to them, and spares no request under way.
-    pub fn stop(&self, signal: Option<i32>) {
-        // Taking the list waits for a start that is under way, and prevents a later one.
-        *self.downstream.lock() = Downstream::default();
-        let Some(gateway) = self.gateway.get() else { return };
+    fn stop(&self, signal: Option<i32>) {
         if signal.is_none() {
-            gateway.progress.wait_while_for(&mut gateway.deferred.lock(), |deferred| !deferred.is_empty(), GRACE);
+            self.progress.wait_while_for(&mut self.deferred.lock(), |deferred| !deferred.is_empty(), GRACE);
         }
-        gateway.links.iter().for_each(|link| link.close());
-        let mut running = gateway.running.lock();
+        self.links.iter().for_each(|link| link.close());
+        let mut running = self.running.lock();
         signal.inspect(|&signal| running.values().for_each(|server| _ = server.send(Event::Signal(signal))));
-        gateway.ended.wait_while_for(&mut running, |running| !running.is_empty(), LONGEST_STOP);
+        self.ended.wait_while_for(&mut running, |running| !running.is_empty(), LONGEST_STOP);
     }
-}
-
-struct Gateway {
-    client: Arc<Client>,
-    identity: Identity,
-    links: Vec<Arc<Link>>,
-    started: Instant,
-    patience: Duration,
-    names: Mutex<Names>,
-    lists: lists::Lists,
-    subscriptions: Mutex<notices::Subscriptions>,
-    /// The requests that wait on a thread of their own, and the signal that one has finished.
-    deferred: Mutex<HashSet<Id>>,
-    progress: Condvar,
-    /// The supervisors of the servers that run, by index, and the signal that one has ended.
-    running: Mutex<HashMap<usize, Sender<Event>>>,
-    ended: Condvar,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 
 use super::names::{Kind, Route};
-use super::{Gateway, calls};
+use super::{Gateway, calls, tasks};
 use crate::raw::{self, Id, Object, Outcome};
 use crate::serve::tools;
 
@@ -26,7 +26,8 @@ impl Gateway {
     fn reply(&self, answer: &Object) -> Option<()> {
         let id = answer.text("id")?;
         let (server, id) = calls::ours(&id)?;
-        self.links.get(server)?.send(&answer.clone().with("id", Id::parse(id)?));
+        let outcome = raw::outcome(answer).map(|result| tasks::for_server(result, ""));
+        self.links.get(server)?.send(&raw::answer(Id::parse(id)?, outcome));
         Some(())
     }
 
@@ -57,6 +58,8 @@ impl Gateway {
         match &*method {
             "tools/call" if params.text("name").is_none_or(|name| tools::NAMES.contains(&&*name)) => return false,
             "tools/call" | "prompts/get" | "resources/read" | "completion/complete" => self.call(id, method, params),
+            "tasks/get" | "tasks/result" | "tasks/update" | "tasks/cancel" => self.ask_about_task(id, &method, params),
+            "tasks/list" if !stateless => self.answer_later(id, method, Self::list_tasks),
             "subscriptions/listen" if stateless => self.listen(id, &params),
             "resources/subscribe" if !stateless => self.answer_later(id, method, move |it| it.watch(None, &uri)),
             "resources/unsubscribe" if !stateless => {
@@ -147,7 +150,7 @@ impl Gateway {
         Some(Route { server: only.index, name: uri.to_owned() })
     }
 
-    fn answer(&self, id: &Id, method: &str, outcome: Outcome) {
+    pub(super) fn answer(&self, id: &Id, method: &str, outcome: Outcome) {
         self.client.send(&raw::answer(id, self.identity.outcome_of(method, outcome)));
     }
 

@@ -11,7 +11,7 @@ use shadowshield_engine::{Engine, Home};
 
 use super::Gateway;
 use super::config::Server;
-use super::link::{self, Link};
+use super::link::Link;
 use super::names::Kind;
 use crate::relay::{Pipes, Relay};
 use crate::supervise::{Event, supervise};
@@ -22,7 +22,7 @@ const LAST_LINES: Duration = Duration::from_secs(1);
 
 /// What one server is started with.
 pub struct Start {
-    pub server: anyhow::Result<Server>,
+    pub server: Result<Server, String>,
     pub engine: Arc<Engine>,
     pub outbox: Receiver<String>,
     pub events: (Sender<Event>, Receiver<Event>),
@@ -39,7 +39,7 @@ impl Gateway {
 
     fn relay(self: &Arc<Self>, link: &Arc<Link>, start: Start) -> anyhow::Result<()> {
         let Start { server, engine, outbox, events: (notify, events) } = start;
-        let (child, pipes) = connect(server?, &link.name, engine.home())?;
+        let (child, pipes) = connect(server.map_err(anyhow::Error::msg)?, &link.name, engine.home())?;
         let remote = child.is_none();
         let options =
             SessionOptions { server: link.name.clone(), without_expand_tool: true, remote, ..Default::default() };
@@ -48,13 +48,13 @@ impl Gateway {
         let near_end = Pipes { reader: Box::new(requests), writer: Box::new(answers) };
         let relay = Relay::start(session.clone(), near_end, pipes, move |side| _ = notify.send(Event::Closed(side)))?;
 
-        thread::spawn(move || link::deliver(outbox, to_relay));
+        self.beside(link, move |_, link| link.deliver(outbox, to_relay));
         let reading = self.beside(link, move |gateway, link| {
             link.read(from_relay, |notice| gateway.notice(link, notice));
             gateway.give_up(link, "has stopped");
         });
-        let greeting = self.beside(link, |gateway, link| {
-            if let Err(refusal) = link.greet() {
+        let greeting = self.beside(link, move |gateway, link| {
+            if let Err(refusal) = link.greet(remote) {
                 gateway.give_up(link, &format!("did not connect: {}", refusal.text("message").unwrap_or_default()));
             }
         });
