@@ -5,25 +5,8 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use anyhow::{Context, bail, ensure};
+use shadowshield_engine::secrets::{holds_private_key, is_credential_file};
 use url::Url;
-
-const SECRET_FOLDERS: &[&str] = &[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker"];
-const SECRET_EXTENSIONS: &[&str] = &["env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "gpg"];
-const SECRET_NAMES: &[&str] = &[
-    ".envrc",
-    ".netrc",
-    "_netrc",
-    ".npmrc",
-    ".pypirc",
-    ".pgpass",
-    ".htpasswd",
-    ".git-credentials",
-    "credentials",
-    "credentials.json",
-    "credentials.toml",
-    ".credentials.json",
-];
-const SECRET_BEGINNINGS: &[&str] = &[".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 
 /// The folders that may be read.
 pub struct Allowed {
@@ -66,7 +49,9 @@ impl Allowed {
         let is_remote = is_network_path(&named) && !self.given.iter().any(|at| named.starts_with(at));
         let real = places.iter().filter(|_| !is_remote).find_map(|place| dunce::canonicalize(place).ok());
         match real {
-            Some(real) if self.holds(&real) && (is_secret(&named) || is_secret(&real)) => Err(secret(path)),
+            Some(real) if self.holds(&real) && (is_credential_file(&named) || is_credential_file(&real)) => {
+                Err(secret(path))
+            }
             Some(real) if self.holds(&real) => Ok(real),
             // Whether a file exists outside is not told either.
             None if !is_remote && places.iter().any(|place| self.would_hold(place)) => bail!("{path} does not exist"),
@@ -105,47 +90,4 @@ fn is_network_path(path: &Path) -> bool {
 
 fn secret(path: &str) -> anyhow::Error {
     anyhow::anyhow!("{path} looks like an .env or key file. Those are never read, even inside `allowedFolders`")
-}
-
-fn is_secret(path: &Path) -> bool {
-    let lowercase = |part: Component| part.as_os_str().to_string_lossy().to_lowercase();
-    let mut parts = path.components().map(lowercase);
-    let name = parts.next_back().unwrap_or_default();
-    SECRET_NAMES.contains(&&*name)
-        || SECRET_BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
-        || name.rsplit_once('.').is_some_and(|(_, extension)| SECRET_EXTENSIONS.contains(&extension))
-        || parts.any(|folder| SECRET_FOLDERS.contains(&&*folder))
-}
-
-/// A PEM key under any name, also inside JSON. Code that merely names the header has no key after it.
-fn holds_private_key(text: &str) -> bool {
-    const SHORTEST_KEY_LINE: usize = 40;
-    ["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"].iter().flat_map(|header| text.split(header).skip(1)).any(|rest| {
-        let mut lines = rest.split(['\n', '\\']).take(8).map(str::trim);
-        let is_base64 = |line: &str| line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-        lines.any(|line| line.len() >= SHORTEST_KEY_LINE && is_base64(line))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn secrets_are_known_by_name_in_any_case() {
-        for path in [".env", "a/.ENV.local", "prod.env", "tls/site.Pem", "id_ed25519", "h/.ssh/config", ".npmrc"] {
-            assert!(is_secret(Path::new(path)), "{path}");
-        }
-        for path in ["env.js", ".environment.md", "keys.json", "monkey", "key", ".env/notes.md", "credentials.rs"] {
-            assert!(!is_secret(Path::new(path)), "{path}");
-        }
-    }
-
-    #[test]
-    fn a_key_is_known_by_its_body() {
-        let (header, body) = ("-----BEGIN PRIVATE KEY-----", "Ab0+".repeat(16));
-        assert!(holds_private_key(&format!("{header}\r\n{body}\r\n")));
-        assert!(holds_private_key(&format!(r#"{{"private_key": "{header}\n{body}\n"}}"#)));
-        assert!(!holds_private_key(&format!("if (pem.startsWith('{header}')) {{\n  return parse(pem);\n}}")));
-    }
 }
