@@ -8,5 +8,7 @@ SECTIONS {
     *(.text.*regex* .text.*aho_corasick* .text.*similar* .text.*5ever* .text.*stemmers* .text.*gimli*)
     *(.text.*shadowshield_core*compress* .text.*shadowshield_install* .text.*shadowshield_optimize*)
     *(.text.*shadowshield_mcp*serve*)
+    *(.text.*zbus* .text.*zvariant* .text.*secret_service* .text.*keyring* .text.*oauth2* .text.*shadowshield_signin*)
+    *(.text.*async_io* .text.*async_exec* .text.*async_process* .text.*num_bigint* .text.*reqwest* .text.*hyper*)
   }
 } INSERT AFTER .text;
