@@ -14,9 +14,11 @@ impl Endpoint {
         if self.has_own_credentials() {
             return self.accept(self.send_with(connection, request, None)?);
         }
-        let stored = self.sign_in.token();
-        let mut token =
-            stored.map_err(|error| self.failure(&format!("has a sign-in that cannot be used: {error:#}")))?;
+        // A keychain may be locked for now, so the client stays connected as it does for a missing sign-in.
+        let mut token = self
+            .sign_in
+            .token()
+            .map_err(|error| self.sign_in_needed(&format!("has a sign-in that cannot be used: {error:#}")))?;
         let mut response = self.send_with(connection, request, token.as_deref())?;
         if response.status() == 401 {
             let replacement = self.sign_in.replace(token.as_deref()).map_err(|error| {
@@ -50,7 +52,11 @@ impl Endpoint {
         } else {
             "needs a sign-in".into()
         };
-        let mut failure = self.failure(&need);
+        self.sign_in_needed(&need)
+    }
+
+    fn sign_in_needed(&self, reason: &str) -> Failure {
+        let mut failure = self.failure(reason);
         failure.text += &format!(". Ask the user to run {} in a terminal, then try again.", self.login_command());
         Failure { needs_sign_in: true, ..failure }
     }
