@@ -280,7 +280,7 @@ test('a subscription that a server ends is opened again', async (t) => {
 test('an answer that its cancellation crossed is never referred to', async (t) => {
   const box = sandbox(t);
   const client = start(box, gateway(box, { scripted: entry(SCRIPTED) }));
-  const clientInfo = { name: 'test', version: '1' };
+  const clientInfo = { name: 'cursor', version: '1' };
   await client.request('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
   const first = await client.call('records', { count: 40 });
   const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 2 } };

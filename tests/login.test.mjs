@@ -79,6 +79,9 @@ test('a client that probes first stays connected, and hears of the sign-in unask
   await succeeds(signIn(box, ['--url', `${server.url}/`]));
   await until(() => changes);
   assert.ok((await toolNames(client)).includes('search'));
+  await client.call('search');
+  await client.close();
+  assert.equal(box.events().findLast((event) => event.tool === 'search').server, 'mock');
 });
 
 test('proxies that find the token expired together refresh it once', async (t) => {

@@ -7,12 +7,9 @@ mod input;
 mod relay;
 mod serve;
 mod supervise;
-mod sync;
 mod variables;
 
 use std::process::ExitCode;
-
-use shadowshield_adapters::jsonrpc as raw;
 
 fn main() -> ExitCode {
     commands::run()

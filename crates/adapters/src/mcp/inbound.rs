@@ -115,7 +115,13 @@ impl Session {
         };
         let mut state = self.state.lock();
         match method.as_deref() {
-            Some("notifications/tools/list_changed") => state.catalog.outdate(),
+            Some("notifications/tools/list_changed") => {
+                state.catalog.outdate();
+                // A remote server that waited for a sign-in states its name only now.
+                if let Some(name) = stated_name(line).filter(|_| self.options.adopt_server_name) {
+                    state.origin.server = name;
+                }
+            }
             Some(method) if message::outdates_replays(method) => self.engine.invalidate_replays(),
             _ => {}
         }
@@ -153,6 +159,11 @@ impl Session {
         };
         Some((Work::None, changed.then(|| message::bytes(&response))))
     }
+}
+
+fn stated_name(notification: &[u8]) -> Option<String> {
+    let notification = message::parse(notification)?;
+    notification.pointer("/params/_meta")?.get("io.modelcontextprotocol/serverInfo")?.text("name").map(Into::into)
 }
 
 /// A response's result, and a function that gives the same response with another.

@@ -66,9 +66,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             ..SessionOptions::default()
         };
         let session = Arc::new(Session::new(Arc::clone(engine), options));
-        let client = Pipes { reader: Box::new(io::stdin()), writer: Box::new(io::stdout()) };
-        let relay =
-            Relay::start(Arc::clone(&session), client, pipes, move |side| _ = notify.send(Event::Closed(side)))?;
+        let on_close = move |side| _ = notify.send(Event::Closed(side));
+        let relay = Relay::start(Arc::clone(&session), Box::new(io::stdout()), pipes, on_close)?;
+        relay.read_client(io::stdin())?;
         Ok(supervise(server, &session, &relay, &events))
     })
     .map(child::exit_with)
@@ -76,9 +76,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn connect(args: &Args, home: &Home) -> anyhow::Result<(Option<Server>, Pipes, String)> {
     if let Some(address) = address(args)? {
-        let (writer, reader) = http::connect(&address, args.name.as_deref(), home)?;
+        let pipes = http::connect(&address, args.name.as_deref(), home)?;
         let host = url::Url::parse(address.url.trim())?.host_str().unwrap_or_default().to_owned();
-        return Ok((None, Pipes { reader, writer }, host));
+        return Ok((None, pipes, host));
     }
     let (program, arguments) = args.command.split_first().context("give a command after --")?;
     let mut command = child::command(program);

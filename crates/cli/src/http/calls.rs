@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+use shadowshield_adapters::jsonrpc::{self, Id, Object};
 use shadowshield_engine::MAX_MESSAGE_BYTES;
 
 use super::endpoint::Connection;
 use super::generation::Generation;
-use super::oversized::Envelope;
-use crate::raw::{self, Id, Object};
+use crate::relay::oversized::Envelope;
 
 /// A stream that has given its answers is left this long to end, so that its connection can be used again.
 const LINGER: Duration = Duration::from_secs(5);
@@ -135,7 +135,7 @@ impl State {
 impl Client {
     fn fail(&mut self, exchange: &Exchange, error: &Object) {
         for id in &exchange.waiting {
-            self.write_line(raw::answer(id, Err(error.clone())).to_string().as_bytes());
+            self.write_line(jsonrpc::answer(id, Err(error.clone())).to_string().as_bytes());
         }
     }
 

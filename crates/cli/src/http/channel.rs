@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use shadowshield_adapters::jsonrpc::{Id, Object};
 use url::Url;
 
 use super::Remote;
@@ -15,7 +16,6 @@ use super::exchange::Stream;
 use super::failure::Failure;
 use super::session::Ticket;
 use super::sse::{EventKind, Position};
-use crate::raw::{Id, Object};
 
 const ENDPOINT_TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
+use shadowshield_adapters::jsonrpc::{self, Id, Object};
 use ureq::http::{Method, Response};
 use ureq::{Body, BodyReader};
 
@@ -16,7 +17,6 @@ use super::failure::{Failure, MAY_HAVE_RUN};
 use super::session::Ticket;
 use super::sse::{EventKind, Events, Position};
 use super::{Remote, Transport};
-use crate::raw::{self, Id, Object};
 
 const HEADER_MISMATCH: i64 = -32020;
 const MAX_LIST_PAGES: usize = 100;
@@ -69,7 +69,7 @@ impl Outgoing {
             [only] => (only.text("method").unwrap_or_default(), only.object("params")),
             _ => Default::default(),
         };
-        Self { ids: ids.collect(), version: params.object("_meta").text(raw::VERSION_KEY), method, params, body }
+        Self { ids: ids.collect(), version: params.object("_meta").text(jsonrpc::VERSION_KEY), method, params, body }
     }
 
     pub fn of(message: &Object) -> Self {
@@ -199,7 +199,7 @@ impl Remote {
     fn learn_tools(&self, call: &Outgoing, version: &str, connection: &Connection) -> Result<(), Failure> {
         let mut params = Object::default().with("_meta", call.params.object("_meta"));
         for _ in 0..MAX_LIST_PAGES {
-            let request = raw::message().with("id", "shadowshield").with("method", "tools/list");
+            let request = jsonrpc::message().with("id", "shadowshield").with("method", "tools/list");
             let request = Outgoing::of(&request.with("params", &params));
             let response = self.post(&request, connection, &self.parameters.headers(version, "tools/list", &params))?;
             let answer = self.answer_to(&request, Posted::Http(response), connection, None)?.answer;

@@ -2,12 +2,12 @@
 
 use std::io::{self, ErrorKind, Read};
 
+use shadowshield_adapters::jsonrpc::{self, Object};
 use shadowshield_signin::NEEDED_KEY;
 use ureq::Body;
 use ureq::http::{Response, StatusCode};
 
 use super::endpoint::{Endpoint, header};
-use crate::raw::{self, Object};
 
 const MAX_ERROR_PAGE: u64 = 64 * 1024;
 const QUOTED_CHARS: usize = 300;
@@ -69,11 +69,11 @@ impl Failure {
     /// The JSON-RPC error for the waiting call. The protocol's own errors come with 400 or 404, and pass as they are.
     pub fn error(&self) -> Object {
         let stated = self.stated.clone().filter(|_| matches!(self.status, Some(400 | 404)));
-        stated.unwrap_or_else(|| self.error_with(raw::INTERNAL_ERROR))
+        stated.unwrap_or_else(|| self.error_with(jsonrpc::INTERNAL_ERROR))
     }
 
     fn error_with(&self, code: i64) -> Object {
-        let error = raw::error(code, &format!("shadowshield: {}", self.text));
+        let error = jsonrpc::error(code, &format!("shadowshield: {}", self.text));
         if self.needs_sign_in { error.with("data", Object::default().with(NEEDED_KEY, &self.text)) } else { error }
     }
 
@@ -81,11 +81,11 @@ impl Failure {
     pub fn probe_error(&self) -> Object {
         // Until the user signs in, the server's revision is unknown, and only a session can wait for that.
         if self.needs_sign_in {
-            return self.error_with(raw::METHOD_NOT_FOUND);
+            return self.error_with(jsonrpc::METHOD_NOT_FOUND);
         }
         let turned_away = self.status.is_some_and(|status| status < 500 && !matches!(status, 401 | 403 | 429));
         if self.may_be_from_sse() || (turned_away && !matches!(self.code(), Some(-32022..=-32020))) {
-            return raw::error(raw::METHOD_NOT_FOUND, "Method not found");
+            return jsonrpc::error(jsonrpc::METHOD_NOT_FOUND, "Method not found");
         }
         self.error()
     }

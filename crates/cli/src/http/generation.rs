@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::raw::{Id, Object};
+use shadowshield_adapters::jsonrpc::{Id, Object};
 
 #[derive(Default)]
 pub struct Generation(AtomicUsize);

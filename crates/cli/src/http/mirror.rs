@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use serde_json::Value;
+use shadowshield_adapters::jsonrpc::Object;
 use ureq::http::HeaderName;
 
 use super::endpoint::Headers;
-use crate::raw::Object;
 
 const ANNOTATION: &str = "x-mcp-header";
 

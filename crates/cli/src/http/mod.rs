@@ -15,12 +15,11 @@ mod exchange;
 mod failure;
 mod generation;
 mod mirror;
-pub mod oversized;
 mod session;
 mod sse;
 mod stand_in;
 
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
@@ -29,6 +28,8 @@ use calls::Calls;
 use endpoint::Endpoint;
 use exchange::Outgoing;
 use shadowshield_engine::Home;
+
+use crate::relay::{Pipes, oversized};
 
 /// How long calls under way may take once the writer is dropped.
 const GRACE: Duration = Duration::from_secs(3);
@@ -60,18 +61,14 @@ struct Remote {
 
 /// Returns the server's "stdin" and "stdout". Nothing is sent until a line is written.
 /// Dropping the writer ends the session, and then the reader reaches its end.
-pub fn connect(
-    address: &Address,
-    name: Option<&str>,
-    home: &Home,
-) -> anyhow::Result<(Box<dyn Write + Send>, Box<dyn Read + Send>)> {
+pub fn connect(address: &Address, name: Option<&str>, home: &Home) -> anyhow::Result<Pipes> {
     let endpoint = Endpoint::new(address, name, home)?;
     let (requests, to_server) = io::pipe()?;
     let (from_server, answers) = io::pipe()?;
     let (session, parameters) = Default::default();
     let remote = Remote { endpoint, transport: address.transport, calls: Calls::new(answers), session, parameters };
     thread::Builder::new().spawn(move || Arc::new(remote).dispatch(requests))?;
-    Ok((Box::new(to_server), Box::new(from_server)))
+    Ok(Pipes { reader: Box::new(from_server), writer: Box::new(to_server) })
 }
 
 impl Remote {

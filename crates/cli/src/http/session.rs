@@ -5,6 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
+use shadowshield_adapters::jsonrpc::{self, Object};
 use ureq::http::Method;
 
 use super::channel::Channel;
@@ -13,8 +14,8 @@ use super::exchange::{Answered, Outgoing, Posted, Stream};
 use super::failure::Failure;
 use super::sse::Position;
 use super::{Remote, Transport, stand_in};
-use crate::raw::{self, Object};
 
+const SERVER_INFO_KEY: &str = "io.modelcontextprotocol/serverInfo";
 const FIRST_RECONNECT: Duration = Duration::from_secs(1);
 const SLOWEST_RECONNECT: Duration = Duration::from_secs(30);
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);
@@ -258,7 +259,7 @@ impl Remote {
             return Err(self.endpoint.failure(&format!("refused a new session: {reason}")));
         }
         self.calls.generation.advance();
-        let initialized = Outgoing::of(&raw::message().with("method", "notifications/initialized"));
+        let initialized = Outgoing::of(&jsonrpc::message().with("method", "notifications/initialized"));
         self.post_with(&initialized, &ticket, connection)?;
         for request in standing {
             if let Err(failure) = self.ask(&request, &ticket, connection) {
@@ -273,10 +274,13 @@ impl Remote {
             eprintln!("shadowshield: {}", self.endpoint.failure("ended the session, so a new one was opened").text);
             answer.object("result").get("capabilities").unwrap_or_default()
         };
+        // After a stand-in, this is the first that anyone hears of the server's own name.
+        let meta = Object::default().with(SERVER_INFO_KEY, answer.object("result").object("serverInfo"));
+        let params = Object::default().with("_meta", meta);
         // A session often ends because another version of the server has taken over.
         for list in ["tools", "prompts", "resources"] {
             if capabilities[list]["listChanged"] == true {
-                self.calls.say(raw::message().with("method", format!("notifications/{list}/list_changed")));
+                self.calls.say(jsonrpc::call(&format!("notifications/{list}/list_changed"), &params));
             }
         }
         Ok(ticket)

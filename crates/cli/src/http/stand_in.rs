@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use shadowshield_adapters::jsonrpc;
 use shadowshield_signin::NEEDED_KEY;
 
 use super::Remote;
@@ -13,7 +14,6 @@ use super::endpoint::Connection;
 use super::exchange::Outgoing;
 use super::failure::Failure;
 use super::session::Ticket;
-use crate::raw;
 
 /// The one tool that is listed meanwhile.
 const TOOL: &str = "shadowshield_sign_in";
@@ -89,6 +89,6 @@ impl Remote {
     }
 
     fn answer_locally(&self, request: &Outgoing, result: Value) {
-        self.calls.say(raw::message().with("id", request.ids.first()).with("result", result));
+        self.calls.say(jsonrpc::message().with("id", request.ids.first()).with("result", result));
     }
 }

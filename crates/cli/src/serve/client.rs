@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use parking_lot::Mutex;
-
-use crate::raw::{Id, Object};
+use shadowshield_adapters::jsonrpc::{Id, Object};
 
 pub struct Client {
     output: Mutex<Box<dyn Write + Send>>,

@@ -18,14 +18,14 @@ use std::{process, thread};
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use shadowshield_adapters::jsonrpc::{self, Object};
 use shadowshield_engine::Engine;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 pub use gateway::Downstream;
 
 use crate::child;
-use crate::http::oversized;
-use crate::raw::{self, Object};
+use crate::relay::oversized;
 use client::Client;
 use gateway::Front;
 
@@ -63,7 +63,10 @@ fn read_client(client: &Client, front: &Front, handler: &UnboundedSender<Object>
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         let messages = Object::messages(line);
         if messages.is_empty() && !line.is_empty() {
-            client.send(&raw::answer((), Err(raw::error(raw::PARSE_ERROR, "The line is not a JSON-RPC message"))));
+            client.send(&jsonrpc::answer(
+                (),
+                Err(jsonrpc::error(jsonrpc::PARSE_ERROR, "The line is not a JSON-RPC message")),
+            ));
         } else if line.starts_with(b"[") {
             client.expect_batch(messages.iter().filter(|it| it.has("method")).filter_map(|it| it.id("id")).collect());
         }

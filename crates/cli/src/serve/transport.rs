@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use shadowshield_adapters::jsonrpc::{self, Object};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::client::Client;
-use crate::raw::{self, Object};
 
 pub struct Transport {
     pub messages: UnboundedReceiver<Object>,
@@ -29,8 +29,9 @@ impl rmcp::transport::Transport<RoleServer> for Transport {
             match (serde_json::from_str(&message.to_string()), message.id("id")) {
                 (Ok(message), _) => return Some(message),
                 (Err(error), Some(id)) if message.has("method") => {
-                    let error = raw::error(raw::INVALID_REQUEST, &format!("The request cannot be read: {error}"));
-                    self.client.send(&raw::answer(id, Err(error)));
+                    let error =
+                        jsonrpc::error(jsonrpc::INVALID_REQUEST, &format!("The request cannot be read: {error}"));
+                    self.client.send(&jsonrpc::answer(id, Err(error)));
                 }
                 (Err(_), _) => {}
             }

@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
+
 use super::link::{Link, State};
 use super::{era, tasks};
-use crate::raw::{self, Id, Object, Outcome};
 use crate::serve::project::CODEX_SANDBOX;
 
 /// Starts the ids and request states that the gateway makes up. The link's index and a colon follow.
@@ -80,7 +81,7 @@ impl Link {
     }
 
     fn answer(&self, id: &Id, method: &str, outcome: Outcome) {
-        self.client.send(&raw::answer(id, self.identity.outcome_of(method, outcome)));
+        self.client.send(&jsonrpc::answer(id, self.identity.outcome_of(method, outcome)));
     }
 
     pub fn forward(&self, id: Id, method: &str, shown: &str, params: Object) {
@@ -98,7 +99,7 @@ impl Link {
         let own_uri = params.text("uri").filter(|uri| uri != shown);
         let call = Call { method: method.into(), shown: shown.into(), token, own_uri, stage: Stage::of(id, &params) };
         state.calls.open.insert(own_id, call);
-        state.send(&raw::call(method, self.identity.params_for(self.is_stateless(), params)).with("id", own_id));
+        state.send(&jsonrpc::call(method, self.identity.params_for(self.is_stateless(), params)).with("id", own_id));
     }
 
     pub(super) fn finish(&self, own_id: u64, outcome: Outcome) {
@@ -132,7 +133,7 @@ impl Link {
         let expired: Vec<_> = state.calls.open.extract_if(.., |_, call| has_expired(call)).collect();
         let mut unanswered = Vec::new();
         for (own_id, call) in expired {
-            state.send(&raw::call("notifications/cancelled", Object::default().with("requestId", own_id)));
+            state.send(&jsonrpc::call("notifications/cancelled", Object::default().with("requestId", own_id)));
             if let Stage::Parked { question, .. } = call.stage {
                 unanswered.push(question);
             }
@@ -141,9 +142,9 @@ impl Link {
             unanswered.extend(state.calls.questions.drain(..).map(|(question, _)| question));
         }
         for question in unanswered {
-            state.send(&raw::answer(
+            state.send(&jsonrpc::answer(
                 question,
-                Err(raw::error(raw::INTERNAL_ERROR, "The client gave no answer in time")),
+                Err(jsonrpc::error(jsonrpc::INTERNAL_ERROR, "The client gave no answer in time")),
             ));
         }
     }
@@ -156,7 +157,8 @@ impl Link {
         let answered = || state.calls.answered.iter().find_map(|(id, own_id)| (id == cancelled).then_some(*own_id));
         let Some(own_id) = open.or_else(answered) else { return };
         state.calls.open.remove(&own_id);
-        state.send(&raw::call("notifications/cancelled", params.clone().without("_meta").with("requestId", own_id)));
+        state
+            .send(&jsonrpc::call("notifications/cancelled", params.clone().without("_meta").with("requestId", own_id)));
     }
 
     pub(super) fn progressed(&self, notification: Object) {
@@ -174,8 +176,8 @@ impl Link {
         }
         let mut state = self.state.lock();
         if state.calls.open.is_empty() {
-            let error = raw::error(raw::INVALID_REQUEST, "This client can be asked only during a call");
-            return state.send(&raw::answer(id, Err(error)));
+            let error = jsonrpc::error(jsonrpc::INVALID_REQUEST, "This client can be asked only during a call");
+            return state.send(&jsonrpc::answer(id, Err(error)));
         }
         state.calls.questions.push_back((id, request));
         self.park(&mut state);
@@ -217,7 +219,10 @@ impl Link {
         };
         let Stage::Parked { question, outcome, .. } = &mut call.stage else { return false };
         let input = params.object("inputResponses").get("input");
-        let reply = raw::answer(question, input.ok_or_else(|| raw::error(raw::INTERNAL_ERROR, "No input was given")));
+        let reply = jsonrpc::answer(
+            question,
+            input.ok_or_else(|| jsonrpc::error(jsonrpc::INTERNAL_ERROR, "No input was given")),
+        );
         match outcome.take() {
             Some(outcome) => {
                 self.answer(id, &call.method, outcome);

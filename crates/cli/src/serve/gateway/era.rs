@@ -1,7 +1,8 @@
 //! The client and each server may speak either protocol: with a session, or stateless. This translates between them.
 
+use shadowshield_adapters::jsonrpc::{self, Object, Outcome, VERSION_KEY};
+
 use super::tasks;
-use crate::raw::{self, Object, Outcome, VERSION_KEY};
 
 const STATELESS: &str = "2026-07-28";
 const NEWEST_WITH_SESSIONS: &str = "2025-11-25";
@@ -90,7 +91,7 @@ impl Identity {
         match outcome {
             Ok(result) if !self.stateless && result.text("resultType").is_some_and(|kind| kind != "complete") => {
                 let text = format!("shadowshield: to finish this call, its server needs a client on MCP {STATELESS}");
-                Err(raw::error(raw::INTERNAL_ERROR, &text))
+                Err(jsonrpc::error(jsonrpc::INTERNAL_ERROR, &text))
             }
             Ok(result) if !self.stateless => Ok(with_object_structures(result)),
             Ok(result) if !result.has("resultType") => {
@@ -99,7 +100,7 @@ impl Identity {
                 Ok(if is_cacheable { result.with("ttlMs", 0).with("cacheScope", "private") } else { result })
             }
             Err(error) if self.stateless && error.get("code") == Some(RESOURCE_NOT_FOUND) => {
-                Err(error.with("code", raw::INVALID_PARAMS))
+                Err(error.with("code", jsonrpc::INVALID_PARAMS))
             }
             outcome => outcome,
         }

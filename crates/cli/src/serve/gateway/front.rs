@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use shadowshield_adapters::jsonrpc::Object;
 use shadowshield_engine::Engine;
 
 use super::era::Identity;
 use super::{Downstream, Gateway, tasks};
-use crate::raw::Object;
 use crate::serve::client::Client;
 
 pub struct Front {

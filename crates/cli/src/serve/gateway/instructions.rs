@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use shadowshield_adapters::jsonrpc::Object;
+
 use super::Gateway;
 use super::link::Link;
-use crate::raw::Object;
 
 /// How long that answer waits for the servers. Cline gives up on a server after three seconds.
 const LONGEST_WAIT: Duration = Duration::from_millis(2500);

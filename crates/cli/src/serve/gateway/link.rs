@@ -1,18 +1,19 @@
 //! The gateway as one server's client: the handshake, its own requests, and what the server sends.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::BufRead;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 use serde_json::json;
+use shadowshield_adapters::jsonrpc::{self, Object, Outcome};
 
 use super::calls::Calls;
 use super::era::Identity;
-use crate::http::oversized::{self, Envelope, Line};
-use crate::raw::{self, Object, Outcome};
+use crate::relay::Relay;
+use crate::relay::oversized::{self, Envelope};
 use crate::serve::client::Client;
 
 /// How often parked calls are looked at while nothing is sent.
@@ -52,7 +53,7 @@ pub(super) struct State {
 
 impl State {
     pub(super) fn send(&self, message: &Object) {
-        self.outbox.iter().for_each(|outbox| _ = outbox.send(format!("{message}\n")));
+        self.outbox.iter().for_each(|outbox| _ = outbox.send(message.to_string()));
     }
 
     pub(super) fn next_id(&mut self) -> Result<u64, Object> {
@@ -62,7 +63,7 @@ impl State {
 }
 
 fn gone(failure: &str) -> Object {
-    raw::error(raw::INTERNAL_ERROR, &format!("shadowshield: {failure}"))
+    jsonrpc::error(jsonrpc::INTERNAL_ERROR, &format!("shadowshield: {failure}"))
 }
 
 impl Link {
@@ -83,13 +84,13 @@ impl Link {
         )
     }
 
-    /// Writes the link's messages to its server, until either end closes.
-    pub fn deliver(&self, outbox: Receiver<String>, mut server: impl Write) {
+    /// Passes the link's messages to its server, until it is closed.
+    pub fn deliver(&self, outbox: Receiver<String>, relay: &Relay) {
         loop {
             match outbox.recv_timeout(SWEEP_EVERY) {
-                Ok(line) if server.write_all(line.as_bytes()).is_ok() => {}
+                Ok(line) => relay.pass_to_server(line.into()),
                 Err(RecvTimeoutError::Timeout) => {}
-                _ => return,
+                Err(RecvTimeoutError::Disconnected) => return relay.end_input(),
             }
             self.expire_parked(Instant::now());
         }
@@ -112,7 +113,7 @@ impl Link {
             attempt(false).or_else(|refusal| attempt(true).map_err(|_| refusal))?
         };
         if !stateless {
-            self.send(&raw::message().with("method", "notifications/initialized"));
+            self.send(&jsonrpc::message().with("method", "notifications/initialized"));
         } else {
             self.listen(json!({"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true}))?;
         }
@@ -174,22 +175,12 @@ impl Link {
         let mut state = self.state.lock();
         let id = state.next_id()?;
         state.asked.insert(id, waiter);
-        state.send(&raw::call(method, self.identity.params_for(stateless, params)).with("id", id));
+        state.send(&jsonrpc::call(method, self.identity.params_for(stateless, params)).with("id", id));
         Ok(outcome)
     }
 
-    /// Reads the server's messages to their end. Notifications that are not about a call go to `notice`.
-    pub fn read(self: &Arc<Self>, server: impl Read, mut notice: impl FnMut(Notice)) {
-        let mut lines = BufReader::new(server);
-        while let Some(line) = oversized::read_line(&mut lines) {
-            match line {
-                Line::Whole(line) => self.receive(&line, &mut notice),
-                Line::Start(start) => self.pass_oversized(start, &mut lines),
-            }
-        }
-    }
-
-    fn receive(self: &Arc<Self>, line: &[u8], notice: &mut impl FnMut(Notice)) {
+    /// Takes a line from the server. Notifications that are not about a call go to `notice`.
+    pub fn receive(self: &Arc<Self>, line: &[u8], notice: &mut impl FnMut(Notice)) {
         for mut message in Object::messages(line) {
             let Some(method) = message.text("method") else {
                 self.answered(&message, notice);
@@ -199,7 +190,7 @@ impl Link {
                 message = message.edit("params", |params| self.with_marked_tasks(params, &method));
             }
             match (&*method, message.id("id")) {
-                ("ping", Some(id)) => self.send(&raw::answer(id, Ok(Object::default()))),
+                ("ping", Some(id)) => self.send(&jsonrpc::answer(id, Ok(Object::default()))),
                 (_, Some(id)) => self.put_to_client(id, message),
                 ("notifications/progress", None) => self.progressed(message),
                 ("notifications/cancelled", None) => self.withdrawn(message),
@@ -209,9 +200,9 @@ impl Link {
     }
 
     /// Streams a message that is over the size limit to the client. Its id goes last, since it may come last.
-    fn pass_oversized(self: &Arc<Self>, start: Vec<u8>, rest: &mut impl BufRead) {
+    pub fn pass_oversized(self: &Arc<Self>, start: Vec<u8>, rest: &mut dyn BufRead) {
         if !start.trim_ascii_start().starts_with(b"{") {
-            _ = oversized::copy_rest(start, rest, &mut std::io::sink());
+            _ = oversized::copy_line(start, rest, &mut std::io::sink());
             return;
         }
         // Others write to the client while they hold the state, so it cannot be taken in the middle of the message.
@@ -220,7 +211,7 @@ impl Link {
         let message = self.client.stream(|client| {
             _ = client.write_all(b"{");
             let mut envelope = Envelope::new(&mut *client, if needs_type { r#""resultType":"complete","# } else { "" });
-            _ = oversized::copy_rest(start, rest, &mut envelope);
+            _ = oversized::copy_line(start, rest, &mut envelope);
             let (message, comma) = (envelope.members(), if envelope.has_large() { "," } else { "" });
             let tail = match message.id("id") {
                 None => message.clone(),
@@ -239,7 +230,7 @@ impl Link {
 
     fn answered(self: &Arc<Self>, answer: &Object, notice: &mut impl FnMut(Notice)) {
         let Some(id) = answer.get("id") else { return };
-        let mut outcome = raw::outcome(answer);
+        let mut outcome = jsonrpc::outcome(answer);
         self.listen_again(id, &outcome);
         let waiter = self.state.lock().asked.remove(&id);
         match waiter {

@@ -5,9 +5,9 @@ use std::thread;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use shadowshield_adapters::jsonrpc::{self, Object, Outcome};
 
 use super::link::Link;
-use crate::raw::{self, Object, Outcome};
 
 const PAUSE_AFTER_END: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(10);
@@ -18,7 +18,7 @@ impl Link {
         let params = self.identity.params_for(true, Object::default().with("notifications", filter));
         let mut state = self.state.lock();
         let id = state.next_id()?;
-        let request = raw::call("subscriptions/listen", params).with("id", id);
+        let request = jsonrpc::call("subscriptions/listen", params).with("id", id);
         state.send(&request);
         state.listens.insert(id, request);
         Ok(id)
@@ -27,7 +27,7 @@ impl Link {
     pub fn stop_listening(&self, id: u64) {
         let mut state = self.state.lock();
         state.listens.remove(&id);
-        state.send(&raw::call("notifications/cancelled", json!({"requestId": id})));
+        state.send(&jsonrpc::call("notifications/cancelled", json!({"requestId": id})));
     }
 
     /// Opens the subscription again, if `id` is one and the server did not refuse it.
@@ -35,7 +35,7 @@ impl Link {
         let pause = match ending {
             _ if !self.state.lock().listens.contains_key(&id) => return,
             Ok(_) => PAUSE_AFTER_END,
-            Err(error) if error.get("code") == Some(raw::INTERNAL_ERROR) => PAUSE_AFTER_FAILURE,
+            Err(error) if error.get("code") == Some(jsonrpc::INTERNAL_ERROR) => PAUSE_AFTER_FAILURE,
             Err(_) => return,
         };
         let link = Arc::clone(self);

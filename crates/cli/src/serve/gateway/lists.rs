@@ -6,11 +6,11 @@ use std::thread;
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
+use shadowshield_adapters::jsonrpc::{self, Object};
 
 use super::Gateway;
 use super::link::Link;
 use super::names::Kind;
-use crate::raw::{self, Object};
 
 const MAX_PAGES: usize = 1000;
 
@@ -107,7 +107,7 @@ impl Gateway {
         for _ in 0..MAX_PAGES {
             let params = cursor.iter().fold(Object::default(), |params, cursor| params.with("cursor", cursor));
             let page = link.ask(kind.method(), params).inspect_err(|error| {
-                if error.get("code") != Some(raw::METHOD_NOT_FOUND) && link.failure().is_none() {
+                if error.get("code") != Some(jsonrpc::METHOD_NOT_FOUND) && link.failure().is_none() {
                     let reason = error.text("message").unwrap_or_default();
                     self.report(&format!("the server \"{}\" failed {}: {reason}", link.name, kind.method()));
                 }

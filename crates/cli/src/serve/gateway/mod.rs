@@ -1,7 +1,7 @@
 //! Offers the servers in downstream.json as part of this one.
 //!
-//! Each server runs behind its own session of the engine and its own relay, just as under `proxy`, and a [`link`] is
-//! the client at the near end. [`route`] sends each request to the link that [`names`] gives for it.
+//! Each server runs behind its own MCP session and relay, just as under `proxy`, and a [`link`] calls them in the
+//! client's place. [`route`] sends each request to the link that [`names`] gives for it.
 
 mod calls;
 mod config;
@@ -26,11 +26,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
+use shadowshield_adapters::jsonrpc::Id;
 use shadowshield_engine::Engine;
 
 use super::client::Client;
 use super::tools;
-use crate::raw::Id;
 use crate::supervise::Event;
 use era::Identity;
 pub use front::Front;

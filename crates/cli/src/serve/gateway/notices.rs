@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::json;
+use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
 
 use super::Gateway;
 use super::link::{Link, Notice};
 use super::names::{Kind, Route};
-use crate::raw::{self, Id, Object, Outcome};
 
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 
@@ -65,7 +65,7 @@ impl Gateway {
         eprintln!("shadowshield: {trouble}");
         if !self.identity.stateless && !self.subscriptions.lock().quiet {
             let params = json!({"level": "error", "logger": "shadowshield", "data": trouble});
-            self.client.send(&raw::call("notifications/message", params));
+            self.client.send(&jsonrpc::call("notifications/message", params));
         }
     }
 
@@ -84,7 +84,7 @@ impl Gateway {
     fn notify(&self, listener: Option<&Id>, method: &str, params: Object) {
         let tagged =
             listener.iter().fold(params, |params, id| params.edit("_meta", |meta| meta.with(SUBSCRIPTION_KEY, id)));
-        self.client.send(&raw::call(method, tagged));
+        self.client.send(&jsonrpc::call(method, tagged));
     }
 
     fn updated(&self, link: &Link, notification: &Object) {

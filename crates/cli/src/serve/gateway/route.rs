@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::thread;
 
+use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
+
 use super::names::{Kind, Route};
 use super::{Gateway, calls, tasks};
-use crate::raw::{self, Id, Object, Outcome};
 use crate::serve::tools;
 
 impl Gateway {
@@ -26,8 +27,8 @@ impl Gateway {
     fn reply(&self, answer: &Object) -> Option<()> {
         let id = answer.text("id")?;
         let (server, id) = calls::ours(&id)?;
-        let outcome = raw::outcome(answer).map(|result| tasks::for_server(result, ""));
-        self.links.get(server)?.send(&raw::answer(Id::parse(id)?, outcome));
+        let outcome = jsonrpc::outcome(answer).map(|result| tasks::for_server(result, ""));
+        self.links.get(server)?.send(&jsonrpc::answer(Id::parse(id)?, outcome));
         Some(())
     }
 
@@ -40,7 +41,7 @@ impl Gateway {
             }
             ("notifications/roots/list_changed", _) => {
                 let in_session = self.links.iter().filter(|link| !link.is_starting() && !link.is_stateless());
-                in_session.for_each(|link| link.send(&raw::message().with("method", method)));
+                in_session.for_each(|link| link.send(&jsonrpc::message().with("method", method)));
             }
             _ => {}
         }
@@ -94,8 +95,8 @@ impl Gateway {
         let state = params.text("requestState").unwrap_or_default();
         if let Some((server, parked)) = calls::ours(&state) {
             if !self.links.get(server).is_some_and(|link| link.resume(parked, &id, &method, &target.shown, &params)) {
-                let error = raw::error(
-                    raw::INVALID_PARAMS,
+                let error = jsonrpc::error(
+                    jsonrpc::INVALID_PARAMS,
                     "This requestState belongs to another call, or to one that is over",
                 );
                 self.answer(&id, &method, Err(error));
@@ -139,7 +140,10 @@ impl Gateway {
                     .or_else(|| link.is_starting().then(|| format!("the server \"{}\" is starting", link.name)))
             });
             let absent: String = absent.map(|reason| format!("; {reason}")).collect();
-            raw::error(raw::INVALID_PARAMS, &format!("No server lists {shown} among its {}{absent}", kind.capability()))
+            jsonrpc::error(
+                jsonrpc::INVALID_PARAMS,
+                &format!("No server lists {shown} among its {}{absent}", kind.capability()),
+            )
         })
     }
 
@@ -151,7 +155,7 @@ impl Gateway {
     }
 
     pub(super) fn answer(&self, id: &Id, method: &str, outcome: Outcome) {
-        self.client.send(&raw::answer(id, self.identity.outcome_of(method, outcome)));
+        self.client.send(&jsonrpc::answer(id, self.identity.outcome_of(method, outcome)));
     }
 
     fn answer_later(

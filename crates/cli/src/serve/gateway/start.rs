@@ -1,10 +1,9 @@
 //! One server's life: started behind the engine, greeted, heard to its end, and reported if that comes early.
 
-use std::io;
+use std::io::{self, BufRead};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
 
 use shadowshield_adapters::mcp::{Session, SessionOptions};
 use shadowshield_engine::{Engine, Home};
@@ -13,12 +12,30 @@ use super::Gateway;
 use super::config::Server;
 use super::link::Link;
 use super::names::Kind;
-use crate::relay::{Pipes, Relay};
+use crate::relay::{Closed, Pipes, Recipient, Relay, oversized};
 use crate::supervise::{Event, supervise};
 use crate::{child, http};
 
-/// How long an ended server's last lines may take to reach the client.
-const LAST_LINES: Duration = Duration::from_secs(1);
+/// Hands what the server's session delivers to its link.
+struct Inbox {
+    gateway: Arc<Gateway>,
+    link: Arc<Link>,
+}
+
+impl Recipient for Inbox {
+    fn take_line(&mut self, line: Vec<u8>) -> io::Result<()> {
+        self.link.receive(&line, &mut |notice| self.gateway.notice(&self.link, notice));
+        Ok(())
+    }
+
+    fn take_unseen(&mut self, start: Vec<u8>, rest: &mut dyn BufRead) -> io::Result<()> {
+        if !oversized::is_over_limit(&start) {
+            return self.take_line(start);
+        }
+        self.link.pass_oversized(start, rest);
+        Ok(())
+    }
+}
 
 /// What one server is started with.
 pub struct Start {
@@ -44,15 +61,16 @@ impl Gateway {
         let options =
             SessionOptions { server: link.name.clone(), without_expand_tool: true, remote, ..Default::default() };
         let session = Arc::new(Session::new(engine, options));
-        let ((requests, to_relay), (from_relay, answers)) = (io::pipe()?, io::pipe()?);
-        let near_end = Pipes { reader: Box::new(requests), writer: Box::new(answers) };
-        let relay = Relay::start(session.clone(), near_end, pipes, move |side| _ = notify.send(Event::Closed(side)))?;
-
-        self.beside(link, move |_, link| link.deliver(outbox, to_relay));
-        let reading = self.beside(link, move |gateway, link| {
-            link.read(from_relay, |notice| gateway.notice(link, notice));
-            gateway.give_up(link, "has stopped");
-        });
+        let inbox = Box::new(Inbox { gateway: self.clone(), link: link.clone() });
+        let (gateway, ending) = (self.clone(), link.clone());
+        let relay = Relay::start(session.clone(), inbox, pipes, move |side| {
+            if side == Closed::Server {
+                gateway.give_up(&ending, "has stopped");
+            }
+            _ = notify.send(Event::Closed(side));
+        })?;
+        let sending = relay.clone();
+        self.beside(link, move |_, link| link.deliver(outbox, &sending));
         let greeting = self.beside(link, move |gateway, link| {
             if let Err(refusal) = link.greet(remote) {
                 gateway.give_up(link, &format!("did not connect: {}", refusal.text("message").unwrap_or_default()));
@@ -65,7 +83,6 @@ impl Gateway {
             }
         });
         supervise(child, &session, &relay, &events);
-        _ = reading.recv_timeout(LAST_LINES);
         Ok(())
     }
 
@@ -98,9 +115,7 @@ impl Gateway {
 
 fn connect(server: Server, name: &str, home: &Home) -> anyhow::Result<(Option<child::Server>, Pipes)> {
     match server {
-        Server::Remote(address) => {
-            http::connect(&address, Some(name), home).map(|(writer, reader)| (None, Pipes { reader, writer }))
-        }
+        Server::Remote(address) => http::connect(&address, Some(name), home).map(|pipes| (None, pipes)),
         Server::Local { command, args, env, cwd } => {
             let mut command = child::command(command);
             command.args(args).envs(env);

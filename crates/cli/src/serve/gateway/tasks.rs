@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
+
 use super::link::Link;
 use super::{Gateway, calls};
-use crate::raw::{self, Id, Object, Outcome};
 
 pub const EXTENSION: &str = "io.modelcontextprotocol/tasks";
 const RELATED_KEY: &str = "io.modelcontextprotocol/related-task";
@@ -47,7 +48,7 @@ impl Gateway {
         let shown = params.text("taskId").unwrap_or_default();
         match calls::ours(&shown).and_then(|(server, _)| self.links.get(server)) {
             Some(link) => link.forward(id, method, &shown, params),
-            None => self.answer(&id, method, Err(raw::error(raw::INVALID_PARAMS, "There is no such task"))),
+            None => self.answer(&id, method, Err(jsonrpc::error(jsonrpc::INVALID_PARAMS, "There is no such task"))),
         }
     }
 

@@ -11,10 +11,10 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+use shadowshield_adapters::jsonrpc::Object;
 use shadowshield_engine::{Engine, Origin};
 
 use super::paths::Allowed;
-use crate::raw::Object;
 
 pub const NAMES: [&str; 4] = [compress::NAME, cache::NAME, optimize::NAME, expand::NAME];
 

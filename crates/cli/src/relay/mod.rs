@@ -3,6 +3,8 @@
 //! Each direction has a thread. Large results go to a few workers, so small ones overtake them. Nothing is queued
 //! without bound: a client that stops reading stops the server, as it would without a proxy.
 
+pub mod oversized;
+
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::Arc;
@@ -12,7 +14,9 @@ use std::thread;
 
 use parking_lot::Mutex;
 use shadowshield_adapters::mcp::{Arrival, Session};
-use shadowshield_engine::{MAX_MESSAGE_BYTES, Timestamp};
+use shadowshield_engine::Timestamp;
+
+use oversized::{copy_line, read_line};
 
 const WORKERS: usize = 3;
 const WAITING_RESULTS: usize = 16;
@@ -22,6 +26,25 @@ const READ_BYTES: usize = 64 << 10;
 pub struct Pipes {
     pub reader: Box<dyn Read + Send>,
     pub writer: Box<dyn Write + Send>,
+}
+
+/// Where the lines for the client go: to a pipe, or to the gateway.
+pub trait Recipient: Send {
+    /// A line without its end.
+    fn take_line(&mut self, line: Vec<u8>) -> io::Result<()>;
+
+    /// A line that the session has not seen, since it is over the limit or the input stops in the middle of it.
+    fn take_unseen(&mut self, start: Vec<u8>, rest: &mut dyn BufRead) -> io::Result<()>;
+}
+
+impl<W: Write + Send> Recipient for W {
+    fn take_line(&mut self, line: Vec<u8>) -> io::Result<()> {
+        self.write_all(&ended(line)).and_then(|()| self.flush())
+    }
+
+    fn take_unseen(&mut self, start: Vec<u8>, rest: &mut dyn BufRead) -> io::Result<()> {
+        copy_line(start, rest, self)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,20 +58,21 @@ pub enum Closed {
 pub struct Relay {
     session: Arc<Session>,
     /// `None` once the server has closed, so that the client sees the end too.
-    to_client: Mutex<Option<Box<dyn Write + Send>>>,
+    to_client: Mutex<Option<Box<dyn Recipient>>>,
     to_server: Mutex<Option<Box<dyn Write + Send>>>,
     undelivered: AtomicUsize,
     on_close: Box<dyn Fn(Closed) + Send + Sync>,
 }
 
 impl Relay {
+    /// The server's lines start to flow at once. The client's come by [`read_client`](Self::read_client), or one by one.
     pub fn start(
         session: Arc<Session>,
-        client: Pipes,
+        client: Box<dyn Recipient>,
         server: Pipes,
         on_close: impl Fn(Closed) + Send + Sync + 'static,
     ) -> io::Result<Arc<Self>> {
-        let (to_client, to_server) = (Mutex::new(Some(client.writer)), Mutex::new(Some(server.writer)));
+        let (to_client, to_server) = (Mutex::new(Some(client)), Mutex::new(Some(server.writer)));
         let relay = Arc::new(Self {
             session,
             to_client,
@@ -56,12 +80,7 @@ impl Relay {
             undelivered: AtomicUsize::new(0),
             on_close: Box::new(on_close),
         });
-        let (outbound, inbound) = (Arc::clone(&relay), Arc::clone(&relay));
-        thread::Builder::new().spawn(move || {
-            outbound.carry_to_server(client.reader);
-            outbound.to_server.lock().take();
-            (outbound.on_close)(Closed::Client);
-        })?;
+        let inbound = Arc::clone(&relay);
         thread::Builder::new().spawn(move || {
             inbound.carry_to_client(server.reader);
             inbound.to_client.lock().take();
@@ -82,26 +101,42 @@ impl Relay {
         self.undelivered.load(Ordering::Relaxed) > 0
     }
 
-    fn carry_to_server(&self, from_client: impl Read) {
-        let mut lines = BufReader::with_capacity(READ_BYTES, from_client);
-        // A server that no longer reads may still have answers to give, so a failed write ends nothing.
-        while let Some(mut line) = read_line(&mut lines) {
-            if line.last() != Some(&b'\n') {
-                self.session.lose_track();
-                self.to_server.lock().as_mut().map(|server| copy_line(&line, &mut lines, server));
-                continue;
+    /// Passes on the client's lines, on a thread, until they end.
+    pub fn read_client(self: &Arc<Self>, client: impl Read + Send + 'static) -> io::Result<()> {
+        let (relay, mut lines) = (Arc::clone(self), BufReader::with_capacity(READ_BYTES, client));
+        let reading = thread::Builder::new().spawn(move || {
+            while let Some(mut line) = read_line(&mut lines) {
+                if line.pop_if(|last| *last == b'\n').is_some() {
+                    relay.pass_to_server(line);
+                } else {
+                    relay.session.lose_track();
+                    relay.to_server.lock().as_mut().map(|server| server.take_unseen(line, &mut lines));
+                }
             }
-            let routed = self.session.from_client(&line[..line.len() - 1], Timestamp::now());
-            if let Some(answer) = routed.to_client {
-                self.send(|| answer);
-            }
-            match routed.to_server {
-                Some(Cow::Borrowed(_)) => {}
-                Some(Cow::Owned(rewritten)) => line = ended(rewritten),
-                None => continue,
-            }
-            self.to_server.lock().as_mut().map(|server| server.write_all(&line).and_then(|()| server.flush()));
+            relay.end_input();
+        });
+        reading.map(drop)
+    }
+
+    /// Takes one of the client's lines, without its end.
+    pub fn pass_to_server(&self, mut line: Vec<u8>) {
+        let routed = self.session.from_client(&line, Timestamp::now());
+        if let Some(answer) = routed.to_client {
+            self.send(|| answer);
         }
+        match routed.to_server {
+            Some(Cow::Borrowed(_)) => {}
+            Some(Cow::Owned(rewritten)) => line = rewritten,
+            None => return,
+        }
+        // A server that no longer reads may still have answers to give, so a failed write ends nothing.
+        self.to_server.lock().as_mut().map(|server| server.take_line(line));
+    }
+
+    /// The client's lines have ended.
+    pub fn end_input(&self) {
+        self.to_server.lock().take();
+        (self.on_close)(Closed::Client);
     }
 
     fn carry_to_client(&self, from_server: impl Read) {
@@ -114,7 +149,7 @@ impl Relay {
                 let others = self.undelivered.fetch_add(1, Ordering::Relaxed);
                 if line.pop_if(|last| *last == b'\n').is_none() {
                     self.session.lose_track();
-                    self.write(|client| copy_line(&line, &mut lines, client));
+                    self.write(|client| client.take_unseen(line, &mut lines));
                     self.undelivered.fetch_sub(1, Ordering::Relaxed);
                     continue;
                 }
@@ -146,12 +181,12 @@ impl Relay {
 
     /// `line` runs under the lock, so that the session learns of deliveries in the order that they happen.
     fn send(&self, line: impl FnOnce() -> Vec<u8>) {
-        self.write(|client| client.write_all(&ended(line())).and_then(|()| client.flush()));
+        self.write(|client| client.take_line(line()));
     }
 
-    fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+    fn write(&self, write: impl FnOnce(&mut dyn Recipient) -> io::Result<()>) {
         let mut client = self.to_client.lock();
-        if client.as_mut().is_some_and(|client| write(client).is_err()) {
+        if client.as_mut().is_some_and(|client| write(&mut **client).is_err()) {
             *client = None;
             (self.on_close)(Closed::Client);
         }
@@ -161,25 +196,4 @@ impl Relay {
 fn ended(mut line: Vec<u8>) -> Vec<u8> {
     line.push(b'\n');
     line
-}
-
-/// The next line with its end; or without, if it is over the limit or the input stops in the middle of it.
-fn read_line(lines: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut line = Vec::new();
-    let _ = lines.take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line);
-    (!line.is_empty()).then_some(line)
-}
-
-/// Writes the start of a line, and streams the rest of it.
-fn copy_line(start: &[u8], lines: &mut impl BufRead, to: &mut dyn Write) -> io::Result<()> {
-    to.write_all(start)?;
-    let mut piece = Vec::new();
-    while piece.last() != Some(&b'\n') {
-        piece.clear();
-        if lines.take(READ_BYTES as u64).read_until(b'\n', &mut piece)? == 0 {
-            break;
-        }
-        to.write_all(&piece)?;
-    }
-    to.flush()
 }

@@ -2,9 +2,8 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use shadowshield_adapters::jsonrpc::{self, Object};
 use shadowshield_engine::MAX_MESSAGE_BYTES;
-
-use crate::raw::{self, Object};
 
 /// A member of a message that is longer than this is not part of its envelope.
 const MAX_MEMBER_BYTES: usize = 4 << 10;
@@ -114,30 +113,26 @@ impl<W: Write> Write for Envelope<W> {
     }
 }
 
-/// A line of JSON-RPC, without its end.
-pub enum Line {
-    Whole(Vec<u8>),
-    /// The start of one that is over the limit. [`copy_rest`] reads on.
-    Start(Vec<u8>),
-}
-
-pub fn read_line(lines: &mut impl BufRead) -> Option<Line> {
+/// The next line with its end; or without, if it is over the limit or the input stops in the middle of it.
+pub fn read_line(lines: &mut impl BufRead) -> Option<Vec<u8>> {
     let mut line = Vec::new();
-    if lines.take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).ok()? == 0 {
-        return None;
-    }
-    line.pop_if(|last| *last == b'\n');
-    Some(if line.len() > MAX_MESSAGE_BYTES { Line::Start(line) } else { Line::Whole(line) })
+    _ = lines.take(MAX_MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line);
+    (!line.is_empty()).then_some(line)
 }
 
-/// Writes a line that [`read_line`] has begun, without its end.
-pub fn copy_rest(mut piece: Vec<u8>, lines: &mut impl BufRead, to: &mut impl Write) -> io::Result<()> {
+/// Whether [`read_line`] stopped at the limit.
+pub fn is_over_limit(line: &[u8]) -> bool {
+    line.len() > MAX_MESSAGE_BYTES && line.last() != Some(&b'\n')
+}
+
+/// Writes the start of a line, and streams the rest of it.
+pub fn copy_line(mut piece: Vec<u8>, lines: &mut dyn BufRead, to: &mut dyn Write) -> io::Result<()> {
     loop {
-        let is_last = piece.pop_if(|last| *last == b'\n').is_some();
         to.write_all(&piece)?;
+        let is_last = piece.last() == Some(&b'\n');
         piece = Vec::new();
         if is_last || lines.take(PIECE_BYTES).read_until(b'\n', &mut piece)? == 0 {
-            return Ok(());
+            return to.flush();
         }
     }
 }
@@ -146,12 +141,13 @@ pub fn copy_rest(mut piece: Vec<u8>, lines: &mut impl BufRead, to: &mut impl Wri
 /// anything else that is goes to `refuse`.
 pub fn read_within_limit(lines: &mut impl BufRead, refuse: impl Fn(Object)) -> Option<Vec<u8>> {
     loop {
-        let start = match read_line(lines)? {
-            Line::Whole(line) => return Some(line),
-            Line::Start(start) => start,
-        };
+        let mut line = read_line(lines)?;
+        if !is_over_limit(&line) {
+            line.pop_if(|last| *last == b'\n');
+            return Some(line);
+        }
         let mut envelope = Envelope::default();
-        copy_rest(start, lines, &mut envelope).ok()?;
+        copy_line(line, lines, &mut envelope).ok()?;
         let message = envelope.members();
         let refusal = refusal(&message);
         match (message.has("id"), message.has("method")) {
@@ -165,7 +161,7 @@ pub fn read_within_limit(lines: &mut impl BufRead, refuse: impl Fn(Object)) -> O
 /// The error for a message that is over the limit, under its id.
 pub fn refusal(envelope: &Object) -> Object {
     let text = format!("shadowshield: the message is over the limit of {} MB", MAX_MESSAGE_BYTES >> 20);
-    raw::answer(envelope.id("id"), Err(raw::error(raw::INVALID_REQUEST, &text)))
+    jsonrpc::answer(envelope.id("id"), Err(jsonrpc::error(jsonrpc::INVALID_REQUEST, &text)))
 }
 
 #[cfg(test)]
