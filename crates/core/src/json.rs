@@ -196,6 +196,40 @@ fn has_duplicate_key(members: &[(String, Value)]) -> bool {
     !members.iter().all(|(key, _)| seen.insert(key))
 }
 
+/// Appends valid JSON without whitespace, each top-level value on a line.
+pub fn minify(json: &str, out: &mut String) {
+    let bytes = json.as_bytes();
+    let (mut copied, mut at, mut depth) = (0, 0, 0);
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
+        match byte {
+            b'"' => {
+                while let Some(found) = memchr::memchr2(b'"', b'\\', &bytes[at..]) {
+                    at += found + 1;
+                    if bytes[at - 1] == b'"' {
+                        break;
+                    }
+                    at += 1;
+                }
+            }
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth == 1 && at < bytes.len() => {
+                out.push_str(&json[copied..at]);
+                out.push('\n');
+                (copied, depth) = (at, 0);
+            }
+            b']' | b'}' => depth -= 1,
+            b' ' | b'\t' | b'\r' | b'\n' => {
+                out.push_str(&json[copied..at - 1]);
+                at += bytes[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+                copied = at;
+            }
+            _ => {}
+        }
+    }
+    out.push_str(&json[copied..]);
+}
+
 /// Appends `text` as a JSON string.
 pub fn write_string(out: &mut String, text: &str) {
     out.push('"');

@@ -19,10 +19,7 @@ fn narrow(original: &str, selection: &Selection) -> Result<String, String> {
     let pointer = pointer.as_deref().filter(|pointer| *pointer != "/").unwrap_or_default();
     if !pointer.is_empty() {
         let document = json_in(original).ok_or("the original is not JSON; use lines or grep")?;
-        text = match follow(document, pointer)? {
-            Value::String(text) => text.into(),
-            value => value.to_string().into(),
-        };
+        text = shown(&follow(document, pointer)?).into();
     }
     let mut first_line = 1;
     if let Some(lines) = &selection.lines {
@@ -45,38 +42,79 @@ fn narrow(original: &str, selection: &Selection) -> Result<String, String> {
 }
 
 /// The JSON in a text, which may stand in prose. Several values, as in JSON Lines, count as an array.
-fn json_in(text: &str) -> Option<Value> {
+///
+/// Here and below JSON stays text, since a tree of a large original would take many times its memory.
+fn json_in(text: &str) -> Option<Cow<'_, str>> {
     const MAX_FALSE_STARTS: usize = 20;
-    let starts = text.match_indices(['{', '[']).map(|(at, _)| at).take(MAX_FALSE_STARTS);
-    let mut rest = starts.map(|at| &text[at..]).find(|rest| json::parse_prefix(rest).is_ok())?;
-    let mut values = Vec::new();
-    while let Ok((value, after)) = json::parse_prefix(rest) {
-        values.push(value);
+    let split = |text| json::children(text, |_, _| {}).ok().map(|rest| text.split_at(text.len() - rest.len()));
+    let (first, mut rest) =
+        text.match_indices(['{', '[']).take(MAX_FALSE_STARTS).find_map(|(at, _)| split(&text[at..]))?;
+    let mut others = String::new();
+    while let Some((value, after)) = split(rest) {
+        others.extend([",", value]);
         rest = after;
     }
-    if values.len() == 1 { values.pop() } else { Some(Value::Array(values)) }
+    Some(if others.is_empty() { first.into() } else { format!("[{first}{others}]").into() })
 }
 
-fn follow(mut value: Value, pointer: &str) -> Result<Value, String> {
+fn follow<'a>(mut value: Cow<'a, str>, pointer: &str) -> Result<Cow<'a, str>, String> {
     for step in pointer.split('/').skip(1) {
         let step = step.replace("~1", "/").replace("~0", "~");
         // A shortened result shows JSON inside a string as if it were part of the document.
-        value = value.as_str().and_then(|text| json::parse(text).ok()).unwrap_or(value);
-        value = match value {
-            Value::Array(mut items) => match range(&step).filter(|range| *range.start() < items.len()) {
-                Some(range) if step.parse::<usize>().is_ok() => items.swap_remove(*range.start()),
-                Some(range) => {
-                    Value::Array(items.drain(*range.start()..=(*range.end()).min(items.len() - 1)).collect())
-                }
-                None => return Err(format!("no item {step:?} in a list of {}, counted from 0", items.len())),
-            },
-            mut other => other.remove(&step).ok_or_else(|| {
-                let keys: Vec<_> = other.members().iter().take(50).map(|(key, _)| format!("{key:.60}")).collect();
-                format!("no {step:?} there; the keys are [{}]", keys.join(", "))
-            })?,
-        };
+        let inner = string(&value).filter(|text| is_json(text));
+        let parent = inner.as_deref().unwrap_or(&value).trim_start();
+        value = if parent.starts_with('[') { items(parent, &step) } else { member(parent, &step) }?.into();
     }
     Ok(value)
+}
+
+/// The item or the range of items that `step` names.
+fn items(list: &str, step: &str) -> Result<String, String> {
+    let (wanted, mut count, mut found) = (range(step), 0, String::new());
+    _ = json::children(list, |_, item| {
+        if wanted.as_ref().is_some_and(|wanted| wanted.contains(&count)) {
+            found.extend([",", item]);
+        }
+        count += 1;
+    });
+    match found.strip_prefix(',') {
+        Some(item) if step.parse::<usize>().is_ok() => Ok(item.to_owned()),
+        Some(items) => Ok(format!("[{items}]")),
+        None => Err(format!("no item {step:?} in a list of {count}, counted from 0")),
+    }
+}
+
+fn member(object: &str, step: &str) -> Result<String, String> {
+    let (mut keys, mut found) = (Vec::new(), None);
+    _ = json::children(object, |key, value| {
+        found = if key == Some(step) { Some(value) } else { found };
+        keys.extend(key.filter(|_| keys.len() < 50).map(|key| format!("{key:.60}")));
+    });
+    found.map(str::to_owned).ok_or_else(|| format!("no {step:?} there; the keys are [{}]", keys.join(", ")))
+}
+
+fn is_json(text: &str) -> bool {
+    json::children(text, |_, _| {}).is_ok_and(|rest| rest.trim().is_empty())
+}
+
+/// The text of a value that is a string.
+fn string(value: &str) -> Option<String> {
+    let Value::String(text) = json::parse(Some(value).filter(|value| value.starts_with('"'))?).ok()? else {
+        return None;
+    };
+    Some(text)
+}
+
+/// A string's own text, or any other value without whitespace.
+fn shown(value: &str) -> String {
+    string(value).unwrap_or_else(|| match json::parse(value) {
+        Ok(value) => value.to_string(),
+        Err(_) => {
+            let mut minified = String::new();
+            json::minify(value, &mut minified);
+            minified
+        }
+    })
 }
 
 /// `10-40`, `10-` or `10`.
@@ -97,8 +135,8 @@ fn matcher(pattern: &str) -> Result<Regex, String> {
 fn grep(text: &str, pattern: &Regex, pointer: &str, first_line: usize) -> String {
     let mut found = String::new();
     // In minified JSON the matching line would be everything.
-    if let Some(Ok(document)) = (!text.trim().contains('\n')).then(|| json::parse(text)) {
-        grep_values(&document, pattern, &mut pointer.to_owned(), &mut found);
+    if !text.trim().contains('\n') && is_json(text) {
+        grep_values(text.trim(), pattern, &mut pointer.to_owned(), &mut found);
     } else {
         for (line, number) in text.lines().zip(first_line..).filter(|(line, _)| pattern.is_match(line)) {
             let _ = writeln!(found, "{number}:{line}");
@@ -108,18 +146,21 @@ fn grep(text: &str, pattern: &Regex, pointer: &str, first_line: usize) -> String
 }
 
 /// Lists matching values, each after its pointer.
-fn grep_values(value: &Value, pattern: &Regex, pointer: &mut String, found: &mut String) {
-    let items = value.items().iter().enumerate().map(|(index, item)| (index.to_string(), item));
-    let members = value.members().iter().map(|(key, member)| (key.replace('~', "~0").replace('/', "~1"), member));
-    let parent = pointer.len();
-    for (step, child) in items.chain(members) {
-        let _ = write!(pointer, "/{step}");
+fn grep_values(value: &str, pattern: &Regex, pointer: &mut String, found: &mut String) {
+    let (parent, mut count) = (pointer.len(), 0);
+    _ = json::children(value, |key, child| {
+        _ = match key {
+            Some(key) => write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
+            None => write!(pointer, "/{count}"),
+        };
         grep_values(child, pattern, pointer, found);
         pointer.truncate(parent);
-    }
-    if value.items().is_empty() && value.members().is_empty() {
-        let key = pointer.rsplit('/').next().unwrap_or_default();
-        let forms = [format!("\"{key}\":{value}"), pointer.clone(), value.as_str().unwrap_or_default().to_owned()];
+        count += 1;
+    });
+    if count == 0 {
+        let (key, text) = (pointer.rsplit('/').next().unwrap_or_default(), string(value));
+        let value = text.as_deref().map_or_else(|| value.to_owned(), |text| Value::from(text).to_string());
+        let forms = [format!("\"{key}\":{value}"), pointer.clone(), text.unwrap_or_default()];
         if forms.iter().any(|form| pattern.is_match(form)) {
             let _ = writeln!(found, "{pointer}: {value}");
         }
@@ -144,6 +185,14 @@ mod tests {
         assert_eq!(at(DOCUMENT, "/a~1b/2-9").unwrap(), r#"[{"id":3}]"#);
         assert_eq!(at(DOCUMENT, "inner/k").unwrap(), "1");
         assert_eq!(at("Found [some]:\n{\"a\":1}\n{\"a\":2}\n", "/1/a").unwrap(), "2");
+    }
+
+    #[test]
+    fn a_pointer_reaches_into_json_that_is_too_large_for_a_tree() {
+        let pairs = format!("[{}[3, 4]]", "[1,2],".repeat(100_000));
+        assert!(json::parse(&pairs).is_err());
+        assert_eq!(at(&pairs, "/99999-").unwrap(), "[[1,2],[3,4]]");
+        assert_eq!(at(&pairs, "/0-").unwrap(), pairs.replace(' ', ""));
     }
 
     #[test]

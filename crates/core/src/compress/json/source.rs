@@ -3,7 +3,7 @@
 use super::tree::{Id, Node, Tree};
 use super::{prose, python, read};
 use crate::compress::{Format, Level, Options};
-use crate::json::ParseError;
+use crate::json::{self, ParseError};
 
 /// Data that stands in prose is usually a reply's payload; below this size it is more likely an example to copy.
 const SMALLEST_PART: usize = 200;
@@ -45,44 +45,10 @@ impl Source<'_> {
                 return None;
             }
             out.push_str(part.prose);
-            minify(part.written, &mut out);
+            json::minify(part.written, &mut out);
         }
         Some(out + self.ending)
     }
-}
-
-/// Copies valid JSON without whitespace, each top-level value on a line.
-fn minify(json: &str, out: &mut String) {
-    let bytes = json.as_bytes();
-    let (mut copied, mut at, mut depth) = (0, 0, 0);
-    while let Some(&byte) = bytes.get(at) {
-        at += 1;
-        match byte {
-            b'"' => {
-                while let Some(found) = memchr::memchr2(b'"', b'\\', &bytes[at..]) {
-                    at += found + 1;
-                    if bytes[at - 1] == b'"' {
-                        break;
-                    }
-                    at += 1;
-                }
-            }
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth == 1 && at < bytes.len() => {
-                out.push_str(&json[copied..at]);
-                out.push('\n');
-                (copied, depth) = (at, 0);
-            }
-            b']' | b'}' => depth -= 1,
-            b' ' | b'\t' | b'\r' | b'\n' => {
-                out.push_str(&json[copied..at - 1]);
-                at += bytes[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
-                copied = at;
-            }
-            _ => {}
-        }
-    }
-    out.push_str(&json[copied..]);
 }
 
 pub fn find<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<Source<'a>> {
