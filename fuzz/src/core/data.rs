@@ -41,6 +41,8 @@ pub fn shorten(text: &str, choice: u8) {
     } else if short.notes.is_empty() {
         assert!(same_data(&read, &value), "a silent change\n{}\n{read}\n{value}", short.text);
     }
+    let drops_blanks = short.notes.iter().any(|note| note.contains("null") || note.contains("empty"));
+    assert!(options.explicit || !drops_blanks, "{:?}", short.notes);
 }
 
 /// Key order does not count, also within a string that holds JSON.

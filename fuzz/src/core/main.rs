@@ -43,7 +43,7 @@ static CHOSEN: LazyLock<Vec<Check>> = LazyLock::new(|| {
     checks
 });
 
-fuzz_target!(init: shadowshield_core::tokens::warm_up(), |input: &[u8]| {
+fuzz_target!(|input: &[u8]| {
     if let Some((&choice, text)) = input.split_last() {
         let text = String::from_utf8_lossy(text);
         CHOSEN.iter().for_each(|check| check(&text, choice));

@@ -6,9 +6,6 @@ mod split;
 
 pub use exact::count;
 
-/// Does nothing: counting has nothing to load.
-pub fn warm_up() {}
-
 /// A count without the vocabulary, from the runs that the tokenizer splits text into. It errs high outside ASCII.
 pub fn estimate(text: &str) -> usize {
     runs(text).sum()

@@ -1,7 +1,7 @@
 //! What each level leaves out, and what it never touches.
 
 use serde_json::{Value, json};
-use shadowshield_core::compress::{Format, Level, Options, compress};
+use shadowshield_core::compress::{Format, Level, Options, Source, compress};
 use shadowshield_core::{Handle, marker};
 
 use crate::samples::{issue, issues, node, prose};
@@ -118,6 +118,7 @@ fn descriptions_lose_their_middle_from_five_records_on() {
     assert_eq!(body, full[..kept].to_owned() + &marker::cut(full.len() - kept - end.len(), options.handle) + end);
     assert_eq!(rewrite.notes[1], "1 long text cut");
     assert_eq!(read_back(&shorten(&issues(4), &options))[1]["body"], full);
+    assert_eq!(read_back(&shorten(&issues(5), &Options { source: Source::Search, ..options }))[1]["body"], full);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::plumbing::{self, Record, Standing};
 use super::shape::{self, Envelope};
 use super::tree::{Id, Member, Node, Tree, make_room};
 use super::{prose, read, select};
-use crate::compress::{Format, Level, Options};
+use crate::compress::{Format, Level, Options, Source};
 
 /// Shorter JSON in a string costs less than the label that would announce it.
 const SMALLEST_EMBEDDED: usize = 60;
@@ -158,7 +158,9 @@ impl<'a> Pruner<'a> {
     }
 
     fn cut_limit(&self, records: usize) -> Option<u32> {
-        let chars = u32::try_from(self.options.cut_chars).ok()?;
+        // What was searched for may be in any part of a text.
+        let chars =
+            u32::try_from(self.options.cut_chars).ok().filter(|_| !matches!(self.options.source, Source::Search))?;
         if self.is_aggressive() {
             return Some(chars / 4);
         }

@@ -167,7 +167,8 @@ fn tidy_children(parent: &mut Node, page: &Page) {
         match child.role {
             // Line boxes repeat their parent's text, piece by piece.
             "InlineTextBox" => continue,
-            "ListMarker" if matches!(child.name.trim(), "" | "•" | "◦" | "▪" | "■" | "‣" | "·" | "-" | "–") => {
+            "ListMarker" if matches!(child.name.trim(), "" | "•" | "◦" | "▪" | "■" | "‣" | "·" | "-" | "–") =>
+            {
                 continue;
             }
             "ListMarker" => child = Node::text(child.name),
