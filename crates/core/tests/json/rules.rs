@@ -133,6 +133,8 @@ fn errors_code_files_comments_and_query_cells_are_never_cut() {
         (issues_with(&json!({"path": "NOTES", "parts": [{"content": long}]})), "/0/parts/0/content"),
         (issues_with(&json!({"files": {"notes.md": {"content": long}}})), "/0/files/notes.md/content"),
         (issues_with(&json!({"replies": [{"html": long}]})), "/0/replies/0/html"),
+        (issues_with(&json!({"body": format!("Dear {{{{ name }}}},\n{long}")})), "/0/body"),
+        (issues_with(&json!({"body": format!("<html>{long}</html>")})), "/0/body"),
         (issues_with(&json!({"body": long, "state": "stalled"})), "/0/body"),
         (issues_with(&json!({"body": long, "last_error": {"code": 7}})), "/0/body"),
         (issues_with(&json!({"body": format!("{long}\nCaused by: no disk\n{long}")})), "/0/body"),

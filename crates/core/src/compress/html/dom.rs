@@ -202,7 +202,7 @@ impl<'a> Node<'a> {
                 }
                 "a" | "br" | "input" | "select" | "textarea" | "progress" | "meter" | "math" | "iframe" | "frame"
                 | "embed" | "object" | "video" | "audio" | "source" | "area" | "base" | "meta" => true,
-                _ => self.first_of(&["aria-label", "title", "aria-checked"]).is_some(),
+                _ => self.first_of(&["aria-label", "title", "datetime", "aria-checked", "aria-valuenow"]).is_some(),
             }
     }
 

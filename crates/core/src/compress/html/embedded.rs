@@ -2,7 +2,7 @@
 
 use super::dom::{self, Node};
 use super::math;
-use super::render::{Renderer, encode};
+use super::render::{Renderer, encode, has_lines};
 
 impl<'a> Renderer<'a> {
     /// Any other element is just its content.
@@ -13,6 +13,10 @@ impl<'a> Renderer<'a> {
             "math" => self.writer.text(&format!("${}$", math::tex(node)?)),
             "input" => self.input(node),
             "select" => self.select(node),
+            "textarea" if has_lines(node) && !self.writer.is_flat() => {
+                self.control("textarea", node, "");
+                self.code_block(node)?;
+            }
             "textarea" => self.control("textarea", node, &node.words()),
             "progress" | "meter" => {
                 let value = node.attribute("value").unwrap_or_default();

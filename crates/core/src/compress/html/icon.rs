@@ -39,6 +39,8 @@ pub enum Setting<'s> {
     Text,
     /// In a link or button, where a drawing without a name is an ornament.
     Control,
+    /// It holds a dot or a star, whose colour is what it says.
+    Lamp,
     /// It is a table's cell, whose being empty would be a statement. These classes are also on cells with content.
     Cell(&'s dyn Fn(&str) -> bool),
 }
@@ -52,7 +54,7 @@ pub struct Icons {
 }
 
 impl Icons {
-    /// The mark for `node`, which has no content, or `None` if nothing suggests that it is drawn.
+    /// The mark for `node`, which has no words, or `None` if nothing suggests that it is drawn.
     pub fn mark(&mut self, node: Node, setting: Setting) -> Option<String> {
         let parts = || std::iter::once(node).chain(node.descendants()).take(MOST_PARTS);
         let (mut words, mut drawing, mut is_icon, mut is_drawn) = (Vec::new(), DefaultHasher::new(), false, false);
@@ -66,13 +68,15 @@ impl Icons {
             let name = own_name(part);
             is_icon |= name.is_some() || part.tag() == "i";
             is_drawn |= matches!(part.tag(), "svg" | "img");
-            words.extend(name.into_iter().chain(colours(part)));
+            words.extend(name.into_iter().chain(colours(part)).chain(readings(part)));
             part.first_of(&["d", "points", "x1", "src"]).hash(&mut drawing);
         }
         let may_be_drawn = match setting {
-            Setting::Cell(_) => true,
+            Setting::Cell(_) | Setting::Lamp => true,
+            _ if is_icon || is_drawn => true,
+            _ if node.tag() == "div" => colours(node).chain(readings(node)).next().is_some() || is_beside_words(node),
             // A space in a span is how highlighters write a space.
-            _ => is_icon || is_drawn || node.tag() != "div" && !parts().any(|part| part.text().is_some()),
+            _ => !parts().any(|part| part.text().is_some()),
         };
         if !may_be_drawn || words.is_empty() && (!is_drawn || matches!(setting, Setting::Control)) {
             return None;
@@ -107,6 +111,31 @@ impl Icons {
 /// Whether an element with this tag could be an icon as a whole.
 pub fn may_be_icon(tag: &str) -> bool {
     matches!(tag, "i" | "span" | "svg" | "em" | "b") || tag.contains('-')
+}
+
+/// Whether all that it holds is dots, squares or stars, which look the same whatever they stand for.
+pub fn is_lamp(node: Node) -> bool {
+    let text = node.last_child().and_then(Node::text).unwrap_or_default().trim();
+    !text.is_empty() && text.chars().all(|c| "●⬤◉■◼◆★".contains(c)) && node.children().nth(1).is_none()
+}
+
+/// Whether a block stands where a status dot would, and not among the blocks that lay out a page.
+fn is_beside_words(node: Node) -> bool {
+    let is_words = |node: Node| node.has_content() && matches!(node.tag(), "" | "span" | "b" | "strong" | "label");
+    node.parent().is_some_and(|parent| {
+        matches!(parent.tag(), "li" | "td" | "th" | "dd") || parent.children().take(MOST_PARTS).any(is_words)
+    })
+}
+
+/// The values that its styles may draw, as `data-rating="4"` or `--rating: 4`.
+fn readings(node: Node<'_>) -> impl Iterator<Item = &str> {
+    const LONGEST_READING: usize = 16;
+    let is_reading =
+        |name: &str| ["value", "rating", "score", "state", "status", "level"].iter().any(|end| name.ends_with(end));
+    let attributes = node.attributes().filter(move |(name, _)| name.starts_with("data-") && is_reading(name));
+    let variables =
+        style::declarations(node.attribute("style").unwrap_or_default()).filter(|(name, _)| name.starts_with("--"));
+    attributes.chain(variables).map(|(_, value)| value).filter(|value| (1..=LONGEST_READING).contains(&value.len()))
 }
 
 fn own_name(node: Node<'_>) -> Option<&str> {

@@ -119,16 +119,21 @@ impl<'a> Renderer<'a> {
         let hidden = style::is_hidden(node).then(|| self.writer.open("(hidden: "));
         let struck = (!self.in_struck && self.styles.is_struck(node)).then(|| self.writer.open("~~"));
         self.in_struck |= struck.is_some();
-        if let Some(checked @ ("true" | "false")) = node.attribute("aria-checked").filter(|_| node.tag() != "input") {
-            self.writer.text(if checked == "true" { " [x] " } else { " [ ] " });
+        let has_aria = node.attributes().any(|(name, _)| name.starts_with("aria-"));
+        let signs = self.styles.signs_around(node).map(|(before, after)| (self.writer.open(&before), after));
+        if has_aria && node.tag() != "input" {
+            self.aria_value(node);
         }
         write(self, node)?;
+        if let Some((opened, after)) = signs {
+            self.writer.close(opened, &after);
+        }
         if let Some(opened) = struck {
             self.writer.close(opened, "~~");
             self.in_struck = false;
         }
-        if self.writer.written() > start && is_chosen(node) {
-            self.writer.attach(" (selected)");
+        if has_aria && self.writer.written() > start {
+            self.writer.attach(aria_state(node));
         }
         if let Some(opened) = hidden {
             self.writer.close(opened, ")");
@@ -137,10 +142,25 @@ impl<'a> Renderer<'a> {
         Some(())
     }
 
+    /// The value of a scripted checkbox, slider or bar.
+    fn aria_value(&mut self, node: Node) {
+        match node.attribute("aria-checked") {
+            Some("true") => self.writer.text(" [x] "),
+            Some("false") => self.writer.text(" [ ] "),
+            Some("mixed") => self.writer.text(" [-] "),
+            _ => {}
+        }
+        if let Some(value) = node.first_of(&["aria-valuetext", "aria-valuenow"]) {
+            let max = node.first_of(&["aria-valuemax"]).filter(|_| !node.has("aria-valuetext"));
+            self.writer.text(&format!(" [{value}{}] ", max.map(|max| format!(" of {max}")).unwrap_or_default()));
+        }
+    }
+
     fn element(&mut self, node: Node<'a>) -> Option<()> {
         match node.tag() {
             tag if !node.has_content() && icon::may_be_icon(tag) => self.icon(node),
             "div" if !node.has_content() && !node.children().any(Node::is_element) => self.icon(node),
+            "div" | "code" if style::keeps_spaces(node) && has_lines(node) => self.code_block(node)?,
             "meta" if node.attribute("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh")) => {
                 self.paragraph(&format!("Refresh: {}", node.attribute("content").unwrap_or_default()));
             }
@@ -188,7 +208,13 @@ impl<'a> Renderer<'a> {
     /// The children, or else the label that stands for them, as an icon's does.
     pub fn content(&mut self, node: Node<'a>) -> Option<()> {
         const FEW_SIGNS: usize = 48;
-        let Some(label) = node.first_of(&["aria-label", "title"]) else { return self.children(node) };
+        let Some(label) = node.first_of(&["aria-label", "title", "datetime"]) else {
+            self.children(node)?;
+            if icon::is_lamp(node) && !self.in_code {
+                self.icons.mark(node, Setting::Lamp).inspect(|mark| self.writer.attach(mark));
+            }
+            return Some(());
+        };
         let (start, outer) = (self.writer.written(), self.in_label);
         self.in_label |= !node.children().any(Node::has_content);
         self.children(node)?;
@@ -206,19 +232,17 @@ impl<'a> Renderer<'a> {
 
     /// An element with no content.
     pub fn icon(&mut self, node: Node<'a>) {
-        let breaks = usize::from(node.tag() == "div");
         let setting = if self.in_control { Setting::Control } else { Setting::Text };
-        self.writer.gap(breaks);
-        if !self.in_label
-            && !self.in_code
-            && let Some(mark) = self.icons.mark(node, setting)
-        {
-            self.writer.text(&mark);
+        let mark = if self.in_label || self.in_code { None } else { self.icons.mark(node, setting) };
+        match (mark, node.tag()) {
+            (Some(mark), "div") => self.writer.text(&format!(" {mark} ")),
+            (Some(mark), _) => self.writer.text(&mark),
+            (None, "div") => self.writer.gap(1),
+            (None, _) => {}
         }
         if node.tag() != "svg" && node.descendants().any(|inner| inner.text().is_some()) {
             self.writer.space();
         }
-        self.writer.gap(breaks);
     }
 
     pub fn block(&mut self, node: Node<'a>, breaks: usize) -> Option<()> {
@@ -356,8 +380,19 @@ pub fn encode(url: &str) -> String {
     if balanced { url } else { url.replace('(', "%28").replace(')', "%29") }
 }
 
-fn is_chosen(node: Node) -> bool {
-    node.first_of(&["aria-selected", "aria-pressed"]) == Some("true")
+fn aria_state(node: Node) -> &'static str {
+    if node.first_of(&["aria-selected", "aria-pressed", "aria-current"]).is_some_and(|state| state != "false") {
+        " (selected)"
+    } else if node.attribute("aria-disabled") == Some("true") && !node.has("disabled") {
+        " (disabled)"
+    } else {
+        ""
+    }
+}
+
+/// Whether its own text goes over several lines.
+pub fn has_lines(node: Node) -> bool {
+    node.children().filter_map(Node::text).any(|text| text.contains('\n'))
 }
 
 /// A list item's number as the list's `type` has it, since the text may refer to "(b)" or "iv".

@@ -1,7 +1,8 @@
-//! What a page's own styles say that changes its meaning: what is hidden or struck out, and what stands apart.
+//! What a page's own styles say that changes its meaning: what is hidden, struck out or given a sign, and what stands
+//! apart.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use html5ever::local_name;
 use memchr::memmem;
@@ -9,6 +10,7 @@ use memchr::memmem;
 use super::dom::{Dom, Node};
 
 const MOST_STRIKING_SELECTORS: usize = 32;
+const MOST_SIGNS_PER_CLASS: usize = 8;
 const MOST_CLASSES: usize = 20_000;
 
 pub struct Styles<'a> {
@@ -16,7 +18,16 @@ pub struct Styles<'a> {
     /// The page links to sheets, which could say anything.
     has_unseen_sheets: bool,
     striking: Vec<&'a str>,
+    /// By the last class of their selectors.
+    signs: HashMap<&'a str, Vec<Sign<'a>>>,
     spacing: OnceCell<Spacing<'a>>,
+}
+
+/// What a `::before` or `::after` rule writes, such as the tick of `li.included`.
+struct Sign<'a> {
+    selector: &'a str,
+    is_after: bool,
+    text: String,
 }
 
 #[derive(Default)]
@@ -35,12 +46,31 @@ impl<'a> Styles<'a> {
             dom.elements(local_name!("link")).any(|link| link.attribute("rel") == Some("stylesheet"));
         let may_strike = sheets.iter().filter(|sheet| memmem::find(sheet.as_bytes(), b"line-through").is_some());
         let striking = (may_strike.flat_map(|sheet| rules(sheet)))
-            .filter(|(selector, style)| {
-                strikes(style) && selector.len() < 100 && !selector.contains([':', '[', '+', '~'])
-            })
+            .filter(|(selector, style)| strikes(style) && is_simple(selector))
             .map(|(selector, _)| selector)
             .take(MOST_STRIKING_SELECTORS);
-        Self { striking: striking.collect(), sheets, has_unseen_sheets, spacing: OnceCell::new() }
+        let mut signs = HashMap::<_, Vec<_>>::new();
+        let may_write = sheets.iter().filter(|sheet| memmem::find(sheet.as_bytes(), b"content").is_some());
+        for (class, sign) in may_write.flat_map(|sheet| rules(sheet)).filter_map(Sign::of).take(MOST_CLASSES) {
+            let known = signs.entry(class).or_default();
+            known.extend((known.len() < MOST_SIGNS_PER_CLASS).then_some(sign));
+        }
+        Self { striking: striking.collect(), signs, sheets, has_unseen_sheets, spacing: OnceCell::new() }
+    }
+
+    /// What the styles write before and after the element's content, if anything.
+    pub fn signs_around(&self, node: Node) -> Option<(String, String)> {
+        if self.signs.is_empty() {
+            return None;
+        }
+        let [before, after] = [false, true].map(|is_after| {
+            let signs = node.classes().filter_map(|class| self.signs.get(class)).flatten();
+            let matching = signs.filter(|sign| sign.is_after == is_after && selects(sign.selector, node));
+            matching.max_by_key(|sign| sign.selector.matches('.').count()).map(|sign| &sign.text)
+        });
+        before.or(after)?;
+        let (before, after) = (before.map(|text| format!("{text} ")), after.map(|text| format!(" {text}")));
+        Some((before.unwrap_or_default(), after.unwrap_or_default()))
     }
 
     pub fn is_struck(&self, node: Node) -> bool {
@@ -64,6 +94,27 @@ impl<'a> Styles<'a> {
         left_edge.chain(right_edge).filter(|node| node.is_element()).any(|node| spacing.is_box(node))
             || spacing.is_container(parent)
             || self.has_unseen_sheets && !in_running_text && (is_styled(parent) || is_styled(left) && is_styled(right))
+    }
+}
+
+impl<'a> Sign<'a> {
+    /// The sign that a rule gives a class. Punctuation is layout, and an icon font's glyphs go by their class.
+    fn of((selector, style): (&'a str, &str)) -> Option<(&'a str, Self)> {
+        const LONGEST_SIGN: usize = 24;
+        let (selector, side) = selector.rsplit_once(':').filter(|(_, side)| matches!(*side, "before" | "after"))?;
+        let selector = Some(selector.trim_end_matches(':')).filter(|selector| is_simple(selector))?;
+        let (_, class) = selector.rsplit([' ', '>']).next()?.rsplit_once('.')?;
+        let (_, value) = declarations(style).find(|(property, _)| *property == "content")?;
+        let written = value.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?.trim();
+        let text = match written.strip_prefix('\\') {
+            Some(digits) => char::from_u32(u32::from_str_radix(digits, 16).ok()?)?.to_string(),
+            None => written.to_owned(),
+        };
+        let says_something =
+            |c: char| c.is_alphabetic() || matches!(c, '×' | '\u{2190}'..='\u{2bff}' | '\u{1f300}'..='\u{1faff}');
+        let is_plain = text.len() <= LONGEST_SIGN && !text.contains(|c: char| c.is_control() || "\"'\\|[".contains(c));
+        (is_plain && text.contains(says_something))
+            .then_some((class, Self { selector, is_after: side == "after", text }))
     }
 }
 
@@ -115,7 +166,18 @@ impl<'a> Spacing<'a> {
 
 pub fn is_hidden(node: Node) -> bool {
     let hides = |style| value_in(style, "display", &["none"]) || value_in(style, "visibility", &["hidden"]);
-    node.has("hidden") || node.attribute("style").is_some_and(hides) || node.tag() == "dialog" && !node.has("open")
+    // A class such as `md:block` or `d-lg-flex` shows the element again on wider screens.
+    let may_show = |class: &str| class.contains(':') || class.starts_with("d-") && class != "d-none";
+    node.has("hidden")
+        || node.attribute("style").is_some_and(hides)
+        || node.classes().any(|class| matches!(class, "hidden" | "d-none" | "is-hidden"))
+            && !node.classes().any(may_show)
+        || node.tag() == "dialog" && !node.has("open")
+}
+
+/// Whether its inline style keeps line breaks and indentation, as `<pre>` does.
+pub fn keeps_spaces(node: Node) -> bool {
+    node.attribute("style").is_some_and(|style| value_in(style, "white-space", &["pre", "pre-wrap", "break-spaces"]))
 }
 
 /// The properties and values of an inline style or of a rule's body.
@@ -155,6 +217,11 @@ fn rules(sheet: &str) -> impl Iterator<Item = (&str, &str)> {
         let selectors = before.rsplit(['{', '/', ';']).next().unwrap_or(before);
         selectors.split(',').take(32).map(move |selector| (selector.trim(), style))
     })
+}
+
+/// Whether [`selects`] can judge it.
+fn is_simple(selector: &str) -> bool {
+    selector.len() < 100 && !selector.contains([':', '[', '+', '~'])
 }
 
 /// Matches tags, classes and ids, with `>` read as any depth.

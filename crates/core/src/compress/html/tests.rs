@@ -100,6 +100,27 @@ fn icons_keep_what_they_say() {
 }
 
 #[test]
+fn states_that_only_styles_or_attributes_show_stay() {
+    let signs = r#"<style>.plan .no::before{content:"\2717"} .yes:before{content:'✓'} .new:after{content:"beta"}
+        .row:after{content:" "} .fa:before{content:"\f00c"}</style>"#;
+    assert_converts(&[
+        (&format!("{signs}<ul class=plan><li class='yes new'>API<li class=no>SSO</ul>"), "- ✓ API beta\n- ✗ SSO"),
+        (&format!("{signs}<p class='row fa no'>SSO"), "SSO"),
+        ("<span style='color:red'>●</span> db <span class=up>●</span> web", "●[class red] db ●[class up] web"),
+        ("<div><div class='dot down'></div><span>db</span></div><div class=overlay></div>", "[class dot down] db"),
+        ("<div class=track><div class=bar style='width:70%'></div></div>", "[class bar 70%]"),
+        (
+            "<span class=stars data-rating=4></span> <i class=stars style='--lit:2'></i>",
+            "[class stars 4] [icon stars 2]",
+        ),
+        ("<div role=progressbar aria-valuenow=7 aria-valuemax=9></div>", "[7 of 9]"),
+        ("<p class=d-none>Sold out<p class='hidden md:block'>In stock", "(hidden: Sold out)\n\nIn stock"),
+        ("<a aria-current=step>Pay</a> <a aria-disabled=true>Ship</a>", "Pay (selected) Ship (disabled)"),
+        ("Due <time datetime=2031-04-05></time>", "Due 2031-04-05"),
+    ]);
+}
+
+#[test]
 fn formulas_keep_their_structure() {
     assert_converts(&[
         (
@@ -127,6 +148,10 @@ fn one_odd_cell_in_a_routine_table_differs_from_the_others() {
         "<td><span style='background: red'></span>",
         "<td><img src='data:image/png;base64,AA'>",
         "<td><ion-icon name=close></ion-icon>",
+        "<td><span class=up>●</span>",
+        "<td><span class=down>●</span>",
+        "<td><div class=tick></div>$5",
+        "<td><span class=hidden>$6</span>",
         "<td>$5",
         "<td style='text-decoration:line-through'>$5",
         "<td><span hidden>$5</span>",
@@ -162,6 +187,8 @@ fn code_is_exact() {
         ("<pre><div>a</div><div>  <b>b</b><i>c</i></div>d<br>e</pre>", "```\na\n  bc\nd\ne\n```"),
         ("<ul><li><pre>a\n b</pre></ul>", "- ```\n  a\n   b\n  ```"),
         ("<pre><a href=x.tgz>x.t..</a> 9K</pre>", "```\nx.t.. 9K\n```\n\nLinks: [x.t..](x.tgz)"),
+        ("<div style='white-space: pre'>if a:\n  b</div>", "```\nif a:\n  b\n```"),
+        ("<textarea name=paste>if a:\n  b</textarea>", "[textarea paste]\n\n```\nif a:\n  b\n```"),
         ("<code>a`b</code>", "`` a`b ``"),
     ]);
 }

@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use crate::{Handle, marker};
 
-/// Whether `text` reads as source code, markup, a config file or a patch. Prose that quotes some in fences does not.
+/// Whether `text` reads as source code, markup, a template, a config file or a patch. Prose that quotes some in fences does not.
 pub fn is_code(text: &str) -> bool {
     #[rustfmt::skip]
     const OPENINGS: &[&str] = &[
         "def ", "class ", "import ", "from ", "return ", "fn ", "func ", "let ", "const ", "var ", "#include", "//",
         "SELECT ", "FROM ", "WHERE ", "CREATE ", "export ",
     ];
-    if ["#!", "<?xml", "<!DOCTYPE", "-----BEGIN", "{\"", "[{"].iter().any(|start| text.starts_with(start)) {
+    const STARTS: &[&str] = &["#!", "<?xml", "<!DOCTYPE", "<!doctype", "<html", "-----BEGIN", "{\"", "[{"];
+    if STARTS.iter().any(|start| text.starts_with(start)) {
         return true;
     }
     let (mut lines, mut code_lines, mut fenced) = (0, 0, false);
@@ -19,7 +20,7 @@ pub fn is_code(text: &str) -> bool {
         let words = line.trim();
         if words.starts_with("```") {
             fenced = !fenced;
-        } else if line.starts_with("@@ -") || line.starts_with("diff --git ") {
+        } else if line.starts_with("@@ -") || line.starts_with("diff --git ") || !fenced && has_placeholder(line) {
             return true;
         } else if !fenced && !words.is_empty() {
             let is_indented = line.starts_with(['\t', ' ']) && !words.starts_with(['-', '*', '<']);
@@ -32,6 +33,10 @@ pub fn is_code(text: &str) -> bool {
         }
     }
     code_lines * 5 > lines * 2
+}
+
+fn has_placeholder(line: &str) -> bool {
+    memchr::memchr_iter(b'{', line.as_bytes()).any(|at| line[at + 1..].starts_with(['{', '%']))
 }
 
 /// About `limit` characters of `text`, a mark and its last sentence or two. `None` if it is no prose, if what would go quotes
