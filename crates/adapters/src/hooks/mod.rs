@@ -1,7 +1,10 @@
 //! Clients' hooks. They replace results and refuse to write shortened text; they never change a command or allow one.
 
+mod built_in;
 pub mod claude_code;
+pub mod copilot;
 pub(crate) mod handoff;
+pub mod opencode;
 
 use std::path::Path;
 
@@ -13,7 +16,8 @@ use shadowshield_engine::Engine;
 pub type Adapter = fn(&Hook, &Value) -> Option<Value>;
 
 /// Each client's adapter, by the argument of the `hook` command.
-pub const CLIENTS: &[(&str, Adapter)] = &[("claude-code", claude_code::answer)];
+pub const CLIENTS: &[(&str, Adapter)] =
+    &[("claude-code", claude_code::answer), ("copilot", copilot::answer), ("opencode", opencode::answer)];
 
 /// Gives the commands of the other hooks that see the result of a tool, in a project's folder.
 pub type OtherHooks = fn(folder: &Path, tool: &str) -> Vec<String>;

@@ -4,6 +4,7 @@ mod clients;
 mod dedup;
 mod faults;
 mod model;
+mod other_hooks;
 mod protocol;
 mod replay;
 mod results;

@@ -2,15 +2,14 @@
 
 use std::io::{self, Write};
 use std::panic;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use jiff::Timestamp;
-use shadowshield_adapters::hooks::{CLIENTS, Hook};
+use shadowshield_adapters::hooks::{CLIENTS, Hook, OtherHooks};
 use shadowshield_core::json;
 use shadowshield_engine::{MAX_MESSAGE_BYTES, Profile, expand_command};
-use shadowshield_install::{Machine, rival_hooks};
+use shadowshield_install::{Machine, RivalHook, copilot_rival_hooks, rival_hooks};
 
 use super::with_engine;
 use crate::input;
@@ -32,6 +31,10 @@ pub fn run(Args { client }: Args) -> ExitCode {
 
 fn answer(client: &str) -> anyhow::Result<()> {
     let (_, adapter) = CLIENTS.iter().find(|(name, _)| *name == client).context("that client has no hook")?;
+    let other_hooks: OtherHooks = match client {
+        "copilot" => |folder, tool| commands(|machine| copilot_rival_hooks(machine, folder, Some(tool))),
+        _ => |folder, tool| commands(|machine| rival_hooks(machine, folder, Some(tool))),
+    };
     with_engine(|engine| {
         let input = input::read_text(None, MAX_MESSAGE_BYTES).and_then(|text| Ok(json::parse(&text)?));
         let input = input.inspect_err(|_| engine.lose_track())?;
@@ -43,7 +46,7 @@ fn answer(client: &str) -> anyhow::Result<()> {
     })
 }
 
-fn other_hooks(folder: &Path, tool: &str) -> Vec<String> {
-    let rivals = Machine::current().map(|machine| rival_hooks(&machine, folder, Some(tool))).unwrap_or_default();
+fn commands(rivals_on: impl Fn(&Machine) -> Vec<RivalHook>) -> Vec<String> {
+    let rivals = Machine::current().map(|machine| rivals_on(&machine)).unwrap_or_default();
     rivals.into_iter().map(|rival| rival.command).collect()
 }

@@ -44,11 +44,9 @@ impl Cap {
     pub(super) const CODEX_CALL: Self = Self { chars: 48_000, ..Self::CODEX_SCRIPT };
     pub(super) const GEMINI_CLI: Self =
         Self { excess: Excess::CutAndSaved { head_percent: 20 }, ..Self::chars(40_000) };
-    pub(super) const COPILOT_CLI: Self =
+    pub const COPILOT_CLI: Self =
         Self { excess: Excess::Preview { chars: 500, withheld_past: UNLIMITED }, ..Self::bytes(20_480) };
     pub(super) const OPENCODE: Self = Self { lines: 2000, excess: Excess::FirstLinesAndSaved, ..Self::bytes(51_200) };
-    /// Of a command's output, OpenCode keeps the end.
-    pub const OPENCODE_SHELL: Self = Self { excess: Excess::CutAndSaved { head_percent: 0 }, ..Self::OPENCODE };
 
     /// The start of a longer result is shown.
     pub const fn chars(chars: usize) -> Self {
@@ -63,6 +61,16 @@ impl Cap {
     /// Claude Code's way with its own tools' results of over `chars` characters.
     pub const fn spills_past(chars: usize) -> Self {
         Self { excess: Excess::Preview { chars: 2000, withheld_past: UNLIMITED }, ..Self::chars(chars) }
+    }
+
+    /// OpenCode's way with a command's long output, of which it shows the last `bytes`.
+    pub const fn opencode_tail(bytes: usize) -> Self {
+        Self { excess: Excess::CutAndSaved { head_percent: 0 }, ..Self::bytes(bytes) }
+    }
+
+    /// The cap of a client that was seen to cut a result of this length, since users can lower it.
+    pub fn below(self, length: usize) -> Self {
+        Self { chars: self.chars.min(length.saturating_sub(1)), ..self }
     }
 
     pub(crate) const fn with_tokens(self, tokens: usize) -> Self {

@@ -1,0 +1,99 @@
+//! Calls of a client's own tools, for the clients whose hooks get a result as the one text that the model would read.
+
+use std::path::Path;
+
+use shadowshield_core::json::Value;
+use shadowshield_engine::{Access, Call, Cap, MAX_RESULT_BYTES, Origin, Rewritten, SkipReason, Text, ToolOutput};
+
+use super::Hook;
+
+/// What a tool does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Shell,
+    Search,
+    Read,
+    Other,
+}
+
+/// A call, as a hook's input describes it.
+pub(super) struct ToolUse<'a> {
+    pub client: &'static str,
+    pub folder: &'a str,
+    pub tool: &'a str,
+    pub role: Role,
+    pub arguments: Value,
+    pub in_subagent: bool,
+}
+
+impl ToolUse<'_> {
+    /// Why the call must not be made.
+    pub fn refusal(self, hook: &Hook) -> Option<String> {
+        hook.engine.refusal(&self.into_call(hook)).map(|refusal| refusal.to_string())
+    }
+
+    /// The text to send in place of `output`. `other_hooks` are those that may have yet to redact it.
+    pub fn shorten(self, hook: &Hook, output: Option<Output>, other_hooks: &[String]) -> Option<String> {
+        let output = output.filter(|_| matches!(self.role, Role::Shell | Role::Search));
+        let mut call = self.into_call(hook);
+        let Some(output) = output else {
+            hook.engine.observe(call, hook.now);
+            return None;
+        };
+        call.skip = other_hooks.iter().any(|other| !hook.is_harmless(other)).then_some(SkipReason::OtherHook);
+        call.profile.cap = output.cap;
+        hook.engine.process(call, &output, hook.now).replacement()
+    }
+
+    fn into_call(self, hook: &Hook) -> Call {
+        let Self { client, folder, tool, role, arguments, in_subagent } = self;
+        let origin =
+            Origin { folder: folder.into(), client: client.into(), server: "built-in".into(), tool: tool.into() };
+        let access = if matches!(role, Role::Search | Role::Read) { Access::ReadOnly } else { Access::Writes };
+        let mut call = Call { arguments, access, is_shell: role == Role::Shell, ..Call::new(origin) };
+        // A subagent may have no MCP tools, but one that has run a command can run another.
+        if call.is_shell && in_subagent {
+            call.profile.way_back = hook.expand_command;
+        }
+        call
+    }
+}
+
+/// What a tool printed, and the client's own words after it, which stay.
+pub(super) struct Output<'a> {
+    text: Text,
+    status: &'a str,
+    failed: bool,
+    /// How the client cut `text`.
+    cap: Cap,
+}
+
+impl<'a> Output<'a> {
+    /// An output that the client shows whole.
+    pub fn new(text: &str, status: &'a str, failed: bool) -> Self {
+        Self { text: Text::new([text]), status, failed, cap: Cap::NONE }
+    }
+
+    /// The whole output from the client's file. `cap` says how that was cut, or that the file is not this output's.
+    pub fn saved_at(self, hook: &Hook, path: &str, cap: impl FnOnce(&str) -> Option<Cap>) -> Option<Self> {
+        let whole = hook.engine.host().read(Path::new(path), &|size| size <= MAX_RESULT_BYTES)?;
+        Some(Self { cap: cap(&whole)?, text: Text::new([&*whole]), ..self })
+    }
+}
+
+impl ToolOutput for Output<'_> {
+    type Replacement = String;
+
+    fn text(&self) -> &Text {
+        &self.text
+    }
+
+    fn replace(&self, rewritten: Rewritten) -> Option<(String, String)> {
+        let (_, shown) = self.text.replace(rewritten)?;
+        Some((shown.clone() + self.status, shown))
+    }
+
+    fn is_error(&self) -> bool {
+        self.failed
+    }
+}

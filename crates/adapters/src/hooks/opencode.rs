@@ -1,0 +1,51 @@
+//! OpenCode's hooks, as the plugin that `install` writes passes them on.
+
+use shadowshield_core::json::Value;
+use shadowshield_engine::{Cap, Profile};
+
+use super::Hook;
+use super::built_in::{Output, Role, ToolUse};
+
+/// What OpenCode adds after a command that was stopped.
+const STATUS: &str = "\n\n<shell_metadata>\n";
+
+/// The [`Adapter`](super::Adapter) for OpenCode.
+pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
+    let call = tool_use(input)?;
+    if input.text("event")? == "before" {
+        return Some(Value::object([("deny", call.refusal(hook)?.into())]));
+    }
+    let metadata = input.get("metadata").unwrap_or(&Value::Null);
+    let output = input.text("output").and_then(|shown| output(hook, shown, metadata, call.role));
+    // Plugins run in turn. What an earlier one redacted is gone from the output, but not from the saved file.
+    let plugins = |key| input.get(key).into_iter().flat_map(Value::items).filter_map(Value::as_str).map(String::from);
+    let earlier = plugins("earlierPlugins").filter(|_| metadata.flag("truncated"));
+    let other_hooks: Vec<_> = earlier.chain(plugins("laterPlugins")).collect();
+    Some(Value::object([("output", call.shorten(hook, output, &other_hooks)?.into())]))
+}
+
+fn tool_use(input: &Value) -> Option<ToolUse<'_>> {
+    let tool = input.text("tool")?;
+    let role = match tool {
+        "bash" => Role::Shell,
+        "glob" | "grep" => Role::Search,
+        "read" => Role::Read,
+        _ => Role::Other,
+    };
+    let (folder, arguments) = (input.text("cwd").unwrap_or_default(), input.get("args")?.clone());
+    Some(ToolUse { client: Profile::OPENCODE, folder, tool, role, arguments, in_subagent: input.flag("inSubagent") })
+}
+
+/// `None` for an output that was cut, unless it is a command's and its file can be had.
+fn output<'a>(hook: &Hook, shown: &'a str, metadata: &Value, role: Role) -> Option<Output<'a>> {
+    let exit = metadata.get("exit").filter(|_| role == Role::Shell);
+    let status_at = shown.rfind(STATUS).filter(|_| exit == Some(&Value::Null));
+    let (text, status) = shown.split_at(status_at.unwrap_or(shown.len()));
+    let output = Output::new(text, status, exit.is_some_and(|code| code.to_string() != "0"));
+    if !metadata.flag("truncated") {
+        return Some(output);
+    }
+    let path = metadata.text("outputPath").filter(|_| role == Role::Shell)?;
+    let (_, tail) = text.split_once(&format!("{path}\n\n"))?;
+    output.saved_at(hook, path, |whole| whole.ends_with(tail).then(|| Cap::opencode_tail(tail.len())))
+}
