@@ -160,6 +160,17 @@ fn errors_code_files_comments_and_query_cells_are_never_cut() {
 }
 
 #[test]
+fn one_odd_sentence_among_descriptions_that_are_alike_stays() {
+    for seed in 0..20 {
+        let (mut random, mut value) = (fastrand::Rng::with_seed(seed), issues_with(&json!({"body": prose(80)})));
+        let mut body = prose(80);
+        body.insert_str(random.usize(1000..body.len()), " Nothing was written. ");
+        value[random.usize(..5)]["body"] = body.into();
+        assert!(shorten(&value, &balanced()).text.contains("Nothing was written."), "seed {seed}");
+    }
+}
+
+#[test]
 fn a_json_file_in_a_string_keeps_its_bytes() {
     let file = crate::pretty(&issues(2));
     for value in

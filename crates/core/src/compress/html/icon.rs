@@ -155,7 +155,9 @@ fn colours(node: Node<'_>) -> impl Iterator<Item = &str> {
         "width" => value.ends_with('%') && *value != "100%",
         _ => false,
     };
-    let fill = node.attribute("fill").filter(|fill| node.tag() == "svg" && !matches!(*fill, "none" | "currentColor"));
+    let fill = node
+        .attribute("fill")
+        .filter(|fill| node.tag() == "svg" && *fill != "none" && !fill.eq_ignore_ascii_case("currentColor"));
     style::declarations(node.attribute("style").unwrap_or_default())
         .filter(is_telling)
         .map(|(_, value)| value)

@@ -133,7 +133,8 @@ impl<'a> Pruner<'a> {
             place.in_list = true;
             place.is_wanted |= place.in_query_rows;
             if !place.in_query_rows && !shape::are_query_rows(self.tree, items) {
-                place.cuts_at = self.cut_limit(count);
+                place.cuts_at =
+                    self.cut_limit(count).filter(|&limit| !shape::start_alike(self.tree, items, limit as usize));
             }
             if place.drops_empties {
                 self.name_empty_columns(list);

@@ -1,5 +1,7 @@
 //! Tells lists of records from single objects, and the kinds of list and record apart.
 
+use std::collections::HashMap;
+
 use super::keys::{self, Meaning};
 use super::plumbing;
 use super::tree::{Id, Member, Node, Tree};
@@ -71,6 +73,17 @@ pub fn are_query_rows(tree: &Tree, records: &[Id]) -> bool {
             && cells.iter().zip(columns).all(|(cell, column)| cell[0] == column[0] && tree.is_scalar(cell[1]))
     };
     records.iter().all(is_row) && plumbing::github_link(tree, records[0]).is_none()
+}
+
+/// Whether two of the records have descriptions that differ only after `length` bytes, where a cut would hide it.
+pub fn start_alike(tree: &Tree, records: &[Id], length: usize) -> bool {
+    let with_sections = |&record: &Id| tree.values_that_mean(record, Meaning::SECTION).chain([record]);
+    let descriptions =
+        records.iter().flat_map(with_sections).flat_map(|map| tree.values_that_mean(map, Meaning::DESCRIPTION));
+    let mut first_with = HashMap::new();
+    descriptions
+        .filter_map(|id| Some((tree.text(id)?.as_bytes().get(..length)?, id)))
+        .any(|(start, id)| *first_with.entry(start).or_insert(id) != id)
 }
 
 /// The names of the cells in `rows`, if `envelope` lists as many distinct columns as each row has cells.
