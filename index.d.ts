@@ -71,6 +71,8 @@ export interface StatsRow extends Figures {
   name: string;
   /** In the table of tools, the tool's server. */
   server?: string;
+  /** In the table of projects, the project's folder. */
+  folder?: string;
   /** Marks the row that sums whatever has no row of its own. */
   rest?: true;
 }
@@ -88,6 +90,7 @@ export interface RecentCall {
   after: number;
   saved: number;
   requested: boolean;
+  handle?: string;
 }
 
 export interface Stats extends Figures {
@@ -110,6 +113,81 @@ export interface Stats extends Figures {
   byTool: StatsRow[];
   recent: RecentCall[];
 }
+
+export interface AuditOptions {
+  /** Transcripts, or folders of them. By default those that the clients keep on this machine. */
+  paths?: string[];
+  /** The first local day to count, as `YYYY-MM-DD`. */
+  since?: string;
+  /** Only the conversations that began in this folder or below it. */
+  project?: string;
+  /** Dollars per million tokens, by model. */
+  prices?: Record<string, { input: number; output: number; cacheRead?: number; cacheWrite?: number }>;
+}
+
+/** Some of the bill. */
+export interface Amount {
+  /** In the models' own tokens, each counted every time that it is sent. */
+  tokens: number;
+  /** `null` where no model has a price. */
+  dollars: number | null;
+  /** Of the whole bill, from 0 to 1. */
+  share: number;
+}
+
+export interface Spending {
+  requests: number;
+  usage: { input: number; cacheRead: number; cacheWrite: number; output: number };
+  bill: Amount;
+  parts: Record<'startingContext' | 'toolResults' | 'output' | 'prompts' | 'unattributed', Amount>;
+  /** What ShadowShield would have taken off the bill. */
+  forecast: Amount;
+}
+
+export interface ToolSpending {
+  name: string;
+  server?: string;
+  calls: number;
+  resultTokens: number;
+  wouldSave: number;
+  bill: Amount;
+  forecast: Amount;
+}
+
+export interface Audit
+  extends
+    Spending,
+    Record<'byProject' | 'byClient' | 'byModel' | 'byWeek', (Spending & { name: string })[]>,
+    Record<'byTool' | 'byServer', ToolSpending[]> {
+  version: number;
+  /** When it was made, in milliseconds since the Unix epoch. */
+  time: number;
+  /** The paths and the project that were asked for. */
+  scope: string[];
+  from: string | null;
+  to: string | null;
+  conversations: number;
+  /** Conversations whose transcripts lack the input of some requests. */
+  withoutInput: number;
+  /** The o200k_base tokens of all tool results, each counted once. */
+  resultTokens: number;
+  /** How many of them ShadowShield would have left out: a forecast. */
+  wouldSave: number;
+  /** Work that was done with ShadowShield on. */
+  shielded: Record<'saved' | 'retrievals' | 'repeats', { calls: number; resultTokens: number; bill: Amount }> & {
+    net: Amount;
+    notInLedger: number;
+  };
+  advice: { kind: string; finding: string; step: string; saves: Amount | null }[];
+  shareOf: 'dollars' | 'tokens';
+  pricesDate: string;
+  unpricedModels: string[];
+  skipped: { tornLines: number; unknownRecords: number; files: number };
+  configError: string | null;
+}
+
+/** Where the tokens in AI clients' transcripts went, as `audit --json` prints it. It writes nothing. */
+export declare function audit(options?: AuditOptions): Promise<Audit>;
 
 /** Shortens JSON, a log, a page or a listing of up to 64 MB, and stores the original. Other text comes back as it is. */
 export declare function compress(text: string, options?: CompressOptions): Compressed;

@@ -77,4 +77,4 @@ function grow({ name, text }, bytes) {
   return isJson ? `[${copies.join(',')}]` : copies.join('');
 }
 
-module.exports = { grow, largestOfEachKind, readCorpus, readOctokit };
+module.exports = { filesUnder, grow, largestOfEachKind, readCorpus, readOctokit };

@@ -63,4 +63,24 @@ const scalingTable = (rows) =>
     ]),
   );
 
-module.exports = { corpusTables, scalingTable };
+/** @type {(figures: Awaited<ReturnType<typeof import('./audit.js').measureConversations>>) => string} */
+function conversationsTable({ conversations, tools, total, billShare }) {
+  const rows = [...tools, total].map(({ name, calls, resultTokens, wouldSave }) => [
+    name,
+    figure(calls),
+    figure(resultTokens),
+    figure(resultTokens - wouldSave),
+    figure((100 * wouldSave) / resultTokens, '%', 1),
+  ]);
+  const summary = `Conversations: ${figure(conversations)}. Share of their bill saved: ${figure(billShare && 100 * billShare, '%', 1)}`;
+  return `${table(['Tool', 'Results', 'Tokens', 'Sent', 'Saved'], rows)}\n\n${summary}`;
+}
+
+/** @type {(figures: Awaited<ReturnType<typeof import('./audit.js').measureAuditSpeed>>) => string} */
+const auditSpeedTable = ({ mb, conversations, resultTokens, seconds, peakMb }) =>
+  table(
+    ['Transcripts', 'Conversations', 'Result tokens', 'Time', 'Peak memory'],
+    [[figure(mb, ' MB'), figure(conversations), figure(resultTokens), figure(seconds, ' s', 1), figure(peakMb, ' MB')]],
+  );
+
+module.exports = { auditSpeedTable, conversationsTable, corpusTables, scalingTable };

@@ -107,4 +107,4 @@ async function runSession(texts, proxy) {
   }
 }
 
-module.exports = { runSession };
+module.exports = { megabytesHeld, runSession };

@@ -7,6 +7,7 @@ exports.fingerprint = native.fingerprint;
 exports.compress = native.compress;
 exports.expand = native.expand;
 exports.stats = native.stats;
+exports.audit = native.audit;
 exports.optimize = native.optimize;
 exports.verify = native.verify;
 exports.similarity = native.similarity;

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import corpus from '../bench/corpus.js';
 import { tokens } from './support/mcp.mjs';
 import { ROOT, sandbox } from './support/sandbox.mjs';
+import { auditOf, claudeCode } from './support/transcripts.mjs';
 
 const bench = (box, ...args) => box.run(args, { program: [process.execPath, join(ROOT, 'bench/run.js')] });
 const orders = Array.from({ length: 40 }, (_, n) => ({ id: 1000 + n, status: 'paid', coupon: null, total: n * 7 }));
@@ -55,4 +56,33 @@ test('a result grown for --scaling is one JSON list of the size asked for, with 
   assert.ok(Math.abs(grown.length - 1e6) < ORDERS.length);
   const records = JSON.parse(grown).map((record) => JSON.stringify(record));
   assert.equal(new Set(records).size, records.length);
+});
+
+test('the bench gives the saving on whole conversations, at the level asked for', async (t) => {
+  const box = sandbox(t);
+  const note = 'Too short to shorten.';
+  box.write('mine/a.jsonl', claudeCode().call('mcp__shop__list', {}, ORDERS).call('Bash', {}, note).done());
+  const { wouldSave } = await auditOf(box, 'mine');
+  const { stdout } = await bench(box, '--transcripts', 'mine');
+  const all = tokens(ORDERS) + tokens(note);
+  assert.ok(wouldSave > 0);
+  assert.match(
+    stdout.replaceAll(',', ''),
+    new RegExp(`all +\\| +2 \\| +${all} \\| +${all - wouldSave} \\|[^]*bill saved: \\d`),
+  );
+  assert.equal(
+    JSON.parse((await bench(box, '--transcripts', 'mine', '--level', 'off', '--json')).stdout).total.wouldSave,
+    0,
+  );
+});
+
+test("the audit's speed is measured on transcripts that repeat no request", async (t) => {
+  const box = sandbox(t);
+  const text = claudeCode().call('mcp__shop__list', {}, ORDERS).done();
+  box.write('mine/a.jsonl', text);
+  const speed = async (...args) => JSON.parse((await bench(box, '--audit', '0.05', '--json', ...args)).stdout);
+  const copied = await speed('--transcripts', 'mine');
+  assert.equal(copied.resultTokens, Math.ceil(50_000 / text.length) * tokens(ORDERS));
+  const made = await speed();
+  assert.ok(made.mb >= 0.05 && made.resultTokens > 1000 && made.seconds > 0, JSON.stringify(made));
 });

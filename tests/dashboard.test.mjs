@@ -7,6 +7,7 @@ import { atEachWidth, figures, inBrowser, open, openWith, refreshed, tableOf } f
 import { MIXED_EVENTS, record, statsOf } from './support/ledger.mjs';
 import { connect, handleIn, proxied, realServer, textOf, tokens } from './support/mcp.mjs';
 import { ROOT, sandbox } from './support/sandbox.mjs';
+import { auditOf, claudeCode, passingTests } from './support/transcripts.mjs';
 
 test('dashboard.html is what its sources assemble to', () => {
   const page = readFileSync(join(ROOT, 'dashboard.html'), 'utf8').replaceAll('\r\n', '\n');
@@ -20,6 +21,8 @@ test('after real calls, the page and stats show what the client counted itself',
   const notes = box.write('notes.md', readFileSync(join(ROOT, 'LICENSE')));
   const server = realServer('filesystem', box.work);
   const [direct, shielded] = await Promise.all([connect(box, server), connect(box, proxied(server))]);
+  // The list says which tools only read. What the two lists cost is part of the figures.
+  const [before, after] = await Promise.all([direct, shielded].map(async (client) => (await client.listTools()).tools));
   const counted = { before: 0, after: 0 };
   async function call(tool, input) {
     const text = textOf(await shielded.call(tool, input));
@@ -42,8 +45,14 @@ test('after real calls, the page and stats show what the client counted itself',
   assert.deepEqual(shown, [stats.saved, stats.before, stats.after, stats.calls, dedup, compression, optimization]);
   assert.deepEqual([stats.calls, stats.retrievals], [6, 1]);
   assert.ok(compression > 0 && dedup < 0, 'a reference that was redeemed is a loss');
+  const definitions = stats.byTool.find(({ name }) => name === '(tool definitions)');
+  const sizeOf = (tools) =>
+    tokens(JSON.stringify(tools.map((tool) => [tool.name, tool.description, tool.inputSchema])));
+  const slimmed = sizeOf(before) - sizeOf(after);
+  assert.ok(Math.abs(definitions.saved - slimmed) <= 25, `definitions: ${definitions.saved} against ${slimmed}`);
   for (const [name, own] of Object.entries({ ...counted, saved: counted.before - counted.after })) {
-    assert.ok(Math.abs(stats[name] - own) <= 0.02 * own, `${name}: ${stats[name]} against the client's ${own}`);
+    const booked = stats[name] - definitions[name];
+    assert.ok(Math.abs(booked - own) <= 0.02 * own, `${name}: ${booked} against the client's ${own}`);
   }
 });
 
@@ -245,5 +254,56 @@ atEachWidth('erased savings leave an open page', async (t, options) => {
     rmSync(join(box.data, name), { recursive: true });
   await refreshed(page, '#missing');
   assert.doesNotMatch(await page.innerText('body'), /600|since|list_issues/);
+  return page;
+});
+
+atEachWidth('a pause and a bad config.json are at the top, while they last', async (t, options) => {
+  const { box, page } = await openWith(t, [{}], options);
+  await box.run(['pause', '--server', 'github']);
+  await refreshed(page, '#status :text("Paused: github")');
+  assert.ok((await page.locator('#status').boundingBox()).y < 100);
+  box.configure({ levle: 'off' });
+  await box.run(['resume']);
+  await refreshed(page, '#status :text("levle")');
+  assert.match(
+    await page.innerText('#status'),
+    /^Nothing is shortened until config\.json is fixed\n[^]*config\.json: levle/,
+  );
+  assert.doesNotMatch(await page.innerText('#status'), /Paused/);
+  return page;
+});
+
+atEachWidth('dashboard audits the transcripts, and the page shows the bill and what to change', async (t, options) => {
+  const box = sandbox(t);
+  const markup = `<img src=x>${'W'.repeat(80)}`;
+  const conversation = claudeCode({ cwd: `/work/${markup}` }).call(
+    'Bash',
+    { command: 'cargo test' },
+    passingTests(300),
+  );
+  box.write('../home/.claude/projects/shop/a.jsonl', conversation.call(`mcp__shop__${markup}`, {}, 'None.').done());
+  await box.run(['dashboard'], { env: { PATH: box.work } });
+  const page = await open(t, box.data, options);
+  const audit = await auditOf(box);
+  const percent = ({ share }) => `${(100 * share).toFixed(1)}%`;
+
+  assert.equal(await page.innerText('#bill'), `$${audit.bill.dollars.toFixed(2)}`);
+  assert.deepEqual(
+    await page.locator('#bill-parts dd:last-child').allInnerTexts(),
+    Object.values(audit.parts).map(percent),
+  );
+  const forecast = await page.innerText('#forecast');
+  assert.ok(
+    forecast.includes(audit.wouldSave.toLocaleString('en')) &&
+      forecast.includes(`${percent(audit.forecast)} of the bill`),
+  );
+  assert.match(await page.innerText('#advice'), /Claude Code is not covered[^]*install --client claude-code/);
+  await page.getByText('The bill by tool').click();
+  assert.deepEqual(
+    (await tableOf(page, 'Results of each tool')).map(([name]) => name),
+    ['Bash built-in', `${markup} shop`],
+  );
+  assert.equal((await tableOf(page, 'Bill of each project'))[0][0], `/work/${markup}`);
+  assert.deepEqual([await page.locator('img').count(), await page.isVisible('#no-audit')], [0, false]);
   return page;
 });

@@ -33,6 +33,17 @@ test('the text and the JSON give the same net figures', async (t) => {
   assert.match(stdout, /skipped in savings-log.jsonl: 2$/m);
 });
 
+test('a bad config.json and a pause come first, and stay out of the JSON', async (t) => {
+  const box = sandbox(t, { servers: { x: { levle: 'off' } } });
+  await box.run(['pause']);
+  const warnings =
+    /^Nothing is shortened until this is fixed: .*config\.json: servers\.x\.levle.*\n\nPaused: everything/;
+  assert.match((await box.run(['stats'])).stdout, warnings);
+  const { stdout, stderr } = await box.run(['stats', '--json']);
+  assert.match(stderr, warnings);
+  assert.equal(JSON.parse(stdout).calls, 0);
+});
+
 test('a loss is shown as one', async (t) => {
   const box = sandbox(t);
   record(box, {}, { mechanism: 'retrieval', before: 0, after: 100_600 });

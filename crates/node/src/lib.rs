@@ -5,6 +5,7 @@
 // napi registers no export in a test build, where all of this would be dead code.
 #![cfg(not(test))]
 
+mod audit;
 mod connection;
 mod error;
 mod host;

@@ -183,7 +183,9 @@ pub struct Job<T>(Option<Work<T>>);
 
 impl<T: ToNapiValue + TypeName + Send + 'static> Job<T> {
     /// `prepare` reads the arguments on the main thread. Its errors reject the promise like any other.
-    fn start<W: FnOnce() -> Result<T> + Send + 'static>(prepare: impl FnOnce() -> Result<W>) -> AsyncTask<Self> {
+    pub(crate) fn start<W: FnOnce() -> Result<T> + Send + 'static>(
+        prepare: impl FnOnce() -> Result<W>,
+    ) -> AsyncTask<Self> {
         let work = prepare();
         AsyncTask::new(Self(Some(Box::new(move || work?()))))
     }
@@ -196,7 +198,7 @@ impl<T: ToNapiValue + TypeName + Send + 'static> Task for Job<T> {
 
     fn compute(&mut self) -> napi::Result<Result<T>> {
         let outcome = self.0.take().and_then(|work| catch_unwind(AssertUnwindSafe(work)).ok());
-        Ok(outcome.unwrap_or_else(|| Err(Error::new(INTERNAL, "the optimiser crashed; the cause is on stderr"))))
+        Ok(outcome.unwrap_or_else(|| Err(Error::new(INTERNAL, "ShadowShield crashed; the cause is on stderr"))))
     }
 
     fn resolve(&mut self, env: Env, output: Result<T>) -> napi::Result<T> {

@@ -1,5 +1,6 @@
 //! One module per command or family of commands: its flags, and a function that runs it.
 
+mod audit;
 mod compress;
 mod count;
 mod doctor;
@@ -65,6 +66,8 @@ enum Command {
     Optimize(optimize::Args),
     /// Count tokens, and fail over a budget
     Count(count::Args),
+    /// Show where the tokens of your past conversations went, and what would save most
+    Audit(audit::Args),
     /// Report the savings
     Stats(stats::Args),
     /// Open the dashboard
@@ -105,6 +108,7 @@ pub fn run() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Optimize(args) => optimize::run(args),
         Command::Count(args) => count::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Stats(args) => stats::run(args),
         Command::Dashboard => stats::open_dashboard(),
     };
