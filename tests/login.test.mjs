@@ -84,6 +84,17 @@ test('a client that probes first stays connected, and hears of the sign-in unask
   assert.equal(box.events().findLast((event) => event.tool === 'search').server, 'mock');
 });
 
+test('a server that turns out to be only stateless says to reconnect, and then works', async (t) => {
+  const box = sandbox(t);
+  const serve = (_, { admit }) => statelessOverHttp(box, { legacy: 'reject' }, admit);
+  const { url } = await oauthServer(box, { serve });
+  const open = () => connectStateless(box, proxy(url), { mode: 'auto' });
+  const early = await open();
+  await succeeds(signIn(box, ['tracker']));
+  await assert.rejects(early.call('shadowshield_sign_in'), /accepts the sign-in.*reconnect/);
+  assert.equal(textOf(await (await open()).call('locate', { region: 'eu' })), 'in eu');
+});
+
 test('proxies that find the token expired together refresh it once', async (t) => {
   const { box, server, state } = await signedIn(t);
   const clients = await Promise.all([1, 2, 3, 4].map(() => connect(box, proxy(server.url))));

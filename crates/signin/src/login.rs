@@ -144,9 +144,9 @@ impl Login<'_> {
     }
 
     /// Waits for the browser to come back, and stores the tokens.
-    pub fn finish(mut self, patience: Duration) -> anyhow::Result<Place> {
-        let redirect = self.callback.redirects.recv_timeout(patience).ok();
-        let redirect = redirect.with_context(|| format!("nobody finished the sign-in in {} s", patience.as_secs()))?;
+    pub fn finish(mut self, timeout: Duration) -> anyhow::Result<Place> {
+        let redirect = self.callback.redirects.recv_timeout(timeout).ok();
+        let redirect = redirect.with_context(|| format!("nobody finished the sign-in in {} s", timeout.as_secs()))?;
         let outcome = self.redeem(&redirect);
         redirect.show(&outcome);
         outcome

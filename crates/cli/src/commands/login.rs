@@ -70,16 +70,22 @@ pub fn login(args: LoginArgs) -> anyhow::Result<ExitCode> {
         scopes: args.scope.iter().flat_map(|scopes| scopes.split_whitespace()).map(str::to_owned).collect(),
         callback_port: args.callback_port,
     };
-    converse(&home, &args.server.find(&home)?, &options, !args.no_browser, args.timeout)?;
+    run_sign_in(&home, &args.server.find(&home)?, &options, !args.no_browser, args.timeout)?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// Signs in through the browser, as `login --url` does.
 pub fn sign_in(home: &Home, url: &str, options: &Options) -> anyhow::Result<()> {
-    converse(home, &SignIn::new(home.path(), url, None)?, options, true, DEFAULT_TIMEOUT)
+    run_sign_in(home, &SignIn::new(home.path(), url, None)?, options, true, DEFAULT_TIMEOUT)
 }
 
-fn converse(home: &Home, server: &SignIn, options: &Options, opens_browser: bool, timeout: u32) -> anyhow::Result<()> {
+fn run_sign_in(
+    home: &Home,
+    server: &SignIn,
+    options: &Options,
+    opens_browser: bool,
+    timeout: u32,
+) -> anyhow::Result<()> {
     let (mut out, origin) = (io::stdout(), origin(server));
     let failed = || format!("the sign-in to {origin} failed, and nothing was changed");
     let Some(login) = server.begin(options).with_context(failed)? else {

@@ -18,13 +18,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let patience = Duration::from_secs(args.wait.unwrap_or(DEFAULT_WAIT).into());
+    let list_timeout = Duration::from_secs(args.wait.unwrap_or(DEFAULT_WAIT).into());
     with_engine(|engine| {
         let usual = engine.home().path().join("downstream.json");
         let downstream = match args.downstream {
-            Some(file) => Downstream::read(&file, patience)?,
+            Some(file) => Downstream::read(&file, list_timeout)?,
             // Retrieval must keep working for the proxies, whatever is wrong with this file.
-            None if usual.exists() => Downstream::read(&usual, patience).unwrap_or_else(|error| {
+            None if usual.exists() => Downstream::read(&usual, list_timeout).unwrap_or_else(|error| {
                 eprintln!("shadowshield: {error:#}. Only ShadowShield's own tools are offered");
                 Downstream::default()
             }),

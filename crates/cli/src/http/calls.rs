@@ -10,7 +10,7 @@ use shadowshield_engine::MAX_MESSAGE_BYTES;
 
 use super::endpoint::Connection;
 use super::generation::Generation;
-use crate::relay::oversized::Envelope;
+use crate::relay::oversized::EnvelopeScanner;
 
 /// A stream that has given its answers is left this long to end, so that its connection can be used again.
 const LINGER: Duration = Duration::from_secs(5);
@@ -65,7 +65,7 @@ impl Calls {
     }
 
     /// Passes on a message of the proxy's own.
-    pub fn say(&self, message: Object) {
+    pub fn send_own(&self, message: Object) {
         let mut client = self.client.lock();
         self.settle(std::slice::from_ref(&message));
         client.write_line(message.to_string().as_bytes());
@@ -106,7 +106,7 @@ impl Calls {
     }
 
     /// Gives the exchanges under way `grace` to finish, and cuts off the rest.
-    pub fn wind_down(&self, grace: Duration, error: &Object) {
+    pub fn shut_down(&self, grace: Duration, error: &Object) {
         let mut state = self.state.lock();
         let busy = |state: &mut State| state.exchanges.iter().any(|open| !open.endless && open.settled.is_none());
         self.changed.wait_while_for(&mut state, busy, grace);
@@ -162,7 +162,7 @@ impl Client {
 pub struct Incoming<'a> {
     calls: &'a Calls,
     held: Vec<u8>,
-    passing: Option<(MutexGuard<'a, Client>, Envelope<io::Sink>)>,
+    passing: Option<(MutexGuard<'a, Client>, EnvelopeScanner<io::Sink>)>,
 }
 
 impl Incoming<'_> {
@@ -181,7 +181,7 @@ impl Write for Incoming<'_> {
         if self.held.len() + bytes.len() <= MAX_MESSAGE_BYTES {
             return self.held.write(bytes);
         }
-        self.passing = Some((self.calls.client.lock(), Envelope::default()));
+        self.passing = Some((self.calls.client.lock(), EnvelopeScanner::default()));
         let held = std::mem::take(&mut self.held);
         self.write_all(held.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&held))?;
         self.write(bytes)

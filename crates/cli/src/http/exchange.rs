@@ -93,7 +93,7 @@ impl Remote {
         connection: &Arc<Connection>,
         finished: impl FnOnce(),
     ) {
-        let outcome = self.converse(outgoing, connection);
+        let outcome = self.send_and_receive(outgoing, connection);
         finished();
         match outcome {
             Ok(rest) => {
@@ -127,7 +127,7 @@ impl Remote {
         Some((stream.read(&mut data).ok()?, data.finish()))
     }
 
-    fn converse(
+    fn send_and_receive(
         self: &Arc<Self>,
         outgoing: &Outgoing,
         connection: &Arc<Connection>,
@@ -268,7 +268,7 @@ impl Remote {
             return Err(self.endpoint.failure(&format!("sent HTTP {status} but no answer to the request{reason}")));
         }
         let mut events = stream(response, Position::default());
-        let mut fruitless = 0;
+        let mut failed_resumes = 0;
         loop {
             let resumed_at = events.position.last_id.clone();
             while let Some((kind, bytes)) = self.next_event(&mut events) {
@@ -284,8 +284,8 @@ impl Remote {
             }
             // A server that wants to be polled says how often; any other that sends nothing new has lost the call.
             let stalled = events.position.last_id == resumed_at && events.position.retry.is_none();
-            fruitless = if stalled { fruitless + 1 } else { 0 };
-            let ticket = ticket.filter(|_| fruitless < MAX_FAILED_RESUMES);
+            failed_resumes = if stalled { failed_resumes + 1 } else { 0 };
+            let ticket = ticket.filter(|_| failed_resumes < MAX_FAILED_RESUMES);
             events = ticket.and_then(|ticket| self.resume(connection, ticket, &events.position)).ok_or_else(dropped)?;
         }
     }

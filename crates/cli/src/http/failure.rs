@@ -14,7 +14,7 @@ const QUOTED_CHARS: usize = 300;
 
 /// How the transports of the SDKs and their examples begin to turn a session away. A tool's own error may speak of a
 /// session too, and must not make its call run again.
-const DISOWNING: &[&str] = &[
+const UNKNOWN_SESSION_PHRASES: &[&str] = &[
     "no valid session",
     "invalid session id",
     "invalid or missing session",
@@ -34,7 +34,7 @@ pub struct Failure {
     pub status: Option<u16>,
     /// The JSON-RPC error in that answer.
     pub stated: Option<Object>,
-    pub page_disowns_session: bool,
+    pub says_session_is_unknown: bool,
     /// The server answered a POST as one of the HTTP+SSE transport answers a GET.
     pub named_endpoint: bool,
     pub needs_sign_in: bool,
@@ -52,13 +52,17 @@ impl Failure {
     /// The specification says 404, but servers built on the SDKs' examples say 400 and give the reason in words.
     pub fn is_expired_session(&self) -> bool {
         let is_about_the_call = matches!(self.code(), Some(-32002 | -32603..=-32601));
-        !is_about_the_call && (self.status == Some(404) || (self.status == Some(400) && self.page_disowns_session))
+        !is_about_the_call && (self.status == Some(404) || (self.status == Some(400) && self.says_session_is_unknown))
+    }
+
+    /// Whether the error is one that only the stateless protocol has.
+    pub fn is_stateless(&self) -> bool {
+        matches!(self.code(), Some(-32022..=-32020))
     }
 
     /// Whether a server of the HTTP+SSE transport may have turned `initialize` away like this.
     pub fn may_be_from_sse(&self) -> bool {
-        let is_stateless = matches!(self.code(), Some(-32022..=-32020));
-        self.named_endpoint || (matches!(self.status, Some(400 | 404..=406 | 415 | 501)) && !is_stateless)
+        self.named_endpoint || (matches!(self.status, Some(400 | 404..=406 | 415 | 501)) && !self.is_stateless())
     }
 
     /// Whether asking again would get the same. A 409 means that the server has yet to notice a broken stream.
@@ -84,7 +88,7 @@ impl Failure {
             return self.error_with(jsonrpc::METHOD_NOT_FOUND);
         }
         let turned_away = self.status.is_some_and(|status| status < 500 && !matches!(status, 401 | 403 | 429));
-        if self.may_be_from_sse() || (turned_away && !matches!(self.code(), Some(-32022..=-32020))) {
+        if self.may_be_from_sse() || (turned_away && !self.is_stateless()) {
             return jsonrpc::error(jsonrpc::METHOD_NOT_FOUND, "Method not found");
         }
         self.error()
@@ -130,7 +134,7 @@ impl Endpoint {
         Err(Failure {
             status: Some(status.as_u16()),
             stated,
-            page_disowns_session: DISOWNING.iter().any(|phrase| words.starts_with(phrase)),
+            says_session_is_unknown: UNKNOWN_SESSION_PHRASES.iter().any(|phrase| words.starts_with(phrase)),
             ..self.failure(&format!("answered HTTP {status}.{advice}{quote}"))
         })
     }

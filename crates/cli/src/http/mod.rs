@@ -76,7 +76,7 @@ impl Remote {
         // A pipe keeps messages in order and connections do not, so each waits for the handshake step before it.
         let mut handshake = Arc::new(OnceLock::from(()));
         let (mut requests, mut stateless) = (BufReader::new(requests), false);
-        while let Some(body) = oversized::read_within_limit(&mut requests, |refusal| self.calls.say(refusal)) {
+        while let Some(body) = oversized::read_within_limit(&mut requests, |refusal| self.calls.send_own(refusal)) {
             let Some(body) = self.calls.generation.untagged(body).filter(|body| !body.trim_ascii().is_empty()) else {
                 continue;
             };
@@ -106,7 +106,7 @@ impl Remote {
                 cancelled.inspect(|connection| connection.cut());
             });
         }
-        self.calls.wind_down(GRACE, &self.endpoint.failure("had not answered when ShadowShield stopped").error());
+        self.calls.shut_down(GRACE, &self.endpoint.failure("had not answered when ShadowShield stopped").error());
         self.end_session();
         self.endpoint.sign_in.finish_refreshing();
         self.calls.close();

@@ -82,7 +82,7 @@ struct State {
     ticket: Ticket,
     initialize: Option<Outgoing>,
     /// The log level and subscriptions, which a new session must be told again.
-    standing: Vec<Outgoing>,
+    setup_requests: Vec<Outgoing>,
     stream: Option<Arc<Connection>>,
     /// While that stream is first being opened: when to stop waiting for it.
     stream_due: Option<Instant>,
@@ -109,10 +109,10 @@ impl Session {
     pub fn note(&self, request: &Outgoing, answer: &Object) {
         let shapes = matches!(&*request.method, "logging/setLevel" | "resources/subscribe" | "resources/unsubscribe");
         if shapes && answer.has("result") {
-            let standing = &mut self.state.lock().standing;
-            standing.retain(|earlier| earlier.params.text("uri") != request.params.text("uri"));
+            let setup_requests = &mut self.state.lock().setup_requests;
+            setup_requests.retain(|earlier| earlier.params.text("uri") != request.params.text("uri"));
             if request.method != "resources/unsubscribe" {
-                standing.push(request.clone());
+                setup_requests.push(request.clone());
             }
         }
     }
@@ -141,7 +141,7 @@ impl Remote {
         initialize: &Outgoing,
         connection: &Connection,
     ) -> Result<Option<Stream>, Failure> {
-        match self.shake_hands(initialize, connection) {
+        match self.handshake(initialize, connection) {
             Ok((ticket, Answered { bytes, answer, rest })) => {
                 if answer.has("result") {
                     self.session.start(initialize, ticket);
@@ -157,7 +157,7 @@ impl Remote {
         }
     }
 
-    fn shake_hands(
+    fn handshake(
         self: &Arc<Self>,
         initialize: &Outgoing,
         connection: &Connection,
@@ -165,7 +165,7 @@ impl Remote {
         let channel = if self.transport == Some(Transport::Sse) || matches!(self.session.ticket(), Ticket::Sse(_)) {
             self.open_channel()?
         } else {
-            match self.shake_hands_by_post(initialize, connection) {
+            match self.handshake_by_post(initialize, connection) {
                 Err(refusal) if self.transport.is_none() && refusal.may_be_from_sse() => {
                     let is_about_credentials = |it: &Failure| it.needs_sign_in || matches!(it.status, Some(401 | 403));
                     self.open_channel().map_err(|it| if is_about_credentials(&it) { it } else { refusal })?
@@ -181,11 +181,7 @@ impl Remote {
         Ok((ticket, answered?))
     }
 
-    fn shake_hands_by_post(
-        &self,
-        initialize: &Outgoing,
-        connection: &Connection,
-    ) -> Result<(Ticket, Answered), Failure> {
+    fn handshake_by_post(&self, initialize: &Outgoing, connection: &Connection) -> Result<(Ticket, Answered), Failure> {
         let response = self.post(initialize, connection, &Vec::new())?;
         let id = header(&response, "mcp-session-id").map(str::to_owned);
         let ticket = Ticket::Http { id: id.clone(), version: None };
@@ -208,7 +204,11 @@ impl Remote {
             }
             ticket = match self.renew(&ticket, connection) {
                 Err(failure) if matches!(ticket, Ticket::Deferred) && failure.needs_sign_in => {
-                    return self.answer_meanwhile(outgoing, failure).map(|()| None);
+                    return self.answer_until_signed_in(outgoing, failure).map(|()| None);
+                }
+                Err(failure) if matches!(ticket, Ticket::Deferred) && failure.is_stateless() => {
+                    let advice = "speaks only the stateless protocol. Ask the user to reconnect it in the client";
+                    return Err(self.endpoint.failure(&format!("accepts the sign-in, but {advice}")));
                 }
                 renewed => renewed?,
             };
@@ -248,20 +248,20 @@ impl Remote {
 
     pub(super) fn renew(self: &Arc<Self>, expired: &Ticket, connection: &Connection) -> Result<Ticket, Failure> {
         let _only_one = self.session.renewal.lock();
-        let (initialize, standing) = match &*self.session.state.lock() {
-            State { ticket, initialize: Some(initialize), standing, .. } if ticket.is_same(expired) => {
-                (initialize.clone(), standing.clone())
+        let (initialize, setup_requests) = match &*self.session.state.lock() {
+            State { ticket, initialize: Some(initialize), setup_requests, .. } if ticket.is_same(expired) => {
+                (initialize.clone(), setup_requests.clone())
             }
             renewed => return Ok(renewed.ticket.clone()),
         };
-        let (ticket, Answered { answer, .. }) = self.shake_hands(&initialize, connection)?;
+        let (ticket, Answered { answer, .. }) = self.handshake(&initialize, connection)?;
         if let Some(reason) = answer.object("error").text("message") {
             return Err(self.endpoint.failure(&format!("refused a new session: {reason}")));
         }
         self.calls.generation.advance();
         let initialized = Outgoing::of(&jsonrpc::message().with("method", "notifications/initialized"));
         self.post_with(&initialized, &ticket, connection)?;
-        for request in standing {
+        for request in setup_requests {
             if let Err(failure) = self.ask(&request, &ticket, connection) {
                 eprintln!("shadowshield: {} was not renewed: {}", request.method, failure.text);
             }
@@ -280,7 +280,7 @@ impl Remote {
         // A session often ends because another version of the server has taken over.
         for list in ["tools", "prompts", "resources"] {
             if capabilities[list]["listChanged"] == true {
-                self.calls.say(jsonrpc::call(&format!("notifications/{list}/list_changed"), &params));
+                self.calls.send_own(jsonrpc::call(&format!("notifications/{list}/list_changed"), &params));
             }
         }
         Ok(ticket)

@@ -62,7 +62,7 @@ impl Remote {
     }
 
     /// Answers what a client asks on connecting. Any other request gets the failure.
-    pub(super) fn answer_meanwhile(&self, request: &Outgoing, failure: Failure) -> Result<(), Failure> {
+    pub(super) fn answer_until_signed_in(&self, request: &Outgoing, failure: Failure) -> Result<(), Failure> {
         let description = format!("{} Its tools are listed after that; this one checks.", failure.text);
         let result = match &*request.method {
             "tools/list" => {
@@ -89,6 +89,6 @@ impl Remote {
     }
 
     fn answer_locally(&self, request: &Outgoing, result: Value) {
-        self.calls.say(jsonrpc::message().with("id", request.ids.first()).with("result", result));
+        self.calls.send_own(jsonrpc::message().with("id", request.ids.first()).with("result", result));
     }
 }

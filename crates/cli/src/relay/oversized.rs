@@ -11,7 +11,7 @@ const PIECE_BYTES: u64 = 64 << 10;
 
 /// Follows a message as it is written, and keeps its small members, such as `id` and `method`, wherever they stand.
 /// The large ones go on to `large`, with commas between them.
-pub struct Envelope<W> {
+pub struct EnvelopeScanner<W> {
     large: W,
     /// Put at the start of a large `result`.
     result_prefix: &'static str,
@@ -24,13 +24,13 @@ pub struct Envelope<W> {
     is_escaped: bool,
 }
 
-impl Default for Envelope<io::Sink> {
+impl Default for EnvelopeScanner<io::Sink> {
     fn default() -> Self {
         Self::new(io::sink(), "")
     }
 }
 
-impl<W: Write> Envelope<W> {
+impl<W: Write> EnvelopeScanner<W> {
     pub fn new(large: W, result_prefix: &'static str) -> Self {
         let (small, member) = Default::default();
         let (is_large, has_large, in_string, is_escaped) = Default::default();
@@ -74,7 +74,7 @@ impl<W: Write> Envelope<W> {
     }
 }
 
-impl<W: Write> Write for Envelope<W> {
+impl<W: Write> Write for EnvelopeScanner<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (mut start, mut at) = (0, 0);
         while at < bytes.len() {
@@ -146,7 +146,7 @@ pub fn read_within_limit(lines: &mut impl BufRead, refuse: impl Fn(Object)) -> O
             line.pop_if(|last| *last == b'\n');
             return Some(line);
         }
-        let mut envelope = Envelope::default();
+        let mut envelope = EnvelopeScanner::default();
         copy_line(line, lines, &mut envelope).ok()?;
         let message = envelope.members();
         let refusal = refusal(&message);
@@ -174,7 +174,7 @@ mod tests {
         let message = format!(r#" {{"jsonrpc":"2.0", "result" : {{{result},"id":"a,\"}}"}} "#);
         for size in [1, 2, 3, 1000, message.len()] {
             let mut large = Vec::new();
-            let mut envelope = Envelope::new(&mut large, r#""new":1,"#);
+            let mut envelope = EnvelopeScanner::new(&mut large, r#""new":1,"#);
             message.as_bytes().chunks(size).for_each(|piece| envelope.write_all(piece).unwrap());
             assert_eq!(envelope.members().to_string(), r#"{"jsonrpc":"2.0","id":"a,\"}"}"#);
             assert_eq!(String::from_utf8(large).unwrap(), format!(r#" "result" : {{"new":1,{result}"#));
@@ -184,7 +184,7 @@ mod tests {
     #[test]
     fn what_is_not_a_whole_object_has_no_envelope() {
         for (message, has_id) in [(r#"{"id":1,"a":2}"#, true), (r#"{"id":1,"a":"#, false), (r#"[{"id":1}]"#, false)] {
-            let mut envelope = Envelope::default();
+            let mut envelope = EnvelopeScanner::default();
             envelope.write_all(message.as_bytes()).unwrap();
             assert_eq!(envelope.members().has("id"), has_id, "{message}");
         }

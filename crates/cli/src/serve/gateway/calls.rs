@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
 
 use super::link::{Link, State};
-use super::{era, tasks};
+use super::{protocol, tasks};
 use crate::serve::project::CODEX_SANDBOX;
 
 /// Starts the ids and request states that the gateway makes up. The link's index and a colon follow.
-const OURS: &str = "shadowshield:";
+const ID_PREFIX: &str = "shadowshield:";
 const ANSWERS_REMEMBERED: usize = 256;
 /// Long enough for a person to fill in a form.
 const PARKED_FOR: Duration = Duration::from_secs(30 * 60);
@@ -70,14 +70,14 @@ impl Calls {
 }
 
 /// The link's index and the rest, if the gateway made this id or request state.
-pub fn ours(text: &str) -> Option<(usize, &str)> {
-    let (index, rest) = text.strip_prefix(OURS)?.split_once(':')?;
+pub fn split_prefixed(text: &str) -> Option<(usize, &str)> {
+    let (index, rest) = text.strip_prefix(ID_PREFIX)?.split_once(':')?;
     Some((index.parse().ok()?, rest))
 }
 
 impl Link {
-    pub(super) fn mark(&self, what: impl std::fmt::Display) -> String {
-        format!("{OURS}{}:{what}", self.index)
+    pub(super) fn prefixed(&self, what: impl std::fmt::Display) -> String {
+        format!("{ID_PREFIX}{}:{what}", self.index)
     }
 
     fn answer(&self, id: &Id, method: &str, outcome: Outcome) {
@@ -105,7 +105,7 @@ impl Link {
     pub(super) fn finish(&self, own_id: u64, outcome: Outcome) {
         let mut state = self.state.lock();
         let Some(mut call) = state.calls.open.remove(&own_id) else { return };
-        let outcome = outcome.map(|result| self.with_marked_tasks(rename_contents(result, &call), &call.method));
+        let outcome = outcome.map(|result| self.with_prefixed_tasks(rename_contents(result, &call), &call.method));
         match &mut call.stage {
             Stage::Waiting { id, .. } => {
                 state.calls.note_answer(id, own_id);
@@ -161,7 +161,7 @@ impl Link {
             .send(&jsonrpc::call("notifications/cancelled", params.clone().without("_meta").with("requestId", own_id)));
     }
 
-    pub(super) fn progressed(&self, notification: Object) {
+    pub(super) fn on_progress(&self, notification: Object) {
         let Some(given) = notification.object("params").id("progressToken") else { return };
         let state = self.state.lock();
         let call = state.calls.open.values().rfind(|call| call.token.as_ref() == Some(&given));
@@ -170,9 +170,9 @@ impl Link {
         }
     }
 
-    pub(super) fn put_to_client(&self, id: Id, request: Object) {
+    pub(super) fn forward_to_client(&self, id: Id, request: Object) {
         if !self.identity.stateless {
-            return self.client.send(&request.with("id", self.mark(id)));
+            return self.client.send(&request.with("id", self.prefixed(id)));
         }
         let mut state = self.state.lock();
         if state.calls.open.is_empty() {
@@ -184,7 +184,7 @@ impl Link {
     }
 
     /// The server no longer wants the answer to a request of its own.
-    pub(super) fn withdrawn(self: &Arc<Self>, notification: Object) {
+    pub(super) fn on_cancelled(self: &Arc<Self>, notification: Object) {
         // A stateless server makes no requests, and ends a subscription this way.
         if self.is_stateless() {
             notification.object("params").get("requestId").inspect(|&id| self.listen_again(id, &Ok(Object::default())));
@@ -193,7 +193,7 @@ impl Link {
         let Some(id) = notification.object("params").id("requestId") else { return };
         self.state.lock().calls.questions.retain(|(question, _)| *question != id);
         if !self.identity.stateless {
-            self.client.send(&notification.edit("params", |params| params.with("requestId", self.mark(id))));
+            self.client.send(&notification.edit("params", |params| params.with("requestId", self.prefixed(id))));
         }
     }
 
@@ -204,7 +204,7 @@ impl Link {
         for (own_id, call) in open.iter_mut().rev().filter(|(_, call)| can_carry(call)) {
             let Stage::Waiting { id, .. } = &call.stage else { continue };
             let Some((question, request)) = questions.pop_front() else { return };
-            self.answer(id, &call.method, Ok(era::input_required("input", &request, &self.mark(own_id))));
+            self.answer(id, &call.method, Ok(protocol::input_required("input", &request, &self.prefixed(own_id))));
             call.stage = Stage::Parked { question, outcome: None, expires: Instant::now() + PARKED_FOR };
         }
     }
@@ -255,12 +255,12 @@ mod tests {
         let parse = |json| Object::parse(json).unwrap();
         let meta = r#"{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",
             "io.modelcontextprotocol/clientCapabilities":{}}}"#;
-        let identity = era::Identity::stateless(&parse(meta)).unwrap();
+        let identity = protocol::Identity::stateless(&parse(meta)).unwrap();
         let (link, to_server) = Link::new("a".into(), 0, Arc::new(Client::new(std::io::sink())), identity);
         let id = |json| Id::parse(json).unwrap();
         link.forward(id("7"), "tools/call", "ask", Object::default());
-        link.put_to_client(id("20"), parse(r#"{"method":"elicitation/create"}"#));
-        link.put_to_client(id("21"), parse(r#"{"method":"elicitation/create"}"#));
+        link.forward_to_client(id("20"), parse(r#"{"method":"elicitation/create"}"#));
+        link.forward_to_client(id("21"), parse(r#"{"method":"elicitation/create"}"#));
 
         link.expire_parked(Instant::now() + PARKED_FOR / 2);
         assert_eq!(to_server.try_iter().count(), 1);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use shadowshield_adapters::jsonrpc::Object;
 use shadowshield_engine::Engine;
 
-use super::era::Identity;
+use super::protocol::Identity;
 use super::{Downstream, Gateway, tasks};
 use crate::serve::client::Client;
 

@@ -18,14 +18,14 @@ pub struct Instructions {
 }
 
 fn of(link: &Link) -> Option<String> {
-    let text = link.greeting()?.instructions.as_deref().map(str::trim).filter(|text| !text.is_empty())?;
+    let text = link.handshake()?.instructions.as_deref().map(str::trim).filter(|text| !text.is_empty())?;
     Some(format!("Instructions of the server \"{}\":\n\n{text}", link.name))
 }
 
 impl Gateway {
     pub(super) fn gather_instructions(&self) {
         self.instructions.get_or_init(|| {
-            let due = self.started + self.patience.min(LONGEST_WAIT);
+            let due = self.started + self.list_timeout.min(LONGEST_WAIT);
             let (ready, late): (Vec<_>, Vec<_>) = self.links.iter().partition(|link| link.has_started_by(due));
             let texts: Vec<_> = ready.into_iter().filter_map(|link| of(link)).collect();
             let text = (!texts.is_empty()).then(|| texts.join("\n\n"));

@@ -11,9 +11,9 @@ use serde_json::json;
 use shadowshield_adapters::jsonrpc::{self, Object, Outcome};
 
 use super::calls::Calls;
-use super::era::Identity;
+use super::protocol::Identity;
 use crate::relay::Relay;
-use crate::relay::oversized::{self, Envelope};
+use crate::relay::oversized::{self, EnvelopeScanner};
 use crate::serve::client::Client;
 
 /// How often parked calls are looked at while nothing is sent.
@@ -26,13 +26,13 @@ pub struct Link {
     pub(super) client: Arc<Client>,
     pub(super) identity: Identity,
     /// Set once the handshake is over; none if it failed.
-    greeting: OnceLock<Option<Greeting>>,
+    handshake: OnceLock<Option<Handshake>>,
     /// Goes with `state`.
-    greeted: Condvar,
+    handshake_ended: Condvar,
     pub(super) state: Mutex<State>,
 }
 
-pub struct Greeting {
+pub struct Handshake {
     pub stateless: bool,
     pub capabilities: Object,
     pub instructions: Option<String>,
@@ -76,8 +76,8 @@ impl Link {
                 index,
                 client,
                 identity,
-                greeting: OnceLock::new(),
-                greeted: Condvar::new(),
+                handshake: OnceLock::new(),
+                handshake_ended: Condvar::new(),
                 state: Mutex::new(state),
             },
             queued,
@@ -98,7 +98,7 @@ impl Link {
 
     /// Opens a session, or else goes stateless. In this order, because some older servers exit on a probe. A remote one
     /// cannot, and is probed first for a client whose tasks would not get through a session.
-    pub fn greet(&self, is_remote: bool) -> Result<(), Object> {
+    pub fn connect(&self, is_remote: bool) -> Result<(), Object> {
         let attempt = |stateless| {
             let (method, params) = if stateless {
                 ("server/discover", Object::default())
@@ -118,38 +118,38 @@ impl Link {
             self.listen(json!({"toolsListChanged": true, "promptsListChanged": true, "resourcesListChanged": true}))?;
         }
         let (capabilities, instructions) = (result.object("capabilities"), result.text("instructions"));
-        self.end_handshake(Some(Greeting { stateless, capabilities, instructions }));
+        self.end_handshake(Some(Handshake { stateless, capabilities, instructions }));
         Ok(())
     }
 
-    fn end_handshake(&self, greeting: Option<Greeting>) {
+    fn end_handshake(&self, handshake: Option<Handshake>) {
         let _waiters_see_it = self.state.lock();
-        _ = self.greeting.set(greeting);
-        self.greeted.notify_all();
+        _ = self.handshake.set(handshake);
+        self.handshake_ended.notify_all();
     }
 
     /// Waits for the handshake, but not past `due`.
     pub fn has_started_by(&self, due: Instant) -> bool {
-        self.greeted.wait_while_until(&mut self.state.lock(), |_| self.is_starting(), due);
+        self.handshake_ended.wait_while_until(&mut self.state.lock(), |_| self.is_starting(), due);
         !self.is_starting()
     }
 
     /// Whether the server has claimed an experimental capability.
     pub fn claims(&self, capability: &str) -> bool {
-        self.greeting.get().into_iter().flatten().any(|it| it.capabilities.object("experimental").has(capability))
+        self.handshake.get().into_iter().flatten().any(|it| it.capabilities.object("experimental").has(capability))
     }
 
     /// Waits for the handshake.
-    pub fn greeting(&self) -> Option<&Greeting> {
-        self.greeting.wait().as_ref()
+    pub fn handshake(&self) -> Option<&Handshake> {
+        self.handshake.wait().as_ref()
     }
 
     pub fn is_starting(&self) -> bool {
-        self.greeting.get().is_none()
+        self.handshake.get().is_none()
     }
 
     pub fn is_stateless(&self) -> bool {
-        matches!(self.greeting.get(), Some(Some(Greeting { stateless: true, .. })))
+        matches!(self.handshake.get(), Some(Some(Handshake { stateless: true, .. })))
     }
 
     pub fn failure(&self) -> Option<String> {
@@ -179,22 +179,22 @@ impl Link {
         Ok(outcome)
     }
 
-    /// Takes a line from the server. Notifications that are not about a call go to `notice`.
-    pub fn receive(self: &Arc<Self>, line: &[u8], notice: &mut impl FnMut(Notice)) {
+    /// Takes a line from the server. Notifications that are not about a call go to `on_event`.
+    pub fn receive(self: &Arc<Self>, line: &[u8], on_event: &mut impl FnMut(ServerEvent)) {
         for mut message in Object::messages(line) {
             let Some(method) = message.text("method") else {
-                self.answered(&message, notice);
+                self.on_answer(&message, on_event);
                 continue;
             };
             if message.raw("params").is_some_and(|params| params.get().contains("taskId")) {
-                message = message.edit("params", |params| self.with_marked_tasks(params, &method));
+                message = message.edit("params", |params| self.with_prefixed_tasks(params, &method));
             }
             match (&*method, message.id("id")) {
                 ("ping", Some(id)) => self.send(&jsonrpc::answer(id, Ok(Object::default()))),
-                (_, Some(id)) => self.put_to_client(id, message),
-                ("notifications/progress", None) => self.progressed(message),
-                ("notifications/cancelled", None) => self.withdrawn(message),
-                (method, None) => notice(Notice::Notification(method, &message)),
+                (_, Some(id)) => self.forward_to_client(id, message),
+                ("notifications/progress", None) => self.on_progress(message),
+                ("notifications/cancelled", None) => self.on_cancelled(message),
+                (method, None) => on_event(ServerEvent::Notification(method, &message)),
             }
         }
     }
@@ -210,12 +210,13 @@ impl Link {
         let needs_type = self.identity.stateless && !self.is_stateless();
         let message = self.client.stream(|client| {
             _ = client.write_all(b"{");
-            let mut envelope = Envelope::new(&mut *client, if needs_type { r#""resultType":"complete","# } else { "" });
+            let mut envelope =
+                EnvelopeScanner::new(&mut *client, if needs_type { r#""resultType":"complete","# } else { "" });
             _ = oversized::copy_line(start, rest, &mut envelope);
             let (message, comma) = (envelope.members(), if envelope.has_large() { "," } else { "" });
             let tail = match message.id("id") {
                 None => message.clone(),
-                Some(id) if message.has("method") => message.clone().with("id", self.mark(id)),
+                Some(id) if message.has("method") => message.clone().with("id", self.prefixed(id)),
                 Some(_) => message.clone().with("id", message.get("id").and_then(|id| waiting.get(&id))),
             };
             _ = write!(client, "{comma}{}", &tail.with("jsonrpc", "2.0").to_string()[1..]);
@@ -223,12 +224,12 @@ impl Link {
         });
         match message.get("id").filter(|_| !message.has("method")) {
             Some(id) if waiting.contains_key(&id) => self.note_passed(id),
-            Some(_) => self.answered(&oversized::refusal(&message), &mut |_| {}),
+            Some(_) => self.on_answer(&oversized::refusal(&message), &mut |_| {}),
             None => {}
         }
     }
 
-    fn answered(self: &Arc<Self>, answer: &Object, notice: &mut impl FnMut(Notice)) {
+    fn on_answer(self: &Arc<Self>, answer: &Object, on_event: &mut impl FnMut(ServerEvent)) {
         let Some(id) = answer.get("id") else { return };
         let mut outcome = jsonrpc::outcome(answer);
         self.listen_again(id, &outcome);
@@ -236,7 +237,7 @@ impl Link {
         match waiter {
             Some(waiter) => _ = waiter.send(outcome),
             None => {
-                outcome.iter_mut().for_each(|result| notice(Notice::Result(result)));
+                outcome.iter_mut().for_each(|result| on_event(ServerEvent::Result(result)));
                 self.finish(id, outcome);
             }
         }
@@ -269,7 +270,7 @@ impl Link {
 }
 
 /// What the gateway may want to know of a server's messages.
-pub enum Notice<'a> {
+pub enum ServerEvent<'a> {
     Notification(&'a str, &'a Object),
     /// The result of one of the client's calls, before the client has it.
     Result(&'a mut Object),

@@ -69,7 +69,7 @@ impl Gateway {
         for link in &self.links {
             let slot = slots.entry((link.index, kind)).or_default();
             if slot.due.is_none() {
-                slot.due = Some(if link.is_starting() { self.started } else { Instant::now() } + self.patience);
+                slot.due = Some(if link.is_starting() { self.started } else { Instant::now() } + self.list_timeout);
                 let (gateway, link) = (self.clone(), link.clone());
                 thread::spawn(move || gateway.refresh(&link, kind));
             }
@@ -77,7 +77,7 @@ impl Gateway {
     }
 
     fn refresh(&self, link: &Link, kind: Kind) {
-        let is_offered = link.greeting().is_some_and(|greeting| greeting.capabilities.has(kind.capability()));
+        let is_offered = link.handshake().is_some_and(|handshake| handshake.capabilities.has(kind.capability()));
         loop {
             self.lists.slots.lock().entry((link.index, kind)).or_default().outdated = false;
             let mut fetched = if is_offered { self.fetch(link, kind) } else { None };

@@ -5,14 +5,14 @@
 
 mod calls;
 mod config;
-mod era;
 mod front;
 mod instructions;
 mod link;
 mod listens;
 mod lists;
 mod names;
-mod notices;
+mod notifications;
+mod protocol;
 mod route;
 mod start;
 mod tasks;
@@ -32,10 +32,10 @@ use shadowshield_engine::Engine;
 use super::client::Client;
 use super::tools;
 use crate::supervise::Event;
-use era::Identity;
 pub use front::Front;
 use link::Link;
 use names::{Kind, Names};
+use protocol::Identity;
 use start::Start;
 
 /// How long requests that wait for a list may take once the client has closed stdin.
@@ -51,11 +51,11 @@ const OPEN_LISTS: &str = "SHADOWSHIELD_OPEN_DOWNSTREAM";
 pub struct Downstream {
     entries: Vec<config::Listed>,
     /// How long a list waits for a server.
-    patience: Duration,
+    list_timeout: Duration,
 }
 
 impl Downstream {
-    pub fn read(file: &Path, patience: Duration) -> anyhow::Result<Self> {
+    pub fn read(file: &Path, list_timeout: Duration) -> anyhow::Result<Self> {
         let mut entries = config::read(file)?;
         // A list copied from a client includes ShadowShield itself, which must not start the list again.
         let mut open: Vec<_> = env::var_os(OPEN_LISTS).iter().flat_map(env::split_paths).collect();
@@ -70,7 +70,7 @@ impl Downstream {
                 env.push((OPEN_LISTS.into(), open.clone()));
             }
         }
-        Ok(Self { entries, patience })
+        Ok(Self { entries, list_timeout })
     }
 
     /// The URL of the remote server that `file` lists as `name`.
@@ -87,11 +87,11 @@ struct Gateway {
     identity: Identity,
     links: Vec<Arc<Link>>,
     started: Instant,
-    patience: Duration,
+    list_timeout: Duration,
     instructions: OnceLock<instructions::Instructions>,
     names: Mutex<Names>,
     lists: lists::Lists,
-    subscriptions: Mutex<notices::Subscriptions>,
+    subscriptions: Mutex<notifications::Subscriptions>,
     /// The requests that wait on a thread of their own, and the signal that one has finished.
     deferred: Mutex<HashSet<Id>>,
     progress: Condvar,
@@ -102,7 +102,7 @@ struct Gateway {
 
 impl Gateway {
     fn start(downstream: &Downstream, identity: Identity, engine: &Arc<Engine>, client: &Arc<Client>) -> Arc<Self> {
-        let Downstream { entries, patience } = downstream;
+        let Downstream { entries, list_timeout } = downstream;
         let links = entries.iter().enumerate();
         let links = links.map(|(at, entry)| Link::new(entry.name.clone(), at, client.clone(), identity.clone()));
         let (links, outboxes): (Vec<_>, Vec<_>) = links.map(|(link, outbox)| (Arc::new(link), outbox)).unzip();
@@ -113,7 +113,7 @@ impl Gateway {
             identity,
             links,
             started: Instant::now(),
-            patience: *patience,
+            list_timeout: *list_timeout,
             instructions: OnceLock::new(),
             names: names.into(),
             lists: Default::default(),

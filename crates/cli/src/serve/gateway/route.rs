@@ -26,7 +26,7 @@ impl Gateway {
     /// The client's answer to a server's request.
     fn reply(&self, answer: &Object) -> Option<()> {
         let id = answer.text("id")?;
-        let (server, id) = calls::ours(&id)?;
+        let (server, id) = calls::split_prefixed(&id)?;
         let outcome = jsonrpc::outcome(answer).map(|result| tasks::for_server(result, ""));
         self.links.get(server)?.send(&jsonrpc::answer(Id::parse(id)?, outcome));
         Some(())
@@ -82,7 +82,10 @@ impl Gateway {
         for link in &self.links {
             let (link, params) = (link.clone(), params.clone());
             let tell = move |link: &super::link::Link| {
-                if link.greeting().is_some_and(|greeting| !greeting.stateless && greeting.capabilities.has("logging")) {
+                if link
+                    .handshake()
+                    .is_some_and(|handshake| !handshake.stateless && handshake.capabilities.has("logging"))
+                {
                     _ = link.begin(false, "logging/setLevel", params);
                 }
             };
@@ -93,7 +96,7 @@ impl Gateway {
     fn call(self: &Arc<Self>, id: Id, method: String, params: Object) {
         let target = Target::of(&method, &params);
         let state = params.text("requestState").unwrap_or_default();
-        if let Some((server, parked)) = calls::ours(&state) {
+        if let Some((server, parked)) = calls::split_prefixed(&state) {
             if !self.links.get(server).is_some_and(|link| link.resume(parked, &id, &method, &target.shown, &params)) {
                 let error = jsonrpc::error(
                     jsonrpc::INVALID_PARAMS,
@@ -149,7 +152,7 @@ impl Gateway {
 
     fn only_source_of(&self, uri: &str) -> Option<Route> {
         let started = self.links.iter().filter(|link| !link.is_starting());
-        let mut sources = started.filter(|link| link.greeting().is_some_and(|it| it.capabilities.has("resources")));
+        let mut sources = started.filter(|link| link.handshake().is_some_and(|it| it.capabilities.has("resources")));
         let only = sources.next().filter(|_| sources.next().is_none())?;
         Some(Route { server: only.index, name: uri.to_owned() })
     }

@@ -1,4 +1,4 @@
-//! One server's life: started behind the engine, greeted, heard to its end, and reported if that comes early.
+//! One server's life: started behind the engine, connected, heard to its end, and reported if that comes early.
 
 use std::io::{self, BufRead};
 use std::sync::Arc;
@@ -24,7 +24,7 @@ struct Inbox {
 
 impl Recipient for Inbox {
     fn take_line(&mut self, line: Vec<u8>) -> io::Result<()> {
-        self.link.receive(&line, &mut |notice| self.gateway.notice(&self.link, notice));
+        self.link.receive(&line, &mut |event| self.gateway.on_event(&self.link, event));
         Ok(())
     }
 
@@ -49,8 +49,8 @@ impl Gateway {
     /// Returns when the server has ended.
     pub(super) fn run(self: &Arc<Self>, link: &Arc<Link>, start: Start) {
         match self.relay(link, start) {
-            Ok(()) => self.give_up(link, "has stopped"),
-            Err(error) => self.give_up(link, &format!("could not be started: {error:#}")),
+            Ok(()) => self.mark_failed(link, "has stopped"),
+            Err(error) => self.mark_failed(link, &format!("could not be started: {error:#}")),
         }
     }
 
@@ -65,19 +65,19 @@ impl Gateway {
         let (gateway, ending) = (self.clone(), link.clone());
         let relay = Relay::start(session.clone(), inbox, pipes, move |side| {
             if side == Closed::Server {
-                gateway.give_up(&ending, "has stopped");
+                gateway.mark_failed(&ending, "has stopped");
             }
             _ = notify.send(Event::Closed(side));
         })?;
         let sending = relay.clone();
-        self.beside(link, move |_, link| link.deliver(outbox, &sending));
-        let greeting = self.beside(link, move |gateway, link| {
-            if let Err(refusal) = link.greet(remote) {
-                gateway.give_up(link, &format!("did not connect: {}", refusal.text("message").unwrap_or_default()));
+        self.spawn(link, move |_, link| link.deliver(outbox, &sending));
+        let handshake = self.spawn(link, move |gateway, link| {
+            if let Err(refusal) = link.connect(remote) {
+                gateway.mark_failed(link, &format!("did not connect: {}", refusal.text("message").unwrap_or_default()));
             }
         });
-        self.beside(link, move |gateway, link| {
-            if greeting.recv_timeout(gateway.patience) == Err(RecvTimeoutError::Timeout) {
+        self.spawn(link, move |gateway, link| {
+            if handshake.recv_timeout(gateway.list_timeout) == Err(RecvTimeoutError::Timeout) {
                 gateway
                     .report(&format!("the server \"{}\" has not answered yet, and is added once it does", link.name));
             }
@@ -87,7 +87,7 @@ impl Gateway {
     }
 
     /// Works on another thread. The channel closes when that is done.
-    fn beside(
+    fn spawn(
         self: &Arc<Self>,
         link: &Arc<Link>,
         work: impl FnOnce(&Self, &Arc<Link>) + Send + 'static,
@@ -100,11 +100,11 @@ impl Gateway {
         done
     }
 
-    fn give_up(&self, link: &Link, what: &str) {
+    fn mark_failed(&self, link: &Link, what: &str) {
         let was_asked_to_stop = link.is_closed();
         let Some(failure) = link.fail(what).filter(|_| !was_asked_to_stop) else { return };
         self.report(&failure);
-        let offered = link.greeting().map(|greeting| &greeting.capabilities);
+        let offered = link.handshake().map(|handshake| &handshake.capabilities);
         for kind in [Kind::Tools, Kind::Prompts, Kind::Resources] {
             if offered.is_some_and(|capabilities| capabilities.has(kind.capability())) {
                 self.announce_change(kind);

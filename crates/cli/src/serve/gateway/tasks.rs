@@ -32,13 +32,13 @@ fn with_ids(mut body: Object, method: &str, rename: impl Fn(&str) -> String) -> 
 
 /// Parameters or a result from the client, as the server knows their task.
 pub fn for_server(body: Object, method: &str) -> Object {
-    with_ids(body, method, |shown| calls::ours(shown).map_or(shown, |(_, id)| id).to_owned())
+    with_ids(body, method, |shown| calls::split_prefixed(shown).map_or(shown, |(_, id)| id).to_owned())
 }
 
 impl Link {
     /// Parameters or a result from the server, as the client knows their task.
-    pub(super) fn with_marked_tasks(&self, body: Object, method: &str) -> Object {
-        with_ids(body, method, |id| self.mark(id))
+    pub(super) fn with_prefixed_tasks(&self, body: Object, method: &str) -> Object {
+        with_ids(body, method, |id| self.prefixed(id))
     }
 }
 
@@ -46,7 +46,7 @@ impl Gateway {
     /// Passes a request about one task to its server.
     pub(super) fn ask_about_task(&self, id: Id, method: &str, params: Object) {
         let shown = params.text("taskId").unwrap_or_default();
-        match calls::ours(&shown).and_then(|(server, _)| self.links.get(server)) {
+        match calls::split_prefixed(&shown).and_then(|(server, _)| self.links.get(server)) {
             Some(link) => link.forward(id, method, &shown, params),
             None => self.answer(&id, method, Err(jsonrpc::error(jsonrpc::INVALID_PARAMS, "There is no such task"))),
         }
@@ -55,16 +55,18 @@ impl Gateway {
     /// The tasks of all servers, on one page.
     pub(super) fn list_tasks(self: &Arc<Self>) -> Outcome {
         let lists_tasks = |link: &&Arc<Link>| {
-            !link.is_starting() && link.greeting().is_some_and(|it| it.capabilities.object("tasks").has("list"))
+            !link.is_starting() && link.handshake().is_some_and(|it| it.capabilities.object("tasks").has("list"))
         };
         let mut tasks = Vec::new();
         for link in self.links.iter().filter(lists_tasks) {
             let mut params = Object::default();
             for _ in 0..MAX_PAGES {
                 let asked = link.begin(false, "tasks/list", params).ok();
-                let Some(Ok(page)) = asked.and_then(|answer| answer.recv_timeout(self.patience).ok()) else { break };
+                let Some(Ok(page)) = asked.and_then(|answer| answer.recv_timeout(self.list_timeout).ok()) else {
+                    break;
+                };
                 let listed = page.get::<Vec<Object>>("tasks").unwrap_or_default();
-                tasks.extend(listed.into_iter().map(|task| link.with_marked_tasks(task, "tasks/list")));
+                tasks.extend(listed.into_iter().map(|task| link.with_prefixed_tasks(task, "tasks/list")));
                 let Some(cursor) = page.text("nextCursor") else { break };
                 params = Object::default().with("cursor", cursor);
             }

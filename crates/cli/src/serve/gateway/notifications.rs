@@ -7,7 +7,7 @@ use serde_json::json;
 use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
 
 use super::Gateway;
-use super::link::{Link, Notice};
+use super::link::{Link, ServerEvent};
 use super::names::{Kind, Route};
 
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
@@ -31,11 +31,11 @@ struct Watch {
 }
 
 impl Gateway {
-    pub(super) fn notice(&self, link: &Link, notice: Notice) {
-        match notice {
-            Notice::Result(result) => self.name_links(link, result),
-            Notice::Notification("notifications/resources/updated", message) => self.updated(link, message),
-            Notice::Notification(method, message) => {
+    pub(super) fn on_event(&self, link: &Link, event: ServerEvent) {
+        match event {
+            ServerEvent::Result(result) => self.name_links(link, result),
+            ServerEvent::Notification("notifications/resources/updated", message) => self.updated(link, message),
+            ServerEvent::Notification(method, message) => {
                 let changed: Vec<_> = Kind::ALL.into_iter().filter(|kind| kind.change() == method).collect();
                 changed.iter().for_each(|&kind| self.lists.outdate(link.index, kind));
                 match changed.first() {
