@@ -160,3 +160,12 @@ test('torn lines and unknown records are counted, and all the rest is read', asy
   assert.ok(audit.resultTokens >= tokens('cut in half: '));
   assert.deepEqual(readFileSync(path), before);
 });
+
+test('counts that were written with a point or as text are read', async (t) => {
+  const box = sandbox(t);
+  const text = claudeCode().done();
+  for (const form of ['$1$2.0', '$1"$2"']) {
+    const { usage } = await auditOf(box, box.write('a.jsonl', text.replace(/(_tokens":)(\d+)/g, form)));
+    assert.deepEqual(usage, { input: 0, cacheRead: 0, cacheWrite: 10_000, output: 100 });
+  }
+});

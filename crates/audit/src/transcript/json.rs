@@ -41,9 +41,11 @@ impl<'a> Json<'a> {
         items.flatten().into_iter().flatten().map(|item| Self(item.get()))
     }
 
-    /// A count of tokens. No real one is larger, so sums cannot overflow.
+    /// A count of tokens, also as a gateway or an export may write it: `12.0` or `"12"`.
     pub fn count(self) -> u64 {
-        self.0.parse::<u32>().map_or(0, u64::from)
+        // No real one is larger, so sums cannot overflow.
+        let plausible = |count: &f64| (0.0..=f64::from(u32::MAX)).contains(count);
+        self.0.trim_matches('"').parse().ok().filter(plausible).map_or(0, |count| count as u64)
     }
 
     /// A string as it is written between its quotes, which is enough for types and ids.
