@@ -62,7 +62,8 @@ const openAiResponses = {
     tools: [...tools, ...input.flatMap((item) => item.tools ?? [])],
     results: input.filter(({ type }) => type?.endsWith('_call_output')).map(({ output }) => textOf(output)),
   }),
-  write(response, { calls, text }, _, id) {
+  write(response, { calls, text, inputTokens }, _, id) {
+    const usage = { input_tokens: inputTokens, output_tokens: 1, total_tokens: inputTokens + 1 };
     const items = calls.map(({ id, name, namespace, input, source }) =>
       source
         ? { type: 'custom_tool_call', call_id: id, name, namespace, input: source }
@@ -72,7 +73,7 @@ const openAiResponses = {
     stream(response, [
       { type: 'response.created', response: { id } },
       ...items.map((item) => ({ type: 'response.output_item.done', item })),
-      { type: 'response.completed', response: { id } },
+      { type: 'response.completed', response: { id, usage } },
     ]);
   },
 };
@@ -115,12 +116,13 @@ const gemini = {
       results: answers.map((answer) => answer.output ?? JSON.stringify(answer)),
     };
   },
-  write(response, { calls, text }) {
+  write(response, { calls, text, inputTokens }) {
+    const usageMetadata = { promptTokenCount: inputTokens, candidatesTokenCount: 1, totalTokenCount: inputTokens + 1 };
     const parts = [
       ...(text ? [{ text }] : []),
       ...calls.map(({ name, input }) => ({ functionCall: { name, args: input } })),
     ];
-    stream(response, [{ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }] }]);
+    stream(response, [{ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }], usageMetadata }]);
   },
 };
 
