@@ -15,7 +15,7 @@ before(async () => (browser = CHROMIUM && (await chromium.launch({ executablePat
 after(() => browser?.close());
 
 /** Opens the page in a folder. An error on it, or a request for anything but a file, fails the test. */
-export async function open(t, folder, { now, writerZone: _, ...options } = {}) {
+export async function open(t, folder, { now, ...options } = {}) {
   const page = await browser.newPage(options);
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
@@ -30,10 +30,10 @@ export async function open(t, folder, { now, writerZone: _, ...options } = {}) {
   return page;
 }
 
-export async function openWith(t, events, options) {
+export async function openWith(t, events, { writerZone, ...options } = {}) {
   const box = sandbox(t);
   record(box, ...events);
-  await statsOf(box, { env: { TZ: options?.writerZone ?? options?.timezoneId ?? process.env.TZ } });
+  await statsOf(box, { env: { TZ: writerZone ?? options.timezoneId ?? process.env.TZ } });
   return { box, page: await open(t, box.data, options) };
 }
 

@@ -24,9 +24,12 @@ const costOf = (amount) =>
     ? dollars(amount.dollars)
     : `${compact(amount.tokens)} tokens`;
 
-/** @type {(parts: Record<Part, Amount>) => HTMLElement[]} */
-const barOf = (parts) =>
-  PARTS.filter(([part]) => parts[part].share > 0).map(([part, title]) => {
+/** A piece of a bar has a least width, which would make a smaller share look large. */
+const SMALLEST_PIECE = 0.005;
+
+/** @type {(spending: Spending) => HTMLElement[]} */
+const barOf = ({ bill, parts }) =>
+  PARTS.filter(([part]) => parts[part].share > SMALLEST_PIECE * bill.share).map(([part, title]) => {
     const piece = Object.assign(element('i', part), { title });
     piece.style.flexGrow = String(1e6 * parts[part].share);
     return piece;
@@ -58,7 +61,7 @@ const spendingColumns = (title) => [
   {
     title,
     value: (row) => row.name,
-    cell: (row) => element('div', '', named(row.name), element('span', 'meter split', ...barOf(row.parts))),
+    cell: (row) => element('div', '', named(row.name), element('span', 'meter split', ...barOf(row))),
   },
   { title: 'Requests', classes: 'number roomy', value: (row) => row.requests },
   ...BILL_COLUMNS,
@@ -79,7 +82,7 @@ function showBill(audit) {
     'bill-basis',
     `${audit.shareOf === 'dollars' ? 'at API prices, ' : ''}in ${counted(audit.conversations, 'conversation')}${period}`,
   );
-  byId('bill-bar').replaceChildren(...barOf(parts));
+  byId('bill-bar').replaceChildren(...barOf(audit));
   byId('bill-parts').replaceChildren(
     ...PARTS.map(([part, title]) =>
       element(

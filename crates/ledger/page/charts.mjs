@@ -38,7 +38,12 @@ function drawBars(id, labels, datasets, stacked) {
       datasets: { bar: { borderRadius: 3, maxBarThickness: 44 } },
       plugins: { legend: { display: false } },
       scales: {
-        x: { stacked, border, grid: { display: false }, ticks: { maxRotation: 0, maxTicksLimit: 8 } },
+        x: {
+          stacked,
+          border,
+          grid: { display: false },
+          ticks: { maxRotation: 0, maxTicksLimit: 8, autoSkipPadding: stacked ? 12 : 3 },
+        },
         y: {
           stacked,
           border,

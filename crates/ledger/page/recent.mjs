@@ -19,6 +19,8 @@ const MEANINGS = new Map([
   ['file contents', 'A file stays exact, since the model may edit it.'],
   ['not recognised', 'The result is in no format that has a shorter form.'],
   ['too little to save', 'A shorter form would have saved too little.'],
+  ['over the cap', "The client's own preview of this long result is shorter than ShadowShield's form."],
+  ['other hook', 'Another hook may redact this result. `shadowshield-mcp doctor` names it.'],
   ['paused', 'ShadowShield was paused.'],
   ['switched off', 'The level is `off` for this tool, or `config.json` could not be used.'],
   [TOOL_LIST, 'Tool definitions that ShadowShield added or shortened.'],
