@@ -8,7 +8,7 @@ use crate::compress::log;
 use crate::shell::{Output, Part};
 
 /// A runner prints its verdict within this many lines of its end.
-const LINES_AFTER_VERDICT: usize = 8;
+const LINES_AFTER_SUMMARY: usize = 8;
 /// With more headings than this, none is looked for.
 const MOST_ECHOES: usize = 64;
 
@@ -149,16 +149,16 @@ fn beside_source(lines: &[&str], parts: &[&Part]) -> Option<Range<usize>> {
 
 /// A test run at the end, from its last opening line, or at the start, up to its first verdict.
 fn test_run(lines: &[&str], parts: &[&Part], is_guarded: fn(&Output) -> bool) -> Option<Range<usize>> {
-    let is_verdict = |line: &&str| log::is_verdict(line.trim());
+    let is_summary = |line: &&str| log::is_summary(line.trim());
     let [before, after] = sides(parts, is_guarded)?;
     let is_bare = |side: &[&Part]| !side.iter().any(|part| is_guarded(&part.output));
     if !parts.iter().any(|part| part.output == Output::Report) {
         None
     } else if is_bare(after) {
         let start = lines.iter().rposition(|line| log::opens_run(line.trim()))?;
-        lines[start..].iter().rev().take(LINES_AFTER_VERDICT).any(is_verdict).then_some(start..lines.len())
+        lines[start..].iter().rev().take(LINES_AFTER_SUMMARY).any(is_summary).then_some(start..lines.len())
     } else if is_bare(before) && log::opens_run(lines.iter().find(|line| !line.trim().is_empty())?.trim()) {
-        Some(0..lines.iter().position(is_verdict)? + 1)
+        Some(0..lines.iter().position(is_summary)? + 1)
     } else {
         None
     }

@@ -26,6 +26,6 @@ pub fn find(lines: &[&str]) -> Vec<Block> {
 fn parse(line: &str) -> Option<(&str, &str)> {
     let (label, path) = line.split_at(line.rfind([' ', '\t'])? + 1);
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" \t:?*".contains(&byte);
-    let is_label = label.len() <= LONGEST_LABEL && label.bytes().all(is_plain) && log::is_calm(label);
+    let is_label = label.len() <= LONGEST_LABEL && label.bytes().all(is_plain) && log::is_normal(label);
     (is_label && is_path(path) && !path.contains([',', '=', '(', '\''])).then_some((label, path))
 }

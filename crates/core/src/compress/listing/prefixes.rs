@@ -45,6 +45,6 @@ fn candidates(line: &str) -> impl Iterator<Item = &str> {
     ends.filter(move |prefix| {
         let is_source = prefix.starts_with([' ', '\t']) && !prefix.trim_start().contains([' ', '\t']);
         let ends_part = (!prefix.ends_with(':') || prefix.ends_with("::")) && !prefix.contains(":/");
-        prefix.len() >= SHORTEST_BYTES && ends_part && !is_diff && !is_source && log::is_calm(prefix)
+        prefix.len() >= SHORTEST_BYTES && ends_part && !is_diff && !is_source && log::is_normal(prefix)
     })
 }

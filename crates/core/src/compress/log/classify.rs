@@ -2,7 +2,7 @@
 
 use super::group::grouped;
 use super::line::{Line, Role, after_number, starts_with_any};
-use super::tone::{self, Tone};
+use super::severity::{self, Severity};
 use super::{colour, diagnostics, forms, frames, record, ruff, runners, steps};
 
 /// Fewer lines of a form than this may be sentences that happen to fit it.
@@ -10,7 +10,7 @@ const FEWEST_OF_A_FORM: usize = 3;
 
 pub fn assign_roles(lines: &mut [Line]) {
     mark_exact(lines);
-    let has_verdict = lines.iter().any(|line| line.role != Role::Exact && runners::is_verdict(line.text.trim_start()));
+    let has_summary = lines.iter().any(|line| line.role != Role::Exact && runners::is_summary(line.text.trim_start()));
     let is_traced = lines.iter().any(|line| line.role != Role::Exact && is_traced_command(line.text));
     let (mut at, mut in_failure) = (0, false);
     while at < lines.len() {
@@ -23,27 +23,27 @@ pub fn assign_roles(lines: &mut [Line]) {
             continue;
         }
         in_failure = runners::opens_failure(text) || (in_failure && !runners::closes_failure(lines[at].text));
-        lines[at].tone = tone::of(text);
+        lines[at].severity = severity::of(text);
 
         let (role, rest, length) = if text.is_empty() {
             (Role::Blank, Role::Blank, 1)
         } else if let Some(length) = frames::length(&lines[at..]) {
             (Role::Frame, Role::FrameRest, length)
         } else if in_failure {
-            (if runners::is_verdict(text) { Role::Verdict } else { Role::Detail }, Role::Detail, 1)
+            (if runners::is_summary(text) { Role::Summary } else { Role::Detail }, Role::Detail, 1)
         } else if is_traced && is_nested_command(lines[at].text) {
             (Role::Trace, Role::Trace, 1)
         } else if let Some(length) = ruff::length(&lines[at..]) {
             (Role::Alert, Role::Detail, length)
         } else {
-            let role = own_role(&mut lines[at..], has_verdict);
+            let role = own_role(&mut lines[at..], has_summary);
             let rest = if matches!(role, Role::Passed | Role::Skipped) { Role::Scaffold } else { Role::Detail };
             (role, rest, 1 + attached(role, &lines[at..]))
         };
         lines[at].role = role;
         for line in &mut lines[at + 1..at + length] {
             let is_frame = rest == Role::Detail && frames::length(std::slice::from_ref(line)).is_some();
-            (line.role, line.tone) = (if is_frame { Role::Frame } else { rest }, tone::of(line.text));
+            (line.role, line.severity) = (if is_frame { Role::Frame } else { rest }, severity::of(line.text));
         }
         at += length;
     }
@@ -76,24 +76,24 @@ fn keep_odd_progress(lines: &mut [Line]) {
 }
 
 /// The role of the first of `lines`.
-fn own_role(lines: &mut [Line], has_verdict: bool) -> Role {
+fn own_role(lines: &mut [Line], has_summary: bool) -> Role {
     let is_marks = |text: &str| !text.contains(' ');
     let marks_follow = lines.get(1).and_then(|next| forms::without_share(next.text)).is_some_and(is_marks);
     let line = &mut lines[0];
     let text = line.text.trim();
-    if runners::is_verdict(text) {
-        return Role::Verdict;
+    if runners::is_summary(text) {
+        return Role::Summary;
     }
     line.form = forms::of(text).filter(|form| match form.role {
-        Role::Progress => line.tone == Tone::Calm,
+        Role::Progress => line.severity == Severity::Normal,
         // pytest goes on with the same file on the next line, where a test may fail.
         Role::PassedFile if marks_follow => false,
         Role::Passed if line.colours.warning() == Some("red") => false,
-        _ => !runners::is_other_tick(line.text, has_verdict),
+        _ => !runners::is_other_tick(line.text, has_summary),
     });
     if let Some(form) = line.form {
         if form.ends_in_result() {
-            line.tone = line.tone.min(Tone::Worried);
+            line.severity = line.severity.min(Severity::Suspect);
         }
         return form.role;
     }
@@ -103,8 +103,8 @@ fn own_role(lines: &mut [Line], has_verdict: bool) -> Role {
     if record::continues_error(text) && record::has_time(text) {
         return Role::Detail;
     }
-    if let Some(tone) = record::tone(line.text) {
-        line.tone = line.tone.max(tone);
+    if let Some(severity) = record::severity(line.text) {
+        line.severity = line.severity.max(severity);
         return Role::Record;
     }
     if opens_with_trouble(line) { Role::Alert } else { Role::Unknown }
@@ -115,7 +115,8 @@ fn opens_with_trouble(line: &Line) -> bool {
     let first_word = line.text.split_inclusive(' ').next().filter(|word| word.len() < line.text.len());
     starts_with_any(line.text.trim_start(), &["not ok ", "--- FAIL: ", "× "])
         || starts_with_any(line.text, &OPENINGS)
-        || (line.tone == Tone::Alarmed && first_word.is_some_and(|word| tone::of(word) == Tone::Alarmed))
+        || (line.severity == Severity::Alarming
+            && first_word.is_some_and(|word| severity::of(word) == Severity::Alarming))
 }
 
 /// How many of the following lines belong to the first: a TAP test's YAML, or a compiler's excerpt and notes.

@@ -1,8 +1,8 @@
 //! The colours of a line, which may be all that tells a failure from a success.
 
 use super::group::grouped;
-use super::line::{Fate, Line, Role};
-use super::tone::Tone;
+use super::line::{Line, Role, Treatment};
+use super::severity::Severity;
 
 /// A set of colours, one bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -65,7 +65,7 @@ pub fn odd_ones(colours: &[Colours]) -> impl Iterator<Item = usize> {
 pub fn name_warnings(lines: &mut [Line]) {
     let is_plain = |line: &Line| {
         matches!(line.role, Role::Unknown | Role::Step | Role::Progress | Role::Record)
-            && line.tone == Tone::Calm
+            && line.severity == Severity::Normal
             && line.text.trim_start().starts_with(|first: char| first.is_alphanumeric() || "[(✓✔".contains(first))
     };
     let plain: Vec<_> = lines.iter_mut().filter(|line| is_plain(line)).collect();
@@ -73,13 +73,13 @@ pub fn name_warnings(lines: &mut [Line]) {
         return;
     }
     for line in plain {
-        let added = match &line.fate {
-            Fate::Keep => Some(""),
-            Fate::Replace(shown) => shown.strip_prefix(line.text),
+        let added = match &line.treatment {
+            Treatment::Keep => Some(""),
+            Treatment::Replace(shown) => shown.strip_prefix(line.text),
             _ => None,
         };
         if let (Some(name), Some(added)) = (line.colours.warning(), added) {
-            line.fate = Fate::Replace(format!("{} (in {name}){added}", line.text).into());
+            line.treatment = Treatment::Replace(format!("{} (in {name}){added}", line.text).into());
         }
     }
 }

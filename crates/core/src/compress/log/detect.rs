@@ -37,7 +37,7 @@ pub fn is_log(lines: &[Line], redraws: usize, source: Source) -> bool {
     let signs = redraws + count(&is_sign);
     let others = count(&|line| matches!(line.role, Role::Unknown | Role::Exact | Role::Table) && !is_sign(line));
     let is_document = count(&|line| line.text.starts_with("```") && line.stamp.is_empty()) >= 2;
-    let is_likely = from_command || count(&|line| line.role == Role::Verdict) > 0;
+    let is_likely = from_command || count(&|line| line.role == Role::Summary) > 0;
     let is_query = lines.iter().rev().take(3).any(|line| counts_rows(line.text));
     signs >= FEWEST_SIGNS && others <= signs * if is_likely && !is_document { 9 } else { 2 } && !is_query
 }

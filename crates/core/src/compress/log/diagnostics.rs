@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::group::grouped;
-use super::line::{Fate, Line, Role, after_number, starts_with_any};
+use super::line::{Line, Role, Treatment, after_number, starts_with_any};
 use super::notes::Notes;
 use crate::tokens;
 
@@ -50,7 +50,7 @@ fn parse(text: &str) -> Option<Diagnostic<'_>> {
 }
 
 /// A diagnostic with the notes and indented lines that explain it.
-struct Entry<'a> {
+struct Finding<'a> {
     diagnostic: Diagnostic<'a>,
     explanation: Vec<&'a str>,
 }
@@ -58,45 +58,45 @@ struct Entry<'a> {
 pub fn group(lines: &mut [Line], notes: &mut Notes) {
     let mut at = 0;
     while at < lines.len() {
-        let (entries, length) = read_entries(&lines[at..]);
+        let (findings, length) = read_findings(&lines[at..]);
         let run = &mut lines[at..at + length];
         at += length.max(1);
-        if entries.len() < FEWEST {
+        if findings.len() < FEWEST {
             continue;
         }
-        let mut grouped = by_file(&entries);
-        if entries.iter().all(|entry| !entry.diagnostic.file.is_empty()) {
-            grouped = std::cmp::min_by_key(grouped, by_message(&entries), |text| tokens::estimate(text));
+        let mut grouped = by_file(&findings);
+        if findings.iter().all(|finding| !finding.diagnostic.file.is_empty()) {
+            grouped = std::cmp::min_by_key(grouped, by_message(&findings), |text| tokens::estimate(text));
         }
         // The familiar form is worth a fifth.
         if grouped.len() * 5 < run.iter().map(|line| line.text.len() + 1).sum::<usize>() * 4 {
-            run.iter_mut().for_each(|line| line.fate = Fate::Merged);
-            run[0].fate = Fate::Replace(grouped.trim_end_matches('\n').into());
+            run.iter_mut().for_each(|line| line.treatment = Treatment::Merged);
+            run[0].treatment = Treatment::Replace(grouped.trim_end_matches('\n').into());
             notes.explain("diagnostics grouped, with every line:column");
         }
     }
 }
 
 /// The diagnostics in a row at the start of `lines`, and how many lines they take.
-fn read_entries<'a>(lines: &[Line<'a>]) -> (Vec<Entry<'a>>, usize) {
-    let (mut entries, mut length, mut heading) = (Vec::<Entry>::new(), 0, "");
+fn read_findings<'a>(lines: &[Line<'a>]) -> (Vec<Finding<'a>>, usize) {
+    let (mut findings, mut length, mut heading) = (Vec::<Finding>::new(), 0, "");
     for (at, line) in lines.iter().enumerate().take_while(|(_, line)| line.is_kept() && line.stamp.is_empty()) {
         let diagnostic = if line.role == Role::Diagnostic { parse(line.text) } else { None };
         let is_indented = line.indent() > 0 && matches!(line.role, Role::Unknown | Role::Detail);
-        match (diagnostic, entries.last_mut()) {
-            (Some(note), Some(entry)) if note.message.starts_with("note:") => entry.explanation.push(line.text),
+        match (diagnostic, findings.last_mut()) {
+            (Some(note), Some(finding)) if note.message.starts_with("note:") => finding.explanation.push(line.text),
             (Some(mut diagnostic), _) => {
                 diagnostic.file = if diagnostic.file.is_empty() { heading } else { diagnostic.file };
-                entries.push(Entry { diagnostic, explanation: Vec::new() });
+                findings.push(Finding { diagnostic, explanation: Vec::new() });
             }
-            (None, Some(entry)) if is_indented => entry.explanation.push(line.text),
+            (None, Some(finding)) if is_indented => finding.explanation.push(line.text),
             (None, _) if names_file(&lines[at..]) => heading = line.text,
             (None, Some(_)) if line.role == Role::Blank && names_file(&lines[at + 1..]) => {}
             _ => break,
         }
         length += 1;
     }
-    (entries, length)
+    (findings, length)
 }
 
 /// Whether `lines` start with the file that ESLint names above its messages.
@@ -106,13 +106,13 @@ fn names_file(lines: &[Line]) -> bool {
     is_path && first.role == Role::Diagnostic && first.indent() > 0 && first.is_kept() && first.stamp.is_empty()
 }
 
-fn by_file(entries: &[Entry]) -> String {
+fn by_file(findings: &[Finding]) -> String {
     let mut text = String::new();
-    for in_file in entries.chunk_by(|a, b| a.diagnostic.file == b.diagnostic.file) {
+    for in_file in findings.chunk_by(|a, b| a.diagnostic.file == b.diagnostic.file) {
         if !in_file[0].diagnostic.file.is_empty() {
             text.extend([in_file[0].diagnostic.file, "\n"]);
         }
-        for same in grouped(in_file, |entry| (&entry.diagnostic.message, &entry.explanation)) {
+        for same in grouped(in_file, |finding| (&finding.diagnostic.message, &finding.explanation)) {
             text.extend([&*places(&same), " ", &*same[0].diagnostic.message, "\n"]);
             text.extend(same[0].explanation.iter().flat_map(|line| [line, "\n"]));
         }
@@ -120,9 +120,9 @@ fn by_file(entries: &[Entry]) -> String {
     text
 }
 
-fn by_message(entries: &[Entry]) -> String {
+fn by_message(findings: &[Finding]) -> String {
     let mut text = String::new();
-    for same in grouped(entries, |entry| (&entry.diagnostic.message, &entry.explanation)) {
+    for same in grouped(findings, |finding| (&finding.diagnostic.message, &finding.explanation)) {
         text.extend([&*same[0].diagnostic.message, "\n"]);
         text.extend(same[0].explanation.iter().flat_map(|line| [line, "\n"]));
         for in_file in same.chunk_by(|a, b| a.diagnostic.file == b.diagnostic.file) {
@@ -132,6 +132,6 @@ fn by_message(entries: &[Entry]) -> String {
     text
 }
 
-fn places(entries: &[&Entry]) -> String {
-    entries.iter().map(|entry| entry.diagnostic.place.replace(',', ":")).collect::<Vec<_>>().join(", ")
+fn places(findings: &[&Finding]) -> String {
+    findings.iter().map(|finding| finding.diagnostic.place.replace(',', ":")).collect::<Vec<_>>().join(", ")
 }

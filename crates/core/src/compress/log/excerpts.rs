@@ -3,8 +3,8 @@
 
 use std::collections::HashSet;
 
-use super::line::{Fate, Line, Noise, Role, starts_with_any};
-use super::tone::Tone;
+use super::line::{Line, Omission, Role, Treatment, starts_with_any};
+use super::severity::Severity;
 
 const FEWEST_LINES: usize = 4;
 
@@ -21,8 +21,8 @@ pub fn fold(lines: &mut [Line]) {
         if !seen.insert(source.iter().map(|line| line.text).collect::<Vec<_>>()) {
             let name = source.iter().position(|line| starts_with_any(line.text.trim_start(), &["def ", "async def "]));
             for (at, line) in source.iter_mut().enumerate() {
-                if at != name.unwrap_or(0) && line.tone != Tone::Alarmed {
-                    line.fate = Fate::Omit(Noise::SeenSource);
+                if at != name.unwrap_or(0) && line.severity != Severity::Alarming {
+                    line.treatment = Treatment::Omit(Omission::SeenSource);
                 }
             }
         }

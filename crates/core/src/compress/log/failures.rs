@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::group::grouped;
-use super::line::{Fate, Line, Role, after_number, starts_with_any};
+use super::line::{Line, Role, Treatment, after_number, starts_with_any};
 use super::notes::Notes;
 use super::runners;
-use super::tone::{self, Tone};
+use super::severity::{self, Severity};
 use crate::marker;
 
 const FEWEST_OTHERS: usize = 2;
@@ -27,7 +27,8 @@ pub fn fold(lines: &mut [Line], notes: &mut Notes) {
         // Failures move only within a run of them, so that none leaves its file's or package's heading.
         let mut run = Vec::new();
         while let Some(failure) = read(lines, at) {
-            let is_unseen = |line: &&Line| line.role == Role::Blank || line.is_left_out() || line.fate == Fate::Merged;
+            let is_unseen =
+                |line: &&Line| line.role == Role::Blank || line.is_left_out() || line.treatment == Treatment::Merged;
             at = failure.lines.end + lines[failure.lines.end..].iter().take_while(is_unseen).count();
             run.push(failure);
         }
@@ -44,7 +45,7 @@ pub fn fold(lines: &mut [Line], notes: &mut Notes) {
 fn drop_dividers(lines: &mut [Line]) {
     for line in lines.iter_mut().filter(|line| line.role == Role::Detail) {
         if line.text.starts_with('⎯') && line.text.chars().all(|sign| "⎯[/]0123456789".contains(sign)) {
-            line.fate = Fate::Merged;
+            line.treatment = Treatment::Merged;
         } else if line.text.starts_with("_ _ _ _") && line.text.chars().all(|sign| "_ ".contains(sign)) {
             line.text = "_ _ _";
         }
@@ -102,7 +103,7 @@ fn heading_length(lines: &[Line]) -> Option<usize> {
 fn is_in_report(lines: &[Line]) -> bool {
     let line = &lines[0];
     let precedes_summary =
-        line.text.starts_with("-----") && lines.get(1).is_some_and(|next| next.role == Role::Verdict);
+        line.text.starts_with("-----") && lines.get(1).is_some_and(|next| next.role == Role::Summary);
     matches!(line.role, Role::Detail | Role::Blank | Role::Frame | Role::FrameRest | Role::Exact)
         && !starts_with_any(line.text, &["=====", "⎯", "FAIL ", " FAIL ", "failures:"])
         && !runners::closes_failure(line.text)
@@ -114,8 +115,9 @@ impl<'a> Failure<'a> {
     fn cause(&self) -> &'a str {
         let find = |is_cause: fn(&str) -> bool| self.body.iter().position(|text| is_cause(text));
         let after_panic = find(|text| text.contains(" panicked at ")).map(|at| at + 1);
-        let at =
-            find(|text| text.starts_with("E  ")).or(after_panic).or_else(|| find(|t| tone::of(t) == Tone::Alarmed));
+        let at = find(|text| text.starts_with("E  "))
+            .or(after_panic)
+            .or_else(|| find(|t| severity::of(t) == Severity::Alarming));
         split_place(self.body.get(at.unwrap_or(0)).unwrap_or(&self.body[0])).1
     }
 
@@ -165,9 +167,9 @@ fn merge(lines: &mut [Line], first: &Failure, others: &[&Failure]) -> bool {
     let mut text = format!("{}\n{mark}\n", lines[last].text);
     for (other, differing) in others {
         text.extend(other.heading.iter().chain(&differing).flat_map(|line| [line, "\n"]));
-        lines[other.lines.clone()].iter_mut().for_each(|line| line.fate = Fate::Merged);
+        lines[other.lines.clone()].iter_mut().for_each(|line| line.treatment = Treatment::Merged);
     }
     // The blank line that ends the text also ends the list.
-    lines[last].fate = Fate::Replace(text.into());
+    lines[last].treatment = Treatment::Replace(text.into());
     true
 }

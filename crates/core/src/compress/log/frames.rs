@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::libraries::Project;
-use super::line::{Fate, Line, Noise, Role, after_number};
+use super::line::{Line, Omission, Role, Treatment, after_number};
 use super::notes::Notes;
-use super::tone::Tone;
+use super::severity::Severity;
 use crate::compress::Level;
 
 /// How many lines the frame at the start of `lines` takes, if there is one.
@@ -54,9 +54,9 @@ pub fn fold(lines: &mut [Line], level: Level) {
             // The call that the project made says what it asked of the library.
             let explains = level < Level::Aggressive && first_own.map_or(depth < 3, |own| depth + 1 == own);
             if is_library[depth] && !explains {
-                omit(&mut trace[frame], Noise::LibraryFrame);
+                omit(&mut trace[frame], Omission::LibraryFrame);
             } else if !is_new && first_own.is_some_and(|own| depth > own) {
-                omit(&mut trace[frame], Noise::SeenFrame);
+                omit(&mut trace[frame], Omission::SeenFrame);
             }
         }
     }
@@ -74,7 +74,7 @@ pub fn state_folder_once(lines: &mut [Line], notes: &mut Notes) {
     let worthwhile = folders.filter(|folder| folder.len() >= SHORTEST_BYTES && sharing(folder) >= FEWEST);
     let Some(folder) = worthwhile.max_by_key(|folder| folder.len() * sharing(folder)) else { return };
     for (frame, _) in frames.iter_mut().zip(&paths).filter(|(_, path)| path.starts_with(folder)) {
-        frame.fate = Fate::Replace(frame.text.replacen(folder, "…/", 1).into());
+        frame.treatment = Treatment::Replace(frame.text.replacen(folder, "…/", 1).into());
     }
     notes.explain(&format!("…/ in frames is {folder}"));
 }
@@ -92,10 +92,10 @@ fn frames(trace: &[Line]) -> Vec<Range<usize>> {
     ranges.collect()
 }
 
-fn omit(frame: &mut [Line], noise: Noise) {
-    if frame[0].tone != Tone::Alarmed && frame[1..].iter().all(|line| line.tone == Tone::Calm) {
-        frame.iter_mut().for_each(|line| line.fate = Fate::Follow);
-        frame[0].fate = Fate::Omit(noise);
+fn omit(frame: &mut [Line], omission: Omission) {
+    if frame[0].severity != Severity::Alarming && frame[1..].iter().all(|line| line.severity == Severity::Normal) {
+        frame.iter_mut().for_each(|line| line.treatment = Treatment::Follow);
+        frame[0].treatment = Treatment::Omit(omission);
     }
 }
 

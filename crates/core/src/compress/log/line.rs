@@ -2,7 +2,7 @@
 
 use super::colour::Colours;
 use super::forms::Form;
-use super::tone::Tone;
+use super::severity::Severity;
 
 #[derive(Debug)]
 pub struct Line<'a> {
@@ -16,8 +16,8 @@ pub struct Line<'a> {
     /// Set if a known tool's form accounts for all of the text.
     pub form: Option<Form<'a>>,
     pub role: Role,
-    pub tone: Tone,
-    pub fate: Fate,
+    pub severity: Severity,
+    pub treatment: Treatment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub enum Role {
     /// A message that opens with its place in a source file.
     Diagnostic,
     /// A test runner's or build tool's summary.
-    Verdict,
+    Summary,
     Passed,
     PassedFile,
     Skipped,
@@ -60,10 +60,10 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum Treatment {
     Keep,
     /// Left out and counted.
-    Omit(Noise),
+    Omit(Omission),
     /// Left out along with a counted line.
     Follow,
     /// Stated by another line's replacement.
@@ -74,7 +74,7 @@ pub enum Fate {
 
 /// The kinds of line that are counted instead of shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Noise {
+pub enum Omission {
     Passed,
     PassedFile,
     Skipped,
@@ -90,11 +90,11 @@ pub enum Noise {
 
 impl Line<'_> {
     pub fn is_kept(&self) -> bool {
-        self.fate == Fate::Keep
+        self.treatment == Treatment::Keep
     }
 
     pub fn is_left_out(&self) -> bool {
-        matches!(self.fate, Fate::Omit(_) | Fate::Follow)
+        matches!(self.treatment, Treatment::Omit(_) | Treatment::Follow)
     }
 
     pub fn indent(&self) -> usize {

@@ -2,7 +2,7 @@
 //!
 //! A line is left out only when all of it is accounted for: by a known tool's form for success or progress ([`forms`]),
 //! by a shape that is common in this log ([`similar`]), or by an equal line that is shown. Every line gets a
-//! [`Role`](line::Role); each pass then decides the [`Fate`](line::Fate) of the lines whose role it knows, and
+//! [`Role`](line::Role); each pass then decides the [`Treatment`](line::Treatment) of the lines whose role it knows, and
 //! [`render`] counts what is left out where it stood.
 
 mod classify;
@@ -27,20 +27,20 @@ mod render;
 mod routine;
 mod ruff;
 mod runners;
+mod severity;
 mod shape;
 mod similar;
 mod steps;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod tone;
 mod unusual;
 mod warnings;
 
 pub(super) use detect::opens_file;
 pub(super) use diagnostics::is_diagnostic;
-pub(super) use runners::{is_verdict, opens_run};
-pub(super) use tone::is_calm;
+pub(super) use runners::{is_summary, opens_run};
+pub(super) use severity::is_normal;
 
 use self::line::Line;
 use self::notes::Notes;

@@ -1,7 +1,7 @@
 //! `go test` gives each package a line. Those that did not fail are listed by result, under the path that they share.
 
 use super::group::grouped;
-use super::line::{Fate, Line, Role};
+use super::line::{Line, Role, Treatment};
 use super::notes::Notes;
 use crate::marker;
 
@@ -17,12 +17,12 @@ struct Package<'a> {
 }
 
 pub fn fold(lines: &mut [Line], notes: &mut Notes) {
-    let is_listed = |line: &Line| line.role == Role::Verdict && line.is_kept() && parse(line.text).is_some();
+    let is_listed = |line: &Line| line.role == Role::Summary && line.is_kept() && parse(line.text).is_some();
     for run in lines.chunk_by_mut(|a, b| is_listed(a) && is_listed(b)).filter(|run| run.len() >= FEWEST) {
         let packages: Vec<_> = run.iter().filter_map(|line| parse(line.text)).collect();
         let rows: Vec<_> = grouped(&packages, |package| package.result).iter().map(|alike| row(alike)).collect();
-        run.iter_mut().for_each(|line| line.fate = Fate::Merged);
-        run[0].fate = Fate::Replace(rows.join("\n").into());
+        run.iter_mut().for_each(|line| line.treatment = Treatment::Merged);
+        run[0].treatment = Treatment::Replace(rows.join("\n").into());
         notes.left_out("short test times");
     }
 }

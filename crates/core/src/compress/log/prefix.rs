@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::colour::Colours;
-use super::line::{Fate, Line, Role, after_number, is_number, starts_like, starts_with_any};
+use super::line::{Line, Role, Treatment, after_number, is_number, starts_like, starts_with_any};
 use super::record;
-use super::tone::Tone;
+use super::severity::Severity;
 
 /// Gives the length of a line's label.
 type Style = fn(&str) -> Option<usize>;
@@ -22,7 +22,17 @@ pub fn split(text: &str) -> Vec<Line<'_>> {
         let stamp = if label.starts_with('#') { elapsed_seconds(rest) } else { runner_stamp(rest) };
         let (stamp, text) = rest.split_at(stamp.unwrap_or(0));
         let (colours, form) = (Colours::default(), None);
-        Line { number, label, stamp, text, colours, form, role: Role::Unknown, tone: Tone::Calm, fate: Fate::Keep }
+        Line {
+            number,
+            label,
+            stamp,
+            text,
+            colours,
+            form,
+            role: Role::Unknown,
+            severity: Severity::Normal,
+            treatment: Treatment::Keep,
+        }
     });
     lines.collect()
 }

@@ -1,14 +1,14 @@
 //! Recognises the entries of a service's log. A time alone is not enough: rows of data start with one too.
 
 use super::line::{contains_any, is_number, starts_like};
-use super::tone::Tone;
+use super::severity::Severity;
 
 /// An entry's time and level are within this many bytes of its start.
 const HEADER_BYTES: usize = 120;
 const HEADER_WORDS: usize = 8;
 
-/// The tone that the entry's level or status gives it, if `text` is an entry.
-pub fn tone(text: &str) -> Option<Tone> {
+/// The severity that the entry's level or status gives it, if `text` is an entry.
+pub fn severity(text: &str) -> Option<Severity> {
     if text.starts_with([' ', '\t', '{', '"', '|', '#', '/', '*', '-', '+', '>']) {
         return None;
     }
@@ -23,9 +23,9 @@ pub fn tone(text: &str) -> Option<Tone> {
     let mut opening = header.split([' ', '[', ']', '"']).take_while(|word| !is_method(word));
     let has_request = stated.is_some() || (timed && !opening.any(|word| word != "GIN" && may_be_level(word)));
     let status = if has_request { http_status(text) } else { None };
-    let by_status = status.map(|status| if status >= 400 { Tone::Worried } else { Tone::Calm });
+    let by_status = status.map(|status| if status >= 400 { Severity::Suspect } else { Severity::Normal });
     // Without a level nothing says that an entry is routine.
-    stated.max(by_status).or_else(|| (timed && is_from_daemon(header)).then_some(Tone::Worried))
+    stated.max(by_status).or_else(|| (timed && is_from_daemon(header)).then_some(Severity::Suspect))
 }
 
 fn header(text: &str) -> &str {
@@ -42,47 +42,47 @@ pub fn has_time(text: &str) -> bool {
     memchr::memchr_iter(b':', header(text).as_bytes()).any(is_time)
 }
 
-pub fn level(word: &str) -> Option<Tone> {
+pub fn level(word: &str) -> Option<Severity> {
     match word {
         "INFO" | "info" | "INF" | "Info" | "DEBUG" | "debug" | "DBG" | "Debug" | "TRACE" | "trace" | "TRC" | "VRB"
-        | "LOG" | "FINE" | "VERBOSE" => Some(Tone::Calm),
-        "NOTICE" | "notice" | "Note" => Some(Tone::Worried),
+        | "LOG" | "FINE" | "VERBOSE" => Some(Severity::Normal),
+        "NOTICE" | "notice" | "Note" => Some(Severity::Suspect),
         "WARN" | "warn" | "WRN" | "WARNING" | "warning" | "Warning" | "ERROR" | "error" | "ERR" | "Error" | "FATAL"
         | "fatal" | "FTL" | "CRIT" | "CRITICAL" | "crit" | "alert" | "emerg" | "SEVERE" | "PANIC" => {
-            Some(Tone::Alarmed)
+            Some(Severity::Alarming)
         }
         _ => None,
     }
 }
 
 /// A level in capitals, in brackets or after `level=`; without a time, only as the first word.
-fn stated_level(header: &str, timed: bool) -> Option<Tone> {
+fn stated_level(header: &str, timed: bool) -> Option<Severity> {
     if starts_like(header.get(1..).unwrap_or_default(), "9999 99:99:99.") {
         // glog: I0102 15:04:05.000000
-        return Some(if header.starts_with('I') { Tone::Calm } else { Tone::Alarmed });
+        return Some(if header.starts_with('I') { Severity::Normal } else { Severity::Alarming });
     }
     if starts_like(header, "99-99 99:99:99.999 ") {
         // logcat: 03-17 16:13:38.811  1702  2395 D Tag: message
         let priority = header.split_ascii_whitespace().nth(4)?;
-        return Some(if matches!(priority, "V" | "D" | "I") { Tone::Calm } else { Tone::Alarmed });
+        return Some(if matches!(priority, "V" | "D" | "I") { Severity::Normal } else { Severity::Alarming });
     }
     let is_clock = |word: &&str| word.len() > 5 && word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     let timed = timed || header.split(' ').next().filter(is_clock).is_some();
     let mut words = header.split_ascii_whitespace().take(if timed { HEADER_WORDS } else { 1 });
     let mut follows_unknown_level = false;
-    let tone = words.find_map(|word| {
+    let severity = words.find_map(|word| {
         if let Some(value) = word.strip_prefix("level=") {
             return level(value.trim_matches('"'));
         }
         let name = word.trim_start_matches('[').split([']', ':']).next()?;
         let stands_out = word.starts_with('[') || (timed && word.ends_with(':')) || name.ends_with(char::is_uppercase);
-        let tone = level(name).filter(|_| stands_out);
-        follows_unknown_level |= tone.is_none() && may_be_level(name);
-        tone
+        let severity = level(name).filter(|_| stands_out);
+        follows_unknown_level |= severity.is_none() && may_be_level(name);
+        severity
     })?;
-    let tone = if follows_unknown_level { tone.max(Tone::Worried) } else { tone };
+    let severity = if follows_unknown_level { severity.max(Severity::Suspect) } else { severity };
     // `DEBUG = True` is code.
-    (timed || !header.split_ascii_whitespace().nth(1).is_some_and(|word| word.starts_with('='))).then_some(tone)
+    (timed || !header.split_ascii_whitespace().nth(1).is_some_and(|word| word.starts_with('='))).then_some(severity)
 }
 
 /// A word in capitals that is no time zone.

@@ -1,13 +1,13 @@
 //! A carriage return redraws a progress display, but it also ends the lines of HL7, serial devices and old files.
 
-use super::tone::{self, Tone};
+use super::severity::{self, Severity};
 
 /// For each of the `states` of one line, whether it is proved to be a progress display that was drawn over.
 pub fn drawn_over(states: &[&str]) -> Vec<bool> {
     let mut drawn_over = Vec::with_capacity(states.len());
     for run in states.chunk_by(|a, b| letters(a).eq(letters(b))) {
         let next = states.get(drawn_over.len() + run.len());
-        let is_display = tone::of(run[0]) == Tone::Calm && is_display(run, next.copied());
+        let is_display = severity::of(run[0]) == Severity::Normal && is_display(run, next.copied());
         drawn_over.extend((1..=run.len()).map(|nth| is_display && nth < run.len()));
     }
     drawn_over

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::line::{Fate, Line, Noise, Role, starts_like};
+use super::line::{Line, Omission, Role, Treatment, starts_like};
 use super::notes::Notes;
-use super::tone::Tone;
+use super::severity::Severity;
 use super::{prefix, record};
 use crate::compress::Level;
 use crate::marker;
@@ -32,7 +32,7 @@ pub fn render<'a>(lines: &'a [Line], level: Level, notes: &'a mut Notes) -> Stri
     while !rest.is_empty() {
         let gap = gap_length(rest);
         if gap == 0 || !page.count(&rest[..gap]) {
-            for line in rest[..gap.max(1)].iter().filter(|line| line.fate != Fate::Merged) {
+            for line in rest[..gap.max(1)].iter().filter(|line| line.treatment != Treatment::Merged) {
                 page.show(line, line.number == 0 || line.number + 1 == lines.len());
             }
         }
@@ -46,19 +46,20 @@ fn gap_length(lines: &[Line]) -> usize {
     if !lines[0].is_left_out() {
         return 0;
     }
-    let joins = |line: &Line| line.fate == Fate::Follow || is_nested(line) == is_nested(&lines[0]);
-    let is_between =
-        |line: &Line| (line.is_kept() && matches!(line.role, Role::Blank | Role::Heading)) || line.fate == Fate::Merged;
+    let joins = |line: &Line| line.treatment == Treatment::Follow || is_nested(line) == is_nested(&lines[0]);
+    let is_between = |line: &Line| {
+        (line.is_kept() && matches!(line.role, Role::Blank | Role::Heading)) || line.treatment == Treatment::Merged
+    };
     let length = lines.iter().take_while(|line| (line.is_left_out() && joins(line)) || is_between(line)).count();
     lines[..length].iter().rposition(Line::is_left_out).map_or(0, |last| last + 1)
 }
 
 /// Whether the line is counted within its trace or excerpt, rather than with its neighbours.
 fn is_nested(line: &Line) -> bool {
-    matches!(line.fate, Fate::Omit(Noise::LibraryFrame | Noise::SeenFrame | Noise::SeenSource))
+    matches!(line.treatment, Treatment::Omit(Omission::LibraryFrame | Omission::SeenFrame | Omission::SeenSource))
 }
 
-impl Noise {
+impl Omission {
     /// What a count of one and of several says, and what the marker says. Identical lines lose nothing.
     fn words(self) -> [&'static str; 3] {
         match self {
@@ -79,15 +80,15 @@ impl Noise {
 
 impl<'a> Page<'a> {
     fn show(&mut self, line: &'a Line, is_edge: bool) {
-        let is_event = line.tone != Tone::Calm
-            || matches!(line.role, Role::Alert | Role::Diagnostic | Role::Verdict | Role::Record)
+        let is_event = line.severity != Severity::Normal
+            || matches!(line.role, Role::Alert | Role::Diagnostic | Role::Summary | Role::Record)
             || line.text.starts_with("##[group]")
             || line.text.starts_with("E  ");
         let mut stamp = if self.keeps_stamps || is_edge || is_event { line.stamp } else { "" };
         if stamp != line.stamp {
             self.notes.left_out("the times of ordinary lines");
         }
-        let text = if let Fate::Replace(text) = &line.fate { text } else { line.text };
+        let text = if let Treatment::Replace(text) = &line.treatment { text } else { line.text };
         for text in text.split('\n') {
             let is_entry = line.role == Role::Record || (line.role == Role::Detail && record::continues_error(text));
             let is_entry = is_entry || !stamp.is_empty();
@@ -98,12 +99,12 @@ impl<'a> Page<'a> {
 
     /// Puts a count in the place of `gap`, unless that saves too little.
     fn count(&mut self, gap: &'a [Line]) -> bool {
-        let mut counts: Vec<(Noise, usize)> = Vec::new();
+        let mut counts: Vec<(Omission, usize)> = Vec::new();
         for line in gap {
-            let Fate::Omit(noise) = line.fate else { continue };
-            match counts.iter_mut().find(|(counted, _)| *counted == noise) {
+            let Treatment::Omit(omission) = line.treatment else { continue };
+            match counts.iter_mut().find(|(counted, _)| *counted == omission) {
                 Some((_, count)) => *count += 1,
-                None => counts.push((noise, 1)),
+                None => counts.push((omission, 1)),
             }
         }
         if counts.is_empty() {
@@ -113,7 +114,7 @@ impl<'a> Page<'a> {
         }
         let label = gap.iter().all(|line| line.label == gap[0].label).then_some(gap[0].label);
         let parts: Vec<_> =
-            counts.iter().map(|&(noise, n)| format!("{n} {}", noise.words()[usize::from(n > 1)])).collect();
+            counts.iter().map(|&(omission, n)| format!("{n} {}", omission.words()[usize::from(n > 1)])).collect();
 
         let indent = if is_nested(&gap[0]) { &gap[0].text[..gap[0].indent()] } else { "" };
         let sources = if label.is_none() { ", from several sources" } else { "" };
@@ -123,7 +124,7 @@ impl<'a> Page<'a> {
         if text.len() * 2 >= others.iter().map(|line| line.stamp.len() + line.text.len() + 1).sum() {
             return false;
         }
-        let missing = counts.iter().map(|(noise, _)| noise.words()[2]).filter(|what| !what.is_empty());
+        let missing = counts.iter().map(|(omission, _)| omission.words()[2]).filter(|what| !what.is_empty());
         missing.for_each(|what| self.notes.left_out(what));
         self.rows.push(Row { label, stamp: "", text: text.into(), is_entry: false });
         headings.into_iter().for_each(|heading| self.show(heading, false));

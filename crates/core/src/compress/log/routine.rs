@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::line::{Fate, Line, Noise, Role, is_number};
-use super::tone::Tone;
+use super::line::{Line, Omission, Role, Treatment, is_number};
+use super::severity::Severity;
 use crate::compress::Level;
 
 const FEWEST_REPEATS: usize = 3;
@@ -19,10 +19,10 @@ pub fn count_repeats(lines: &mut [Line], level: Level) {
             Role::Blank | Role::Exact | Role::Table | Role::Detail | Role::FrameRest => false,
             // Indented, it may be source code.
             Role::Unknown => run[0].indent() == 0,
-            role => level == Level::Lossless || noise(role, level).is_none(),
+            role => level == Level::Lossless || omission(role, level).is_none(),
         };
         if countable {
-            run[1..].iter_mut().for_each(|line| line.fate = Fate::Omit(Noise::Repeat));
+            run[1..].iter_mut().for_each(|line| line.treatment = Treatment::Omit(Omission::Repeat));
         }
     }
 }
@@ -33,13 +33,13 @@ pub fn omit(lines: &mut [Line], level: Level) {
     for at in 0..lines.len() {
         let follows_omitted = at > 0 && lines[at - 1].is_left_out();
         let line = &mut lines[at];
-        if line.tone == Tone::Alarmed || !line.is_kept() || (keeps_steps && line.role == Role::Progress) {
+        if line.severity == Severity::Alarming || !line.is_kept() || (keeps_steps && line.role == Role::Progress) {
             continue;
         }
-        if let Some(noise) = noise(line.role, level) {
-            line.fate = Fate::Omit(noise);
-        } else if line.role == Role::Scaffold && follows_omitted && line.tone == Tone::Calm {
-            line.fate = Fate::Follow;
+        if let Some(omission) = omission(line.role, level) {
+            line.treatment = Treatment::Omit(omission);
+        } else if line.role == Role::Scaffold && follows_omitted && line.severity == Severity::Normal {
+            line.treatment = Treatment::Follow;
         }
     }
     omit_announcements(lines);
@@ -48,13 +48,13 @@ pub fn omit(lines: &mut [Line], level: Level) {
     keep_context(lines, level);
 }
 
-fn noise(role: Role, level: Level) -> Option<Noise> {
+fn omission(role: Role, level: Level) -> Option<Omission> {
     match role {
-        Role::Passed => Some(Noise::Passed),
-        Role::PassedFile => Some(Noise::PassedFile),
-        Role::Skipped if level == Level::Aggressive => Some(Noise::Skipped),
-        Role::Progress => Some(Noise::Progress),
-        Role::Trace => Some(Noise::Trace),
+        Role::Passed => Some(Omission::Passed),
+        Role::PassedFile => Some(Omission::PassedFile),
+        Role::Skipped if level == Level::Aggressive => Some(Omission::Skipped),
+        Role::Progress => Some(Omission::Progress),
+        Role::Trace => Some(Omission::Trace),
         _ => None,
     }
 }
@@ -71,7 +71,9 @@ fn omit_announcements(lines: &mut [Line]) {
                 reported.extend(line.text.split_ascii_whitespace());
                 reported.extend(line.text.split_once(" - ").map(|(_, title)| title));
             }
-            Role::Start if line.tone != Tone::Alarmed && reported.contains(name) => line.fate = Fate::Follow,
+            Role::Start if line.severity != Severity::Alarming && reported.contains(name) => {
+                line.treatment = Treatment::Follow
+            }
             _ => {}
         }
     }
@@ -107,10 +109,10 @@ fn uncount_suite_results(lines: &mut [Line]) {
         let closes = |name: &mut &str| text.split_once(' ').is_some_and(|(_, rest)| rest.starts_with(*name));
         let ends_spec_suite = text.starts_with(['✔', '✖']) && open_suites.pop_if(closes).is_some();
         let ends_tap_suite = text.starts_with("ok ") && at > 0 && lines[at - 1].text.trim_start().starts_with("1..");
-        if lines[at].fate == Fate::Omit(Noise::Passed) && (ends_spec_suite || ends_tap_suite) {
-            lines[at].fate = Fate::Follow;
+        if lines[at].treatment == Treatment::Omit(Omission::Passed) && (ends_spec_suite || ends_tap_suite) {
+            lines[at].treatment = Treatment::Follow;
             if ends_tap_suite && lines[at - 1].indent() > 0 && is_number(&lines[at - 1].text.trim()[3..]) {
-                lines[at - 1].fate = Fate::Follow;
+                lines[at - 1].treatment = Treatment::Follow;
             }
         }
     }
@@ -118,28 +120,30 @@ fn uncount_suite_results(lines: &mut [Line]) {
 
 /// Keeps the line that says whose output follows or which step went wrong, and the first step as an example.
 fn keep_context(lines: &mut [Line], level: Level) {
-    let mut next: Option<(Role, Tone, bool)> = None;
+    let mut next: Option<(Role, Severity, bool)> = None;
     for line in lines.iter_mut().rev().filter(|line| line.role != Role::Blank) {
         let explains_next = match (line.role, next) {
             // The step at which the log ends may be the one that hangs.
             (Role::Progress, None) => true,
             // A line that nothing explains may be this step's result, in any language.
             (Role::Progress, Some((Role::Unknown, _, _))) => true,
-            (Role::Progress | Role::Trace, Some((role, tone, _))) => tone != Tone::Calm || role == Role::Diagnostic,
+            (Role::Progress | Role::Trace, Some((role, severity, _))) => {
+                severity != Severity::Normal || role == Role::Diagnostic
+            }
             (Role::PassedFile, Some((role, _, shown))) => shown && role == Role::Unknown && line.text.contains("PASS "),
             (Role::Start, Some((role, _, shown))) => {
                 shown && matches!(role, Role::Unknown | Role::Record | Role::Detail | Role::Diagnostic)
             }
             _ => false,
         };
-        let tone = if line.is_left_out() { Tone::Calm } else { line.tone };
-        next = Some((line.role, tone, !line.is_left_out()));
+        let severity = if line.is_left_out() { Severity::Normal } else { line.severity };
+        next = Some((line.role, severity, !line.is_left_out()));
         if explains_next {
-            line.fate = Fate::Keep;
+            line.treatment = Treatment::Keep;
         }
     }
     if let Some(first) = lines.iter_mut().find(|line| line.role == Role::Progress).filter(|_| level < Level::Aggressive)
     {
-        first.fate = Fate::Keep;
+        first.treatment = Treatment::Keep;
     }
 }

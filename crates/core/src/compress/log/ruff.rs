@@ -1,6 +1,6 @@
 //! Ruff's full form shows two lines of source on either side of each finding and each fix. The marked lines stay.
 
-use super::line::{Fate, Line, after_number};
+use super::line::{Line, Treatment, after_number};
 use super::notes::Notes;
 
 const FEWEST: usize = 4;
@@ -35,7 +35,7 @@ pub fn fold(lines: &mut [Line], notes: &mut Notes) {
                 || (at + 1 < finding.end && is_marker(&lines[at + 1]))
                 || [" / ", " | "].iter().any(|span| source.starts_with(span));
             if !is_marked && lines[at].is_kept() {
-                lines[at].fate = Fate::Merged;
+                lines[at].treatment = Treatment::Merged;
             }
         }
     }

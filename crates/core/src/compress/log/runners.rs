@@ -6,9 +6,9 @@ const MAVEN_CLASS_PASSED: &str = "Failures: 0, Errors: 0, Skipped: 0, Time elaps
 
 /// A tick also marks the items of a checklist and the steps of a build. It means a passing test only beside a
 /// runner's verdict, and only if the line, taken with its indentation, is laid out as runners do.
-pub fn is_other_tick(line: &str, has_verdict: bool) -> bool {
+pub fn is_other_tick(line: &str, has_summary: bool) -> bool {
     let is_test = line.starts_with("  ") || line.ends_with("ms)") || contains_any(line, &[" > ", " › ", " test"]);
-    line.trim_start().starts_with(['✓', '✔', '√']) && !(has_verdict && is_test)
+    line.trim_start().starts_with(['✓', '✔', '√']) && !(has_summary && is_test)
 }
 
 /// Whether the line is the first that a runner prints.
@@ -26,7 +26,7 @@ fn starts_script(text: &str) -> bool {
 }
 
 /// Whether the line sums up a run of tests.
-pub fn is_verdict(text: &str) -> bool {
+pub fn is_summary(text: &str) -> bool {
     const COUNTS: [&str; 6] = [" passed", " failed", " passing", " failing", " pass", " fail"];
     const OPENINGS: [&str; 8] =
         ["test result: ", "Tests run: ", "[  PASSED  ] ", "ok  \t", "?   \t", "FAIL\t", "BUILD SUCCESS", "BUILD FAIL"];
@@ -66,5 +66,5 @@ pub fn closes_failure(line: &str) -> bool {
     starts_script(line)
         || starts_with_any(line, &["PASS ", " PASS ", "##["])
         || (line.starts_with('=') && contains_any(line, &SECTIONS))
-        || (line.len() - line.trim_start().len() <= 6 && is_verdict(line.trim_start()))
+        || (line.len() - line.trim_start().len() <= 6 && is_summary(line.trim_start()))
 }

@@ -5,11 +5,11 @@
 
 use super::colour;
 use super::group::grouped;
-use super::line::{Fate, Line, Noise, Role, contains_any};
+use super::line::{Line, Omission, Role, Treatment, contains_any};
 use super::notes::Notes;
 use super::record;
+use super::severity::Severity;
 use super::shape::{self, Field, Shape};
-use super::tone::Tone;
 use super::unusual;
 use crate::compress::Level;
 use crate::marker;
@@ -21,17 +21,17 @@ const LISTED_PER_LINE: usize = 20;
 pub fn fold(lines: &mut [Line], level: Level, notes: &mut Notes) {
     let shapes: Vec<_> = lines.iter().map(shape_of).collect();
     let is_routine = |lines: &[Line], (at, shape): (usize, &Shape)| {
-        lines[at].tone == Tone::Calm
+        lines[at].severity == Severity::Normal
             && details(&lines[at..]).is_empty()
             && !shape.fields.iter().any(Field::reports_failure)
     };
     let shaped = (0..lines.len()).filter_map(|at| Some((at, shapes[at].as_ref()?)));
     let groups = grouped(shaped, |(at, shape)| {
         let details: Vec<_> = details(&lines[at..]).iter().map(|line| line.text).collect();
-        (&shape.outline, lines[at].tone, is_routine(lines, (at, shape)), details)
+        (&shape.outline, lines[at].severity, is_routine(lines, (at, shape)), details)
     });
     let mut leads_to_trouble = vec![false; lines.len()];
-    for group in groups.iter().filter(|group| lines[group[0].0].tone == Tone::Alarmed) {
+    for group in groups.iter().filter(|group| lines[group[0].0].severity == Severity::Alarming) {
         leads_to_trouble[group[0].0.saturating_sub(1)] = true;
     }
     for group in &groups {
@@ -83,9 +83,9 @@ fn count(lines: &mut [Line], group: &[(usize, &Shape)], leads_to_trouble: &[bool
     let ranges: Vec<_> = columns.iter().filter_map(|column| range(column)).collect();
     let separator = if ranges.is_empty() { "" } else { ": " };
     let total = marker::fold(format!("{} like this in all{separator}{}", group.len(), ranges.join(", ")));
-    lines[first].fate = Fate::Replace(format!("{} {total}", lines[first].text).into());
+    lines[first].treatment = Treatment::Replace(format!("{} {total}", lines[first].text).into());
     for (&(at, _), _) in group.iter().zip(stays).filter(|(_, stays)| !stays) {
-        lines[at].fate = Fate::Omit(Noise::Similar);
+        lines[at].treatment = Treatment::Omit(Omission::Similar);
     }
 }
 
@@ -136,10 +136,10 @@ fn list(lines: &mut [Line], group: &[usize]) -> bool {
     let (count, others) = (group.len() - 1, group[1..].chunks(LISTED_PER_LINE).map(row).collect::<Vec<_>>());
     let instead = if own.is_empty() { String::new() } else { format!(" with \"{own}\" as: {}", others.join(";\n")) };
     let more = marker::fold(format!("{count} more times"));
-    lines[group[0]].fate = Fate::Replace(format!("{} {more}{instead}", line.text).into());
+    lines[group[0]].treatment = Treatment::Replace(format!("{} {more}{instead}", line.text).into());
     for &at in &group[1..] {
         let length = details(&lines[at..]).len();
-        lines[at..=at + length].iter_mut().for_each(|line| line.fate = Fate::Merged);
+        lines[at..=at + length].iter_mut().for_each(|line| line.treatment = Treatment::Merged);
     }
     true
 }

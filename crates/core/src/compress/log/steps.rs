@@ -2,8 +2,8 @@
 
 use super::group::grouped;
 use super::line::{Line, Role, is_number};
+use super::severity::Severity;
 use super::shape;
-use super::tone::Tone;
 
 const FEWEST: usize = 20;
 /// Verbs of change, such as "Removing", are not here: those lines are the answer.
@@ -19,7 +19,7 @@ pub fn mark(lines: &mut [Line]) {
         let shapes = grouped(of_verb.iter().copied(), |at| shape::of_step(lines[at].text).outline);
         let usual = shapes.into_iter().find(|alike| alike.len() * 5 >= of_verb.len() * 4).unwrap_or_default();
         for at in usual {
-            if lines[at].tone == Tone::Calm {
+            if lines[at].severity == Severity::Normal {
                 lines[at].role = Role::Step;
             }
         }

@@ -1,50 +1,50 @@
 //! How much a line's words suggest trouble.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Tone {
-    Calm,
+pub enum Severity {
+    Normal,
     /// Has a word such as "failed". The names of passing tests often do.
-    Worried,
+    Suspect,
     /// Has `ERROR`, `warning:`, `TypeError:` or the like. Such a line stays, whatever else it looks like.
-    Alarmed,
+    Alarming,
 }
 
 /// Whether no word of `text` suggests trouble.
-pub fn is_calm(text: &str) -> bool {
-    of(text) == Tone::Calm
+pub fn is_normal(text: &str) -> bool {
+    of(text) == Severity::Normal
 }
 
-pub fn of(text: &str) -> Tone {
+pub fn of(text: &str) -> Severity {
     let bytes = text.as_bytes();
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    let (mut at, mut tone) = (0, Tone::Calm);
-    while at < bytes.len() && tone != Tone::Alarmed {
+    let (mut at, mut severity) = (0, Severity::Normal);
+    while at < bytes.len() && severity != Severity::Alarming {
         let length = bytes[at..].iter().take_while(|byte| in_word(byte)).count();
         if length >= 3 {
-            tone = tone.max(of_word(&bytes[..at], &bytes[at..at + length], &bytes[at + length..]));
+            severity = severity.max(of_word(&bytes[..at], &bytes[at..at + length], &bytes[at + length..]));
         }
         at += length + 1;
     }
-    tone
+    severity
 }
 
-fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Tone {
+fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Severity {
     let is_heading = after.starts_with(b":") && !after.starts_with(b"::");
     let names_trouble = || [&b"Error"[..], b"Exception", b"Warning"].iter().any(|ending| word.ends_with(ending));
     match word {
         b"ERROR" | b"ERR" | b"FAIL" | b"FAILED" | b"FAILURE" | b"FATAL" | b"WARN" | b"WARNING" | b"CRITICAL"
-        | b"SEVERE" | b"PANIC" | b"Traceback" => Tone::Alarmed,
-        b"error" | b"warning" | b"panic" | b"fatal" if is_heading => Tone::Alarmed,
+        | b"SEVERE" | b"PANIC" | b"Traceback" => Severity::Alarming,
+        b"error" | b"warning" | b"panic" | b"fatal" if is_heading => Severity::Alarming,
         // What a shell says of a crash, wherever the output has got to.
-        b"Segmentation" if after.starts_with(b" fault") => Tone::Alarmed,
-        b"core" if after.starts_with(b" dumped)") => Tone::Alarmed,
-        _ if is_heading && names_trouble() => Tone::Alarmed,
-        _ if (is_worrying(word, after) || names_trouble()) && !is_harmless(before, after) => Tone::Worried,
-        _ => Tone::Calm,
+        b"Segmentation" if after.starts_with(b" fault") => Severity::Alarming,
+        b"core" if after.starts_with(b" dumped)") => Severity::Alarming,
+        _ if is_heading && names_trouble() => Severity::Alarming,
+        _ if (is_suspect(word, after) || names_trouble()) && !is_harmless(before, after) => Severity::Suspect,
+        _ => Severity::Normal,
     }
 }
 
-fn is_worrying(word: &[u8], after: &[u8]) -> bool {
+fn is_suspect(word: &[u8], after: &[u8]) -> bool {
     let mut buffer = [0; 12];
     let Some(lower) = buffer.get_mut(..word.len()) else { return false };
     lower.copy_from_slice(word);
