@@ -8,6 +8,7 @@ mod listing;
 mod log;
 mod options;
 mod snapshot;
+mod work;
 
 pub use options::{Format, Level, Options, Source};
 

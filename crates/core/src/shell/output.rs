@@ -112,7 +112,12 @@ fn of_stage(stage: &Stage, depth: usize) -> Vec<Part> {
         // `x=$(cat f)` is there to be printed later.
         None => reads_file().then(|| Output::File.into()).into_iter().collect(),
         Some(program) if program.is("echo printf write-output write-host") => {
-            (if reads_file() { Some(Output::File) } else { echoed(&program) }).into_iter().map(Part::from).collect()
+            let inner = of_list(&stage.substitutions, depth);
+            let output = if has_file(&inner) { Some(Output::File) } else { echoed(&program) };
+            // What a search found may take any number of lines.
+            let searches =
+                inner.into_iter().filter(|part| part.output == Output::Matches && output != Some(Output::File));
+            output.clone().map(Part::from).into_iter().chain(searches).collect()
         }
         Some(program) => of_program(&program, stage.input.as_deref(), depth),
     }
@@ -155,10 +160,13 @@ fn echoed(program: &Program) -> Option<Output> {
 
 fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part> {
     if let Some(script) = program.script().or(input.filter(|_| program.is("sh bash zsh ssh")).map(String::from)) {
-        return of_script(&script, depth);
+        return of_script(&if asks_for_steps(program) { format!("set -x\n{script}") } else { script }, depth);
     }
     if let Some(parts) = of_inner_command(program, input, depth) {
         return parts;
+    }
+    if asks_for_steps(program) {
+        return only(Output::Matches);
     }
     let edits_in_place = program.is("sed perl") && (program.has_short('i') || program.has("--in-place"));
     if program.is(SILENT) || edits_in_place {
@@ -170,7 +178,7 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
     }
     only(if files::prints_stored_file(program) || files::script_reads_file(program, input) {
         Output::File
-    } else if program.is(SEARCHES) || (program.is("journalctl") && program.has("-g --grep")) {
+    } else if program.is(SEARCHES) || filters_entries(program) {
         Output::Matches
     } else if program.is(LISTERS) {
         Output::Listing
@@ -178,10 +186,32 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
         let output = program.git_subcommand().map_or(Some(Output::Report), |git| of_git(&git));
         return output.into_iter().map(Part::from).collect();
     } else if is_query(program) {
-        if program.has("--jq --query --template --json") { Output::Selection } else { Output::Query }
+        let selects =
+            program.has("--jq --query --template --json") || (program.is("gh glab") && program.has("-q view"));
+        if selects { Output::Selection } else { Output::Query }
+    } else if asks_for_json(program) {
+        Output::Selection
     } else {
         Output::Report
     })
+}
+
+/// A trace or a dry run, whose steps are the answer.
+fn asks_for_steps(program: &Program) -> bool {
+    let traces = program.is("sh bash zsh set")
+        && program.texts().next().is_some_and(|it| it.starts_with('-') && !it.starts_with("--") && it.contains('x'));
+    traces || (program.is("make gmake ninja") && program.has("-n --dry-run --just-print"))
+}
+
+fn filters_entries(program: &Program) -> bool {
+    (program.is("journalctl") && program.has("-g --grep"))
+        || (program.is("aws stern logcli wrangler") && program.has("--filter-pattern --include query --search"))
+}
+
+fn asks_for_json(program: &Program) -> bool {
+    const OPTIONS: &str = "-o -f --output --format --output-format";
+    let words: Vec<_> = program.texts().flat_map(|text| text.splitn(2, '=')).collect();
+    program.has("--json") || words.windows(2).any(|pair| is_among(pair[0], OPTIONS) && pair[1] == "json")
 }
 
 /// What `ssh host cat f`, `docker exec c grep x f` or `find -exec cat {} +` prints.
@@ -258,6 +288,7 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
         };
         return input.into_iter().map(paged).collect();
     }
+    let prettifies_matches = is(&input, Output::Matches) && is(&own, Output::Report);
     let output = if program.is("wc") {
         Output::Listing
     } else if program.is(SEARCHES) {
@@ -267,7 +298,7 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
     } else if (program.is("jq") || program.has("json.tool")) && is(&input, Output::Query) {
         let selects = program.is("jq") && program.operands().any(|filter| filter != ".");
         if selects { Output::Selection } else { Output::Query }
-    } else if program.is(FILTERS) || program.is("jq yq") || program.has("-c -e") {
+    } else if program.is(FILTERS) || program.is("jq yq") || program.has("-c -e") || prettifies_matches {
         Output::Matches
     } else {
         return own;

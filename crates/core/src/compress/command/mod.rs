@@ -17,25 +17,35 @@ pub(super) fn rewrite(text: &str, command: &Command, options: &Options) -> Optio
     let is_whole = stretches.iter().filter(|stretch| !stretch.text.trim().is_empty()).count() == 1;
     let mut whole = Rewrite { kind: Kind::Listing, text: String::new(), notes: Vec::new(), only_minified: true };
     let (mut is_changed, mut only_regrouped) = (false, true);
-    let mut following = text;
+    // Where paths may be shortened in the new text.
+    let (mut following, mut with_paths) = (text, Vec::new());
     for stretch in &stretches {
         following = &following[stretch.text.len()..];
-        let Some(mut rewrite) = shorten(stretch, options) else {
+        let start = whole.text.len();
+        let rewrite = shorten(stretch, options);
+        let is_log = rewrite.as_ref().is_some_and(|rewrite| rewrite.kind == Kind::Log);
+        if let Some(mut rewrite) = rewrite {
+            let separator = if is_whole { "" } else { listing::separator(&rewrite, following) };
+            whole.text.extend([&rewrite.text, separator]);
+            (is_changed, only_regrouped) = (true, only_regrouped && rewrite.kind == Kind::Listing);
+            whole.only_minified &= rewrite.only_minified;
+            rewrite.notes.retain(|note| !whole.notes.contains(note));
+            whole.notes.extend(rewrite.notes);
+            if is_log || is_whole {
+                whole.kind = rewrite.kind;
+            }
+        } else if !(is_whole && is_changed) {
             whole.text.push_str(stretch.text);
-            continue;
-        };
-        only_regrouped &= rewrite.kind == Kind::Listing;
-        if is_whole {
-            return Some(listing::finish(rewrite, only_regrouped));
         }
-        is_changed = true;
-        whole.text.extend([&rewrite.text, listing::separator(&rewrite, following)]);
-        whole.only_minified &= rewrite.only_minified;
-        rewrite.notes.retain(|note| !whole.notes.contains(note));
-        whole.notes.extend(rewrite.notes);
-        if rewrite.kind == Kind::Log {
-            whole.kind = Kind::Log;
+        if is_log || (options.kinds.contains(&Kind::Listing) && is_no_file(stretch)) {
+            with_paths.push(start..whole.text.len());
         }
+    }
+    if options.level > Level::Lossless
+        && let Some((shortened, note)) = listing::state_folder_once(&whole.text, &with_paths)
+    {
+        (whole.text, whole.only_minified, is_changed) = (shortened, false, true);
+        whole.notes.push(note);
     }
     // An exact stretch at the end keeps its line end.
     if !text.ends_with('\n') && whole.text.ends_with('\n') {
@@ -56,11 +66,15 @@ fn shorten(stretch: &Stretch, options: &Options) -> Option<Rewrite> {
     match stretch.limit {
         Limit::Exact => None,
         Limit::Matches => regrouped(Content::Matches),
-        Limit::Layout => regrouped(Content::Output),
+        Limit::Layout | Limit::Listing => regrouped(Content::Output),
         Limit::Json => as_kind(Kind::Json, options.level),
         Limit::ChosenJson => as_kind(Kind::Json, Level::Lossless),
         Limit::Log => as_kind(Kind::Log, options.level).or_else(|| regrouped(Content::Output)),
     }
+}
+
+fn is_no_file(stretch: &Stretch) -> bool {
+    stretch.limit == Limit::Listing || (stretch.limit == Limit::Log && log::is_log(stretch.text))
 }
 
 fn looks_like_source(first_line: &str) -> bool {

@@ -20,6 +20,8 @@ pub enum Limit {
     Matches,
     /// Regrouped and unpadded.
     Layout,
+    /// The same, and a long folder is stated once.
+    Listing,
     /// Rewritten without loss.
     ChosenJson,
     Json,
@@ -95,7 +97,8 @@ fn assign(lines: &[&str], parts: &[&Part], limits: &mut [Limit]) {
         range.into_iter().for_each(|range| assign_without(range, is_matches));
         limits.iter_mut().filter(|limit| **limit == Limit::Exact).for_each(|limit| *limit = Limit::Matches);
     } else if has(Output::Query) || has(Output::Selection) {
-        limits.fill(Limit::Layout);
+        // A chosen field may be a document, such as a pull request's text.
+        limits.fill(if has(Output::Selection) { Limit::Matches } else { Limit::Layout });
         if let Some(range) = test_run(lines, parts, |output| matches!(output, Output::Query | Output::Selection)) {
             limits[range].fill(Limit::Log);
         }
@@ -104,7 +107,7 @@ fn assign(lines: &[&str], parts: &[&Part], limits: &mut [Limit]) {
     } else if has(Output::Report) {
         limits.fill(Limit::Log);
     } else if has(Output::Listing) {
-        limits.fill(Limit::Layout);
+        limits.fill(Limit::Listing);
     }
 }
 

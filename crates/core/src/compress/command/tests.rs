@@ -35,9 +35,18 @@ fn records() -> String {
 
 #[test]
 fn what_was_searched_for_loses_no_line() {
-    for command in
-        ["grep refund app.log", "docker logs api | rg refund | tail -40", "make; grep refund a.log", "./a | awk /r/"]
-    {
+    for command in [
+        "grep refund app.log",
+        "docker logs api | rg refund | tail -40",
+        "make; grep refund a.log",
+        "./a | awk /r/",
+        "grep refund a.log | ./pretty",
+        "aws logs tail api --filter-pattern refund",
+        "echo \"$(grep refund a.log)\"; make",
+        "bash -x refund.sh",
+        "bash -xc ./refund.sh",
+        "make -n refund",
+    ] {
         assert_eq!(shown(command, &entries()), entries(), "{command}");
     }
     assert_eq!(shown("pytest -v | grep PASSED", &test_run()), test_run());
@@ -47,7 +56,12 @@ fn what_was_searched_for_loses_no_line() {
 
 #[test]
 fn json_is_shortened_only_from_a_query() {
-    for command in ["curl -s localhost/orders", "gh api orders | jq .", "make && kubectl get orders -o json"] {
+    for command in [
+        "curl -s localhost/orders",
+        "gh api orders | jq .",
+        "make && kubectl get orders -o json",
+        "shop orders --format=json",
+    ] {
         assert_eq!(rewrite(command, &records()).map(|rewrite| rewrite.kind), Some(Kind::Json), "{command}");
     }
     for command in ["cat a.json", "./export.sh", "git show HEAD:a.json", "curl https://a.test/package.json"] {
@@ -121,4 +135,20 @@ fn later_lines_do_not_pass_for_a_regrouped_files() {
             .contains("(end of paths under that folder)\n--")
     );
     assert!(shown("find /srv", &rooted).ends_with("\npart8/a.rs"));
+}
+
+#[test]
+fn one_folder_is_stated_for_all_stretches_and_files_keep_theirs() {
+    let paths = |job: &str| lines(9, |at| format!("warning: unused /home/dev/projects/the-shop/{job}/part{at}.js"));
+    let output = format!("{}--\n{}==\n{}", paths("web"), paths("api"), paths("old"));
+    let rewrite = rewrite("make web; echo --; make api; echo ==; cat old.log", &output).unwrap();
+    assert_eq!(rewrite.notes, ["nothing left out", "…/ is /home/dev/projects/the-shop/"]);
+    assert!(rewrite.text.ends_with(&format!("unused …/api/part8.js\n==\n{}", paths("old"))), "{}", rewrite.text);
+}
+
+#[test]
+fn a_document_from_a_service_keeps_its_tables() {
+    let body = format!("| step | time |\n| ---- | ---- |\n{}", lines(9, |at| format!("| {at}    | 1    |")));
+    assert_eq!(rewrite("gh pr view 7 --json body -q .body", &body), None);
+    assert!(rewrite("psql -c 'table steps'", &body).is_some());
 }

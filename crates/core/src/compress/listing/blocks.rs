@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{ROOT_HEADING, columns, commits, files, grep, labelled, paths, prefixes, table, tree};
+use crate::compress::work;
 use crate::tokens;
 
 /// Ends a block that began with [`ROOT_HEADING`], so that later paths are not read as lying under that folder.
@@ -44,6 +45,7 @@ const IN_OUTPUT: &[Finder] = &[
     files::find_long,
     files::find_tagged,
     files::find_changes,
+    files::find_measured,
     columns::find,
     |lines| whole(lines, tree::regroup),
     |lines| whole(lines, paths::regroup_folders),
@@ -86,7 +88,7 @@ fn whole(lines: &[&str], regroup: fn(&[&str]) -> Option<super::Regrouped>) -> Ve
 }
 
 /// The stretches outside fenced blocks and diff hunks.
-fn outside_code(lines: &[&str]) -> Vec<Range<usize>> {
+pub fn outside_code(lines: &[&str]) -> Vec<Range<usize>> {
     let (mut in_fence, mut in_hunk) = (false, false);
     let is_outside = |line: &&str| {
         let is_fence = line.trim_start().starts_with("```");
@@ -101,7 +103,7 @@ fn outside_code(lines: &[&str]) -> Vec<Range<usize>> {
 pub fn runs<T>(items: &[T], belongs: impl Fn(&T) -> bool) -> Vec<Range<usize>> {
     let (mut runs, mut at) = (Vec::new(), 0);
     while at < items.len() {
-        let length = items[at..].iter().take_while(|item| belongs(item)).count();
+        let length = items[at..].iter().inspect(|_| work::step()).take_while(|item| belongs(item)).count();
         if length > 0 {
             runs.push(at..at + length);
         }

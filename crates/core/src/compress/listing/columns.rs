@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::Block;
+use crate::compress::work;
 
 const FEWEST_ROWS: usize = 4;
 /// A wide value pushes those after it aside by about this much.
@@ -35,6 +36,7 @@ fn read(lines: &[&str]) -> (usize, Option<String>) {
 }
 
 fn is_rule(line: &str) -> bool {
+    work::step();
     line.contains("---") && line.bytes().all(|byte| matches!(byte, b'-' | b' '))
 }
 

@@ -1,9 +1,9 @@
-//! Lists of files with facts about each: `ls -l`, `[FILE]` lists and `git diff --stat`.
+//! Lists of files with facts about each: `ls -l`, `[FILE]` lists, `wc`, `du` and `git diff --stat`.
 
 use std::collections::BTreeMap;
 
 use super::blocks::{Block, of_rows};
-use super::{folder, paths};
+use super::{folder, is_path, paths};
 use crate::marker;
 
 const FEWEST: usize = 4;
@@ -74,6 +74,30 @@ pub fn find_tagged(lines: &[&str]) -> Vec<Block> {
             None => (paths.join("\n") + "\n", "a DIR ends in /, a FILE does not"),
         })
     })
+}
+
+/// `120 src/a.rs`, from `wc`, `du` and `git diff --numstat`, with one line for each run of files in a folder.
+pub fn find_measured(lines: &[&str]) -> Vec<Block> {
+    of_rows(lines, measured, |rows| {
+        let mut text = String::new();
+        for run in rows.chunk_by(|a, b| paths::parent(a.1) == paths::parent(b.1) && !paths::parent(a.1).is_empty()) {
+            let folder = if run.len() > 1 { paths::parent(run[0].1) } else { "" };
+            let files: Vec<_> =
+                run.iter().map(|(figures, path)| format!("{figures} {}", &path[folder.len()..])).collect();
+            text.extend([folder, if folder.is_empty() { "" } else { ": " }, &files.join(", "), "\n"]);
+        }
+        let is_grouped = rows.len() >= FEWEST && text.lines().count() * 2 <= rows.len();
+        is_grouped.then_some((text, "\"dir/: 1 a, 2 b\" means 1 dir/a and 2 dir/b"))
+    })
+}
+
+/// The counts or sizes, and the path.
+fn measured(line: &str) -> Option<(String, &str)> {
+    let (figures, path) = line.rsplit_once([' ', '\t']).filter(|(_, path)| is_path(path) && !path.contains(','))?;
+    let is_figure = |word: &&str| word.trim_end_matches(['K', 'M', 'G', 'T', 'B']).parse::<f64>().is_ok();
+    let figures: Vec<_> = figures.split_whitespace().collect();
+    let is_file = path.contains(char::is_alphabetic);
+    (is_file && (1..=3).contains(&figures.len()) && figures.iter().all(is_figure)).then(|| (figures.join(" "), path))
 }
 
 /// ` docs/api.md | 4 ++--`, with one line for each run of files in a folder.

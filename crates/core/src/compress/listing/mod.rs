@@ -6,6 +6,7 @@ mod commits;
 #[cfg(test)]
 mod decoder;
 mod files;
+mod folder;
 mod grep;
 mod labelled;
 mod paths;
@@ -16,9 +17,10 @@ mod tests;
 mod tree;
 
 pub(super) use blocks::{Content, blocks};
+pub(super) use folder::state_once as state_folder_once;
 
 use self::blocks::Block;
-use super::{Kind, Level, Options, Rewrite, Source, log};
+use super::{Kind, Level, Options, Rewrite, Source, log, work};
 use crate::tokens;
 
 /// A listing may have this many other lines, such as a heading and a total, and one more for every twenty entries.
@@ -153,6 +155,7 @@ fn drive_length(path: &str) -> usize {
 /// Whether `text` could be a file's path. With spaces it must be unmistakable, or any sentence would be one.
 fn is_path(text: &str) -> bool {
     const LONGEST: usize = 1024;
+    work::step();
     let after_drive = &text[drive_length(text)..];
     let is_odd = |byte: u8| byte.is_ascii_control() || b":\"<>|*?;`".contains(&byte);
     let is_anchored =

@@ -1,7 +1,7 @@
 //! Lines in a row that start with the same long path, which is stated once above them.
 
 use super::blocks::Block;
-use crate::compress::log;
+use crate::compress::{log, work};
 use crate::{marker, tokens};
 
 /// About what the heading costs, apart from the prefix.
@@ -14,7 +14,7 @@ pub fn find(lines: &[&str]) -> Vec<Block> {
     while at < lines.len() {
         let sharing = |prefix: &str| {
             let shares = |line: &&&str| line.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c| c != ' '));
-            lines[at..].iter().take_while(shares).count()
+            lines[at..].iter().inspect(|_| work::step()).take_while(shares).count()
         };
         let next = lines.get(at + 1).map_or("", |next| next);
         let shared = lines[at].bytes().zip(next.bytes()).take_while(|(a, b)| a == b).count().min(LONGEST_BYTES);

@@ -1,6 +1,7 @@
 //! Drawn trees (`tree`, `npm ls`, `cargo tree`, Gradle), with indentation in place of the drawing.
 
 use super::{Regrouped, is_listing};
+use crate::compress::work;
 
 const BRANCHES: [&str; 13] =
     ["├── ", "└── ", "├─┬ ", "└─┬ ", "├─ ", "└─ ", "|-- ", "`-- ", "+-- ", "+--- ", "\\--- ", "+- ", "\\- "];
@@ -20,7 +21,10 @@ pub fn regroup(lines: &[&str]) -> Option<Regrouped> {
     let can_join =
         nodes.iter().all(|node| node.depth == 0 || !(node.label.contains(", ") || node.label.contains(": ")));
     let leaves_from = |from: usize| {
-        (from..nodes.len()).take_while(|&at| nodes[at].depth == nodes[from].depth && !has_children(at)).count()
+        (from..nodes.len())
+            .inspect(|_| work::step())
+            .take_while(|&at| nodes[at].depth == nodes[from].depth && !has_children(at))
+            .count()
     };
     let (mut text, mut at) = (String::new(), 0);
     while let Some(node) = nodes.get(at) {

@@ -12,7 +12,8 @@ pub fn assign_roles(lines: &mut [Line]) {
     mark_exact(lines);
     let has_summary = lines.iter().any(|line| line.role != Role::Exact && runners::is_summary(line.text.trim_start()));
     let is_traced = lines.iter().any(|line| line.role != Role::Exact && is_traced_command(line.text));
-    let (mut at, mut in_failure) = (0, false);
+    let is_tap = lines.iter().any(|line| runners::is_from_tap(line.text.trim()));
+    let (mut at, mut in_failure) = (0, runners::starts_in_failure(lines.iter().map(|line| line.text)));
     while at < lines.len() {
         let text = lines[at].text.trim();
         if matches!(lines[at].role, Role::Exact | Role::Table) {
@@ -36,7 +37,7 @@ pub fn assign_roles(lines: &mut [Line]) {
         } else if let Some(length) = ruff::length(&lines[at..]) {
             (Role::Alert, Role::Detail, length)
         } else {
-            let role = own_role(&mut lines[at..], has_summary);
+            let role = own_role(&mut lines[at..], has_summary, is_tap);
             let rest = if matches!(role, Role::Passed | Role::Skipped) { Role::Scaffold } else { Role::Detail };
             (role, rest, 1 + attached(role, &lines[at..]))
         };
@@ -63,10 +64,11 @@ fn is_nested_command(text: &str) -> bool {
         && text.replace("\\'", "").matches('\'').count().is_multiple_of(2)
 }
 
-/// A form that is rare in this log is news, and so is another colour than the form usually has.
+/// A form that is rare in this log is news, and so are rare options and another colour than the form usually has.
 fn keep_odd_progress(lines: &mut [Line]) {
     let steps = (0..lines.len()).filter(|&at| lines[at].role == Role::Progress);
-    for alike in grouped(steps, |at| lines[at].form.map(|form| form.id)) {
+    let options = |at: usize| lines[at].text.split(' ').filter(|word| word.starts_with('-')).collect::<Vec<_>>();
+    for alike in grouped(steps, |at| (lines[at].form.map(|form| form.id), options(at))) {
         let colours: Vec<_> = alike.iter().map(|&at| lines[at].colours).collect();
         if alike.len() < FEWEST_OF_A_FORM {
             alike.iter().for_each(|&at| lines[at].role = Role::Unknown);
@@ -76,7 +78,7 @@ fn keep_odd_progress(lines: &mut [Line]) {
 }
 
 /// The role of the first of `lines`.
-fn own_role(lines: &mut [Line], has_summary: bool) -> Role {
+fn own_role(lines: &mut [Line], has_summary: bool, is_tap: bool) -> Role {
     let is_marks = |text: &str| !text.contains(' ');
     let marks_follow = lines.get(1).and_then(|next| forms::without_share(next.text)).is_some_and(is_marks);
     let line = &mut lines[0];
@@ -89,6 +91,8 @@ fn own_role(lines: &mut [Line], has_summary: bool) -> Role {
         // pytest goes on with the same file on the next line, where a test may fail.
         Role::PassedFile if marks_follow => false,
         Role::Passed if line.colours.warning() == Some("red") => false,
+        // `ok 200 /health` is no test.
+        _ if text.starts_with("ok ") => is_tap,
         _ => !runners::is_other_tick(line.text, has_summary),
     });
     if let Some(form) = line.form {

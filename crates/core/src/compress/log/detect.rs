@@ -1,7 +1,7 @@
 //! Decides whether a text is a log at all.
 
 use super::line::{Line, Role, after_number, starts_like, starts_with_any};
-use super::{prefix, terminal};
+use super::{prefix, runners, terminal};
 use crate::compress::{Level, Source};
 
 const WINDOW_BYTES: usize = 8 * 1024;
@@ -11,11 +11,11 @@ const FEWEST_SIGNS: usize = 4;
 pub fn worth_reading(text: &str) -> bool {
     let window = |from: usize| &text[text.floor_char_boundary(from)..text.floor_char_boundary(from + WINDOW_BYTES)];
     let opening = terminal::read(window(0), Level::Lossless).text;
-    let first_lines: Vec<_> = opening.lines().filter(|line| !line.trim().is_empty()).take(6).collect();
-    if first_lines.first().is_none_or(|first| opens_file(first)) || is_table(&first_lines) {
+    let first_lines: Vec<_> = opening.lines().filter(|line| !line.trim().is_empty()).take(8).collect();
+    if first_lines.first().is_none_or(|first| opens_file(first)) || opens_table(&first_lines) {
         return false;
     }
-    if first_lines.iter().filter(|line| is_numbered(line)).count() >= 3 {
+    if first_lines.iter().take(6).filter(|line| is_numbered(line)).count() >= 3 {
         return false;
     }
     let has_signs = |from: usize| {
@@ -97,19 +97,33 @@ fn is_numbered(line: &str) -> bool {
         && !super::is_diagnostic(line)
 }
 
-/// Rows under a heading of column names.
-fn is_table(lines: &[&str]) -> bool {
+/// Rows under a heading of column names, which a title may precede.
+fn opens_table(lines: &[&str]) -> bool {
+    const TITLE_LINES: usize = 2;
+    let is_name = |word: &str| word.chars().all(|sign| sign.is_alphabetic() || "_%-/()".contains(sign));
+    let is_aligned = |heading: &str| {
+        heading.trim().contains("  ")
+            && heading.split_whitespace().count() >= 3
+            && heading.split_whitespace().all(is_name)
+    };
+    (lines.len() > 2 && is_aligned(lines[0]))
+        || is_delimited(lines, 1)
+        || (1..=TITLE_LINES).any(|title| lines.get(title..).is_some_and(|rest| is_delimited(rest, 2)))
+}
+
+fn is_delimited(lines: &[&str], fewest_delimiters: usize) -> bool {
     let [heading, rows @ ..] = lines else { return false };
-    if rows.len() < 2 || heading.contains(|sign: char| sign.is_ascii_digit()) {
+    // Go separates a package's result by tabs, and indents with them.
+    if runners::is_summary(heading) || heading.starts_with('\t') {
         return false;
     }
-    let delimited = [',', '\t', ';', '|'].into_iter().any(|delimiter| {
+    let separates = |delimiter: char| {
         let columns = |line: &str| line.matches(delimiter).count();
-        let is_rule = |line: &str| line.contains("---");
         let are_names = heading.split(delimiter).all(|name| name.split_whitespace().count() <= 3);
-        columns(heading) > 0 && are_names && rows.iter().all(|row| columns(row) >= columns(heading) || is_rule(row))
-    });
-    let is_name = |word: &str| word.chars().all(|sign| sign.is_alphabetic() || "_%-/()".contains(sign));
-    let aligned = heading.trim().contains("  ") && heading.split_whitespace().all(is_name);
-    delimited || (aligned && heading.split_whitespace().count() >= 3)
+        let is_row = |row: &&str| columns(row) >= columns(heading) || row.contains("---");
+        columns(heading) >= fewest_delimiters && are_names && rows.iter().take(5).all(is_row)
+    };
+    rows.len() >= 2
+        && !heading.contains(|sign: char| sign.is_ascii_digit())
+        && [',', '\t', ';', '|'].into_iter().any(separates)
 }

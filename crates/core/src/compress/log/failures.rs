@@ -62,7 +62,7 @@ fn read<'a>(lines: &[Line<'a>], at: usize) -> Option<Failure<'a>> {
         return Some(Failure { lines: at..at + 1, heading: vec![name], body: vec![message] });
     }
     let start = at + heading_length(&lines[at..])?;
-    let is_nested = starts_with_any(first.text.trim_start(), &["× ", "--- FAIL: ", "not ok "]);
+    let is_nested = starts_with_any(first.text.trim_start(), &["× ", "✖ ", "--- FAIL: ", "not ok "]);
     let belongs = |&at: &usize| {
         let line = &lines[at];
         let is_inside = if is_nested { line.indent() > first.indent() } else { is_in_report(&lines[at..]) };
@@ -82,7 +82,7 @@ fn heading_length(lines: &[Line]) -> Option<usize> {
         |start, end| first.starts_with(start) && first.ends_with(end) && first.contains(char::is_alphabetic);
     if first.starts_with("FAIL ") && text(1) == "● Test suite failed to run" {
         Some(2)
-    } else if starts_with_any(first, &["× ", "--- FAIL: ", "not ok ", "● "]) {
+    } else if starts_with_any(first, &["× ", "--- FAIL: ", "not ok ", "● "]) || is_from_node(first) {
         Some(1)
     } else if first.starts_with("=====") && starts_with_any(text(1), &["FAIL: ", "ERROR: "]) {
         Some(2)
@@ -98,6 +98,10 @@ fn heading_length(lines: &[Line]) -> Option<usize> {
         after_number(first)?.strip_prefix(") ").filter(|_| lines[0].indent() == 2)?;
         (0..LONGEST_HEADING).find(|&at| text(at).ends_with(':')).map(|last| last + 1)
     }
+}
+
+fn is_from_node(text: &str) -> bool {
+    text.starts_with("✖ ") && text.ends_with("ms)")
 }
 
 fn is_in_report(lines: &[Line]) -> bool {

@@ -10,6 +10,7 @@ use super::pattern::Pattern;
 const FORMS: &[(Role, &str)] = &[
     // Vitest, Jest, Mocha, node:test, Playwright and Bun
     (Skipped, "{✓|↓} <text> skipped){| <d>}"),
+    (Skipped, "✔ <text> # {SKIP|TODO}{| <text>}"),
     (PassedFile, "✓ <text> (<n> {test|tests}){| <d>}"),
     (Passed, "{✓|✔|√|(pass)} <title>"),
     (Skipped, "{○ skipped|↓|(skip)} <title>"),
@@ -27,9 +28,6 @@ const FORMS: &[(Role, &str)] = &[
     (Passed, "test<w> (<w>) ... ok"),
     (Skipped, "test{ <name>|<w> (<w>)} ... {ignored|skipped}{|<text>}"),
     (Passed, "PASS [{ |}<d>] {|(<n>/<n>) |( <n>/<n>) }<w> <name>"),
-    // pytest
-    (Passed, "{|[gw<n>] [ <n>%] |[gw<n>] [100%] }PASSED <name>"),
-    (Passed, "{|[gw<n>] [ <n>%] |[gw<n>] [100%] }PASSED <w>::<w>[<text>]"),
     // GoogleTest and CTest
     (Start, "[ RUN ] <name>"),
     (Passed, "[ OK ] <name> (<d>)"),
@@ -43,7 +41,8 @@ const FORMS: &[(Role, &str)] = &[
     (Passed, "Passed <name> [<d>]"),
     (Progress, "{[INFO] |}Downloading from <w>: <w>"),
     (Progress, "{[INFO] |}Downloaded from <w>: <w> (<size> at <size>/s)"),
-    (Progress, "> Task :<w>{| UP-TO-DATE| NO-SOURCE| FROM-CACHE| SKIPPED}"),
+    // Any other task that did not run may be the tests.
+    (Progress, "> Task :<w>{| UP-TO-DATE| FROM-CACHE|Resources NO-SOURCE}"),
     // Cargo and Go
     (Progress, "{Compiling|Checking|Downloading|Downloaded|Documenting|Fresh} <w> v<version>{| (<w>/<w>)}"),
     (Progress, "go: downloading <w> v<version>"),
@@ -113,6 +112,9 @@ pub fn of(text: &str) -> Option<Form<'_>> {
     if let Some((role, name)) = pytest(text) {
         return own(role, 0, name);
     }
+    if let Some(name) = pytest_passed(text) {
+        return own(Passed, 2, name);
+    }
     if is_compiler_call(text) {
         return own(Progress, 1, "");
     }
@@ -133,6 +135,14 @@ fn pytest(text: &str) -> Option<(Role, &str)> {
         None if text.contains(" SKIPPED") || text.contains(" XFAIL") => Some((Skipped, first)),
         None => (rest.is_empty() && first.contains(".py::")).then_some((Start, first)),
     }
+}
+
+/// `PASSED a.py::test[any text]`, also after xdist's `[gw0] [ 5%]`.
+fn pytest_passed(text: &str) -> Option<&str> {
+    let after_worker = text.strip_prefix("[gw").and_then(|rest| rest.split_once("%] "));
+    let name = after_worker.map_or(text, |(_, rest)| rest).strip_prefix("PASSED ")?;
+    let first = name.split(' ').next()?;
+    (first.contains("::") && (name == first || (first.contains('[') && name.ends_with(']')))).then_some(name)
 }
 
 /// What stands before pytest's closing `[ 5%]`, if the line has one.

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::libraries::Project;
 use super::line::{Line, Omission, Role, Treatment, after_number};
-use super::notes::Notes;
 use super::severity::Severity;
 use crate::compress::Level;
 
@@ -14,6 +13,9 @@ pub fn length(lines: &[Line]) -> Option<usize> {
     let first = lines.first()?;
     let (text, indent) = (first.text.trim(), first.indent());
     let next = lines.get(1).map_or("", |line| line.text);
+    if indent == 0 && is_from_pytest(text) {
+        return Some(1 + lines[1..].iter().take_while(|line| line.text.starts_with("    ")).count());
+    }
     if indent == 0 {
         let from_go = next.starts_with('\t') && next.contains(".go:") && !next.contains(": ");
         return (from_go && (text.ends_with(')') || text.starts_with("created by "))).then_some(2);
@@ -29,9 +31,16 @@ pub fn length(lines: &[Line]) -> Option<usize> {
     let from_tap = Some(text).filter(|text| text.ends_with(')') && text.contains(" (node:"));
     let place = text.strip_prefix("at ").or(text.strip_prefix("❯ ")).or(from_tap)?;
     let ends_in_line = place.rsplit_once(':').and_then(|(_, line)| after_number(line)) == Some("");
-    // A second bracket is a remark, unless it names a jar.
-    let has_remark = place.contains(") (") || place.rsplit_once(") [").is_some_and(|(_, jar)| !jar.contains(':'));
-    (ends_in_line || (place.ends_with([')', ']']) && place.contains('(') && !has_remark)).then_some(1)
+    let jar = place.rsplit_once('[').filter(|(_, jar)| jar.contains(':') && jar.ends_with(']') && !jar.contains(' '));
+    let call = jar.map_or(place, |(call, _)| call.trim_end_matches([' ', '~']));
+    // Anything after the first closing bracket is a remark.
+    (ends_in_line || (call.ends_with(')') && call.contains('(') && !call.contains(") "))).then_some(1)
+}
+
+/// `a.py:3: in total`, from `pytest --tb=short`.
+fn is_from_pytest(text: &str) -> bool {
+    let name = text.split_once(".py:").and_then(|(_, rest)| after_number(rest)?.strip_prefix(": in "));
+    name.is_some_and(|name| !name.contains(' '))
 }
 
 pub fn fold(lines: &mut [Line], level: Level) {
@@ -39,7 +48,7 @@ pub fn fold(lines: &mut [Line], level: Level) {
     let in_trace = |line: &Line| matches!(line.role, Role::Frame | Role::FrameRest) && line.is_kept();
     for trace in lines.chunk_by_mut(|a, b| in_trace(a) && in_trace(b)).filter(|trace| trace.len() > 2) {
         let mut frames = frames(trace);
-        let is_python = trace[0].text.trim_start().starts_with("File \"");
+        let is_python = trace[0].text.trim_start().starts_with("File \"") || is_from_pytest(trace[0].text);
         if is_python {
             // Python puts the innermost frame last.
             frames.reverse();
@@ -60,27 +69,6 @@ pub fn fold(lines: &mut [Line], level: Level) {
             }
         }
     }
-}
-
-/// Shortens the long folder that most of the frames in view lie in.
-pub fn state_folder_once(lines: &mut [Line], notes: &mut Notes) {
-    const FEWEST: usize = 8;
-    const SHORTEST_BYTES: usize = 24;
-    let mut frames: Vec<_> = lines.iter_mut().filter(|line| line.role == Role::Frame && line.is_kept()).collect();
-    let paths: Vec<_> = frames.iter().map(|frame| absolute_path(frame.text)).collect();
-    let sharing = |folder: &str| paths.iter().filter(|path| path.starts_with(folder)).count();
-    let folders =
-        paths.iter().take(FEWEST).flat_map(|path| path.match_indices('/').take(16).map(|(at, _)| &path[..=at]));
-    let worthwhile = folders.filter(|folder| folder.len() >= SHORTEST_BYTES && sharing(folder) >= FEWEST);
-    let Some(folder) = worthwhile.max_by_key(|folder| folder.len() * sharing(folder)) else { return };
-    for (frame, _) in frames.iter_mut().zip(&paths).filter(|(_, path)| path.starts_with(folder)) {
-        frame.treatment = Treatment::Replace(frame.text.replacen(folder, "…/", 1).into());
-    }
-    notes.explain(&format!("…/ in frames is {folder}"));
-}
-
-fn absolute_path(frame: &str) -> &str {
-    frame.split([' ', '(', '"']).find(|word| word.starts_with('/') && !word.contains(']')).unwrap_or_default()
 }
 
 fn frames(trace: &[Line]) -> Vec<Range<usize>> {
@@ -107,6 +95,7 @@ fn is_plain(frame: &[Line]) -> bool {
         [first, rest @ ..] if first.text.trim_start().starts_with("File \"") => {
             first.text.rsplit_once(", in ").is_some_and(|(_, name)| is_word(name)) && rest.iter().skip(1).all(is_carets)
         }
+        [first, ..] if is_from_pytest(first.text) => true,
         [call, place] => {
             // A Rust function's name has spaces only within its angle brackets.
             let name = call.text.split_once(": ").map_or("", |(_, name)| name.rsplit('>').next().unwrap_or(name));

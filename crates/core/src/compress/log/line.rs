@@ -3,6 +3,7 @@
 use super::colour::Colours;
 use super::forms::Form;
 use super::severity::Severity;
+use crate::compress::work;
 
 #[derive(Debug)]
 pub struct Line<'a> {
@@ -90,10 +91,12 @@ pub enum Omission {
 
 impl Line<'_> {
     pub fn is_kept(&self) -> bool {
+        work::step();
         self.treatment == Treatment::Keep
     }
 
     pub fn is_left_out(&self) -> bool {
+        work::step();
         matches!(self.treatment, Treatment::Omit(_) | Treatment::Follow)
     }
 
@@ -103,6 +106,7 @@ impl Line<'_> {
 }
 
 pub fn indent(text: &str) -> usize {
+    work::step();
     text.len() - text.trim_ascii_start().len()
 }
 
@@ -112,11 +116,13 @@ pub fn is_number(text: &str) -> bool {
 
 /// What follows the digits that `text` starts with, if there are any.
 pub fn after_number(text: &str) -> Option<&str> {
+    work::step();
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     (digits > 0).then(|| &text[digits..])
 }
 
 pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    work::step();
     let first = text.as_bytes().first();
     prefixes.iter().any(|prefix| prefix.as_bytes().first() == first && text.starts_with(prefix))
 }

@@ -7,6 +7,7 @@
 
 mod classify;
 mod colour;
+mod copies;
 mod detect;
 mod diagnostics;
 mod excerpts;
@@ -45,7 +46,7 @@ pub(super) use severity::is_normal;
 use self::line::Line;
 use self::notes::Notes;
 use self::terminal::Screen;
-use super::{Kind, Level, Options, Rewrite, Source};
+use super::{Kind, Level, Options, Rewrite, Source, listing};
 
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
     if matches!(options.source, Source::Search) || !detect::worth_reading(text) {
@@ -64,11 +65,16 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
         shorten(stream, options.level, &mut notes);
     }
     lines.sort_by_key(|line| line.number);
-    if options.level > Level::Lossless {
-        frames::state_folder_once(&mut lines, &mut notes);
-    }
 
-    let shown = render::render(&lines, options.level, &mut notes);
+    let mut shown = render::render(&lines, options.level, &mut notes);
+    // A command's stretches share one folder, which is chosen when they are joined.
+    if options.level > Level::Lossless
+        && !matches!(options.source, Source::Command(_))
+        && let Some((shortened, note)) = listing::state_folder_once(&shown, std::slice::from_ref(&(0..shown.len())))
+    {
+        shown = shortened;
+        notes.explain(&note);
+    }
     let is_shorter = shown.len() < screen.text.trim_end_matches('\n').len() || screen.had_codes || screen.redraws > 0;
     is_shorter.then(|| Rewrite { kind: Kind::Log, text: shown, notes: notes.into_clauses(), only_minified: false })
 }

@@ -5,6 +5,8 @@
 //! `<n>` a number, `<d>` a duration, `<size>`, `<version>`, `<package>`, `<hex>`, `<bar>`, `<w>` an ASCII word, `<text>` anything,
 //! and `<name>` and `<title>`, which are a word and any text that name a test.
 
+use crate::compress::work;
+
 /// A longer line matches nothing, which bounds the backtracking.
 const LONGEST_BYTES: usize = 1000;
 
@@ -71,6 +73,7 @@ impl Pattern {
 }
 
 fn matches<'a>(pieces: &[Piece], text: &'a str) -> Option<&'a str> {
+    work::step();
     let Some((piece, rest)) = pieces.split_first() else { return text.is_empty().then_some("") };
     match piece {
         Piece::Literal(literal) => matches(rest, text.strip_prefix(literal)?),

@@ -81,7 +81,10 @@ fn compose_service(line: &str) -> Option<usize> {
 /// `[build] `, with the gutter of `act` if there is one.
 fn bracketed_job(line: &str) -> Option<usize> {
     let (name, rest) = line.strip_prefix('[')?.split_once(']')?;
-    let is_name = name.starts_with(char::is_alphabetic) && !name.contains(':') && record::level(name.trim()).is_none();
+    // `[test:unit]` is a task, and `[error:db]` and `[Mon 10:00]` are not.
+    let is_task = !name.contains(':') || !name.contains(|sign: char| sign == ' ' || sign.is_uppercase());
+    let has_level = name.split(':').any(|part| record::level(part.trim()).is_some());
+    let is_name = name.starts_with(char::is_alphabetic) && is_task && !has_level;
     let gutter = if rest.starts_with("   |") { 4 } else { 0 };
     with_space(line, name.len() + 2 + gutter).filter(|_| is_name || (name.len() == 1 && is_number(name)))
 }

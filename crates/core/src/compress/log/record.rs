@@ -43,14 +43,12 @@ pub fn has_time(text: &str) -> bool {
 }
 
 pub fn level(word: &str) -> Option<Severity> {
+    const ALARMING: &str = "warn wrn warning error err fatal ftl crit critical alert emerg severe panic";
     match word {
         "INFO" | "info" | "INF" | "Info" | "DEBUG" | "debug" | "DBG" | "Debug" | "TRACE" | "trace" | "TRC" | "VRB"
         | "LOG" | "FINE" | "VERBOSE" => Some(Severity::Normal),
         "NOTICE" | "notice" | "Note" => Some(Severity::Suspect),
-        "WARN" | "warn" | "WRN" | "WARNING" | "warning" | "Warning" | "ERROR" | "error" | "ERR" | "Error" | "FATAL"
-        | "fatal" | "FTL" | "CRIT" | "CRITICAL" | "crit" | "alert" | "emerg" | "SEVERE" | "PANIC" => {
-            Some(Severity::Alarming)
-        }
+        _ if ALARMING.split(' ').any(|known| known.eq_ignore_ascii_case(word)) => Some(Severity::Alarming),
         _ => None,
     }
 }
@@ -72,7 +70,7 @@ fn stated_level(header: &str, timed: bool) -> Option<Severity> {
     let mut follows_unknown_level = false;
     let severity = words.find_map(|word| {
         if let Some(value) = word.strip_prefix("level=") {
-            return level(value.trim_matches('"'));
+            return level(value.trim_matches('"')).or(Some(Severity::Suspect));
         }
         let name = word.trim_start_matches('[').split([']', ':']).next()?;
         let stands_out = word.starts_with('[') || (timed && word.ends_with(':')) || name.ends_with(char::is_uppercase);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::copies::{self, Shown};
 use super::line::{Line, Omission, Role, Treatment, starts_like};
 use super::notes::Notes;
 use super::severity::Severity;
@@ -17,6 +18,8 @@ struct Row<'a> {
     text: Cow<'a, str>,
     /// Starts with a time that belongs to the log, not to data within it.
     is_entry: bool,
+    /// May be left out where it repeats an earlier row.
+    may_go: bool,
 }
 
 struct Page<'a> {
@@ -38,7 +41,11 @@ pub fn render<'a>(lines: &'a [Line], level: Level, notes: &'a mut Notes) -> Stri
         }
         rest = &rest[gap.max(1)..];
     }
-    page.write()
+    let with_headings = page.headings_pay();
+    if level > Level::Lossless {
+        page.count_copies(with_headings);
+    }
+    page.write(with_headings)
 }
 
 /// How many lines in a row are left out, with the blank ones and the suites' headings between them.
@@ -89,10 +96,11 @@ impl<'a> Page<'a> {
             self.notes.left_out("the times of ordinary lines");
         }
         let text = if let Treatment::Replace(text) = &line.treatment { text } else { line.text };
+        let may_go = copies::may_go(line);
         for text in text.split('\n') {
             let is_entry = line.role == Role::Record || (line.role == Role::Detail && record::continues_error(text));
             let is_entry = is_entry || !stamp.is_empty();
-            self.rows.push(Row { label: Some(line.label), stamp, text: text.into(), is_entry });
+            self.rows.push(Row { label: Some(line.label), stamp, text: text.into(), is_entry, may_go });
             stamp = "";
         }
     }
@@ -126,9 +134,26 @@ impl<'a> Page<'a> {
         }
         let missing = counts.iter().map(|(omission, _)| omission.words()[2]).filter(|what| !what.is_empty());
         missing.for_each(|what| self.notes.left_out(what));
-        self.rows.push(Row { label, stamp: "", text: text.into(), is_entry: false });
+        self.rows.push(Row { label, stamp: "", text: text.into(), is_entry: false, may_go: false });
         headings.into_iter().for_each(|heading| self.show(heading, false));
         true
+    }
+
+    fn count_copies(&mut self, with_headings: bool) {
+        let shown = self.rows.iter().enumerate().map(|(at, row)| Shown {
+            text: (row.label.filter(|_| !with_headings).unwrap_or_default(), &row.text),
+            follows_on: !row.is_entry && at > 0 && row.label == self.rows[at - 1].label,
+            may_go: row.may_go,
+        });
+        let mut stays = vec![true; self.rows.len()];
+        for run in copies::runs(&shown.collect::<Vec<_>>()) {
+            let mark = marker::fold(format!("{} lines as below the first copy of that line", run.len()));
+            self.rows[run.start].text = mark.into();
+            stays[run.start + 1..run.end].fill(false);
+            self.notes.left_out("repeats");
+        }
+        let mut stays = stays.into_iter();
+        self.rows.retain(|_| stays.next().unwrap_or(true));
     }
 
     /// Whether a heading at each change of label is shorter than a label on each line.
@@ -139,8 +164,7 @@ impl<'a> Page<'a> {
         headings * 5 < labels.iter().map(|label| label.len()).sum::<usize>() * 4
     }
 
-    fn write(self) -> String {
-        let with_headings = self.headings_pay();
+    fn write(self, with_headings: bool) -> String {
         let (mut text, mut heading, mut dates) = (String::new(), "", Dates::default());
         for row in &self.rows {
             match row.label {

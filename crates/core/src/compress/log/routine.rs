@@ -4,8 +4,11 @@ use std::collections::HashSet;
 
 use super::line::{Line, Omission, Role, Treatment, is_number};
 use super::severity::Severity;
+use super::shape::{self, Field};
 use crate::compress::Level;
 
+/// A test or package that took this long keeps its time.
+pub const SLOW_SECONDS: f64 = 10.0;
 const FEWEST_REPEATS: usize = 3;
 /// A short build or install costs little, and its steps name the versions and files that it used.
 const FEWEST_STEPS_TO_COUNT: usize = 20;
@@ -45,6 +48,7 @@ pub fn omit(lines: &mut [Line], level: Level) {
     omit_announcements(lines);
     mark_suite_headings(lines);
     uncount_suite_results(lines);
+    keep_slow_tests(lines);
     keep_context(lines, level);
 }
 
@@ -115,6 +119,21 @@ fn uncount_suite_results(lines: &mut [Line]) {
                 lines[at - 1].treatment = Treatment::Follow;
             }
         }
+    }
+}
+
+/// Where most tests are quick, a slow one is news.
+fn keep_slow_tests(lines: &mut [Line]) {
+    let is_counted = |line: &&mut Line| line.treatment == Treatment::Omit(Omission::Passed);
+    let is_slow = |line: &&mut Line| {
+        let has_time = line.text.ends_with(['s', ')', ']', 'c']) || line.text.contains("s] ");
+        has_time
+            && shape::of(line.text).fields.iter().rfind(|it| it.is_duration()).and_then(Field::seconds)
+                >= Some(SLOW_SECONDS)
+    };
+    let (slow, quick): (Vec<_>, Vec<_>) = lines.iter_mut().filter(is_counted).partition(is_slow);
+    if slow.len() * 9 <= quick.len() {
+        slow.into_iter().for_each(|line| line.treatment = Treatment::Keep);
     }
 }
 

@@ -48,6 +48,17 @@ fn ends_count(rest: &str) -> bool {
     rest.is_empty() || starts_with_any(rest, &[",", " (", " in "])
 }
 
+/// Whether the line is one that only TAP has.
+pub fn is_from_tap(text: &str) -> bool {
+    starts_with_any(text, &["TAP version ", "# Subtest: "]) || text.strip_prefix("1..").is_some_and(is_number)
+}
+
+/// Whether `| tail` has cut off the opening of pytest's failures. Takes the lines with their indentation.
+pub fn starts_in_failure<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let mut signs = lines.filter(|line| starts_with_any(line, &["E   ", "==="]));
+    signs.next().is_some_and(|line| line.starts_with('E')) && signs.any(|line| line.contains(" short test summary "))
+}
+
 /// Whether the report of a failure begins here. Within it, what looks like progress is the test's own output.
 pub fn opens_failure(text: &str) -> bool {
     let framed = |sign: char, titles: &[&str]| text.starts_with(sign) && contains_any(text, titles);

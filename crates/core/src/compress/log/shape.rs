@@ -4,6 +4,7 @@ use super::line::starts_like;
 
 /// Further numbers count as part of the outline.
 const MOST_FIELDS: usize = 48;
+pub const DAY: f64 = 86_400.0;
 const TIME_UNITS: &str = "ns us µs ms s sec secs seconds m min h";
 const OTHER_UNITS: &str = "B kB KB MB GB KiB MiB GiB bytes %";
 
@@ -60,9 +61,11 @@ fn read(text: &str, file_length: fn(&str) -> usize) -> Shape<'_> {
         }
         if length > 0 {
             push_literal(&mut shape.outline, &text[copied..at]);
-            shape.outline.push('\0');
             copied = at + length;
-            shape.fields.push(Field { before: &text[..at], text: &text[at..copied], after: &text[copied..], is_time });
+            let field = Field { before: &text[..at], text: &text[at..copied], after: &text[copied..], is_time };
+            // A hash among numbers is another shape.
+            shape.outline.push(if field.number().is_some() { '\0' } else { '\x01' });
+            shape.fields.push(field);
         }
         at += length.max(1);
     }
@@ -131,6 +134,27 @@ impl<'a> Field<'a> {
 
     pub fn is_duration(&self) -> bool {
         self.unit().is_some_and(|unit| TIME_UNITS.split(' ').any(|known| known == unit.trim_start()))
+    }
+
+    /// A duration's length, a time's distance from midnight, or a date's from year 0 if every month had 31 days.
+    pub fn seconds(&self) -> Option<f64> {
+        if !self.is_time {
+            let scale = [("ms", 0.001), ("s", 1.0), ("sec", 1.0), ("min", 60.0)];
+            let unit = self.unit()?.trim_start();
+            return Some(self.number()? * scale.into_iter().find(|(known, _)| *known == unit)?.1);
+        }
+        let mut parts =
+            self.text.split(['.', ',']).next()?.rsplit([':', '-', '/']).map(|part| part.parse::<f64>().ok());
+        let (low, middle, high) = (parts.next()??, parts.next()??, parts.next()??);
+        Some(if self.is_date() {
+            ((high * 12.0 + middle) * 31.0 + low) * DAY
+        } else {
+            (high * 60.0 + middle) * 60.0 + low
+        })
+    }
+
+    pub fn is_date(&self) -> bool {
+        self.is_time && !self.text.contains(':')
     }
 
     /// Whether it is named as a status, an exit code or a count of errors, and is not one of success.

@@ -16,6 +16,9 @@ use crate::marker;
 
 const FEWEST_TO_COUNT: usize = 10;
 const FEWEST_TO_LIST: usize = 5;
+const MOST_VALUES_NAMED: usize = 4;
+/// A number that a counter skips is looked for in this many lines.
+const NEARBY_LINES: usize = 8;
 const LISTED_PER_LINE: usize = 20;
 
 pub fn fold(lines: &mut [Line], level: Level, notes: &mut Notes) {
@@ -68,15 +71,22 @@ fn count(lines: &mut [Line], group: &[(usize, &Shape)], leads_to_trouble: &[bool
     if group.len() < FEWEST_TO_COUNT || is_layout(lines[first].text) || is_data {
         return;
     }
-    let columns = (0..shape.fields.len()).filter(|&field| !shape.fields[field].is_time);
-    let columns: Vec<Vec<_>> =
-        columns.filter_map(|field| group.iter().map(|(_, shape)| shape.fields.get(field).copied()).collect()).collect();
+    let column = |field: usize| group.iter().map(|(_, shape)| shape.fields.get(field).copied()).collect();
+    let columns: Vec<Vec<_>> = (0..shape.fields.len()).filter_map(column).collect();
 
     let mut stays: Vec<_> =
         group.iter().map(|&(at, _)| leads_to_trouble[at] || is_followed_by_news(lines, at)).collect();
     let colours: Vec<_> = group.iter().map(|&(at, _)| lines[at].colours).collect();
     let unusual = columns.iter().flat_map(|column| unusual::positions(column)).chain(colour::odd_ones(&colours));
-    unusual.chain([0, group.len() - 1]).for_each(|position| stays[position] = true);
+    let is_named_after = |position: usize, number: f64| {
+        let (between, number) = (&lines[group[position].0 + 1..group[position + 1].0], number.to_string());
+        between
+            .iter()
+            .take(NEARBY_LINES)
+            .any(|line| line.text.split(|c: char| !c.is_ascii_digit()).any(|it| it == number))
+    };
+    let breaks = columns.iter().flat_map(|column| unusual::breaks_in_count(column, is_named_after));
+    unusual.chain(breaks).chain([0, group.len() - 1]).for_each(|position| stays[position] = true);
     if stays.iter().filter(|stays| !**stays).count() < group.len() / 3 {
         return;
     }
@@ -95,12 +105,18 @@ fn is_followed_by_news(lines: &[Line], at: usize) -> bool {
     lines[at].role == Role::Step && lines.get(at + 1).is_some_and(is_news)
 }
 
-/// `order 1000–1149` or `30–4200 ms`, for numbers that vary.
+/// `order 1000–1149`, `30–4200 ms` or `status 200 ×70 or 302 ×30`, for numbers that vary.
 fn range(column: &[Field]) -> Option<String> {
     let numbers: Vec<_> = column.iter().map(|field| Some((field.number()?, field.text))).collect::<Option<_>>()?;
     let (low, low_text) = numbers.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
     let (high, high_text) = numbers.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let span = format!("{low_text}{}{high_text}", if *low < 0.0 { " to " } else { "–" });
+    let values = grouped(&numbers, |(_, text)| *text);
+    // A range would hide a state between its ends, and how common each is.
+    let span = if values.len() <= MOST_VALUES_NAMED && column[0].unit().is_none() {
+        values.iter().map(|same| format!("{} ×{}", same[0].1, same.len())).collect::<Vec<_>>().join(" or ")
+    } else {
+        format!("{low_text}{}{high_text}", if *low < 0.0 { " to " } else { "–" })
+    };
     let (field, is_preposition) = (column[0], |word: &str| "in with of to at took wrote".split(' ').any(|w| w == word));
     let noun = field.after.strip_prefix(' ').and_then(|rest| rest.split(|sign: char| !sign.is_alphabetic()).next());
     (low < high).then(|| match (field.unit(), field.label(), noun) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::colour::Colours;
 use super::redraws;
-use crate::compress::Level;
+use crate::compress::{Level, work};
 
 const ESCAPE: char = '\x1b';
 const BACKSPACE: char = '\x08';
@@ -87,7 +87,7 @@ fn code_length(code: &[u8]) -> usize {
         Some(b'(' | b')') => end_after(1, |_| false, u8::is_ascii_alphanumeric),
         Some(b'7' | b'8' | b'=' | b'>' | b'\\') => 1,
         // A title or link ends at a bell, or at an escape sequence of its own.
-        Some(b']') => match code.iter().position(|byte| matches!(byte, 0x07 | 0x1b)) {
+        Some(b']') => match code.iter().inspect(|_| work::step()).position(|byte| matches!(byte, 0x07 | 0x1b)) {
             Some(end) if code[end] == 0x07 => end + 1,
             Some(end) if code.get(end + 1) == Some(&b'\\') => end,
             _ => 0,

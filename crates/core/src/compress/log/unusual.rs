@@ -4,13 +4,16 @@ use std::hash::Hash;
 use std::net::Ipv4Addr;
 
 use super::group::grouped;
-use super::shape::Field;
+use super::shape::{DAY, Field};
 
 /// A field with no more values than this is a state, such as a host or a queue.
 const MOST_STATES: usize = 8;
 
 /// The positions in `column` whose lines must stay.
 pub fn positions(column: &[Field]) -> Vec<usize> {
+    if column.iter().all(|field| field.is_time) {
+        return pauses(column);
+    }
     let mut found = exceptions(column, |field| field.text);
     let values = grouped(0..column.len(), |at| column[at].text);
     // No range will state these.
@@ -33,6 +36,34 @@ pub fn positions(column: &[Field]) -> Vec<usize> {
         }
     }
     found
+}
+
+/// Both sides of a rare, long jump between times: a service that fell silent, or a date far from the others.
+fn pauses(column: &[Field]) -> Vec<usize> {
+    let Some(seconds) = column.iter().map(Field::seconds).collect::<Option<Vec<_>>>() else { return Vec::new() };
+    let is_date = column[0].is_date();
+    let round_midnight = |jump: f64| if is_date { jump } else { jump.min(DAY - jump) };
+    let jumps: Vec<_> = seconds.windows(2).map(|pair| round_midnight((pair[1] - pair[0]).abs())).collect();
+    let long = (10.0 * median(&jumps)).max(if is_date { 5.0 * DAY } else { 30.0 });
+    sides_if_rare((0..jumps.len()).filter(|&at| jumps[at] > long).collect(), jumps.len())
+}
+
+/// Both sides of a number that a counter skips or repeats, unless `is_named_after` finds the next number in a line of
+/// another shape.
+pub fn breaks_in_count(column: &[Field], is_named_after: impl Fn(usize, f64) -> bool) -> Vec<usize> {
+    let Some(numbers) = column.iter().map(Field::number).collect::<Option<Vec<_>>>() else { return Vec::new() };
+    let steps: Vec<_> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let usual = median(&steps);
+    if usual == 0.0 || usual.fract() != 0.0 {
+        return Vec::new();
+    }
+    let is_break = |&at: &usize| steps[at] != usual && !is_named_after(at, numbers[at] + usual);
+    sides_if_rare((0..steps.len()).filter(is_break).collect(), steps.len())
+}
+
+fn sides_if_rare(jumps: Vec<usize>, of: usize) -> Vec<usize> {
+    let is_rare = jumps.len() <= (of / 10).max(2);
+    jumps.into_iter().filter(|_| is_rare).flat_map(|at| [at, at + 1]).collect()
 }
 
 fn median(numbers: &[f64]) -> f64 {

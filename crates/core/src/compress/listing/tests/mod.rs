@@ -6,7 +6,7 @@ use std::path::Path;
 use fastrand::Rng;
 
 use super::decoder::{decode_folders, decode_paths, decode_search, decode_tree};
-use crate::compress::{Options, Rewrite};
+use crate::compress::{Options, Rewrite, work};
 use crate::tokens;
 
 fn rewrite(text: &str) -> Option<Rewrite> {
@@ -181,14 +181,25 @@ fn damaged_listings_cause_no_panic_and_never_grow() {
     assert!(regrouped > 500, "{regrouped}");
 }
 
-/// Work that grew with the square of these sizes would not finish.
 #[test]
-fn huge_inputs_take_linear_work() {
-    for line in ["src/cart/total.rs:1:x\n", "src/cart/total.rs\n", "├── total.rs\n"] {
-        assert!(rewrite(&line.repeat(100_000)).is_some_and(|rewrite| rewrite.text.len() < line.len() * 70_000));
+fn work_is_linear_in_the_size_of_any_shape() {
+    for line in ["src/cart/total.rs:1:x\n", "src/cart/total.rs\n", "├── total.rs\n", "12 src/cart/total.rs\n"] {
+        work::assert_linear(line, |size| {
+            assert!(rewrite(&line.repeat(size)).is_some_and(|rewrite| rewrite.text.len() < line.len() * size * 7 / 10));
+        });
     }
-    for unit in ["\n", "/", ":", "│ ", "a.b-"] {
-        assert_eq!(rewrite(&unit.repeat(300_000)), None);
+    for unit in [
+        "\n",
+        "/",
+        ":",
+        "│ ",
+        "a.b-",
+        "A  B\n",
+        "a | b\n--+--\n",
+        "ok example.test/shop/cart/ = 1\n",
+        "commit 1234567\n",
+    ] {
+        work::assert_linear(unit, |size| _ = super::regroup(&unit.repeat(size), super::Content::Output));
     }
 }
 

@@ -90,6 +90,15 @@ fn tagged_names_keep_files_and_folders_apart() {
 }
 
 #[test]
+fn sizes_stay_with_their_files() {
+    let counts: String = (1..6).map(|at| format!("{:5} crates/shop/src/cart/part{at}.rs\n", at * 90)).collect();
+    assert_eq!(
+        shown(&format!("{counts} 1350 total\n")).unwrap(),
+        "crates/shop/src/cart/: 90 part1.rs, 180 part2.rs, 270 part3.rs, 360 part4.rs, 450 part5.rs\n1350 total"
+    );
+}
+
+#[test]
 fn shared_prefixes_decode_to_the_original() {
     const STARTS: [&str; 4] =
         ["ok  \texample.test/shop/internal/", "v2:crates/core/src/cart/", "tests/test_cart.py::TestTotal::", "done "];

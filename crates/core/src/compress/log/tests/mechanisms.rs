@@ -233,7 +233,7 @@ fn a_long_folder_in_many_frames_is_stated_once() {
     let frames = lines(9, |at| format!("    at step{at} (/home/dev/projects/the-shop/src/part{at}.js:3:9)"));
     let rewrite = rewrite_at(Level::Balanced, &format!("TypeError: no cart\n{frames}")).unwrap();
     assert!(rewrite.text.ends_with("    at step8 (…/part8.js:3:9)"));
-    assert_eq!(rewrite.notes, ["…/ in frames is /home/dev/projects/the-shop/src/"]);
+    assert_eq!(rewrite.notes, ["…/ is /home/dev/projects/the-shop/src/"]);
 }
 
 #[test]
@@ -269,11 +269,11 @@ fn failures_with_one_cause_are_named_under_the_first() {
 }
 
 #[test]
-fn go_packages_are_listed_by_result() {
+fn go_packages_are_counted_by_result() {
     let ok = lines(4, |at| format!("ok  \texample.test/shop/part{at}\t{}.5s", at * 4));
     let others = "?   \texample.test/shop/cmd\t[no test files]\nFAIL\texample.test/shop/cart\t0.1s\n";
     assert_snapshot!(shorten(&format!("{ok}{others}")).replace('\t', " "), @r"
-    [… 4 packages ok, in example.test/shop:] part0 part1 part2 part3 (12.5s)
+    [… 4 packages ok, in example.test/shop, among them:] part3 (12.5s)
     [… 1 package with no test files:] example.test/shop/cmd
     FAIL example.test/shop/cart 0.1s
     ");
@@ -289,4 +289,56 @@ fn ruff_keeps_the_lines_that_it_marks() {
     assert!(
         shorten(&lines(4, finding)).ends_with("F841 `x` is unused\n --> a.py:3:1\n2 | x = 3\n  | ^\nhelp: Remove it")
     );
+}
+
+#[test]
+fn go_packages_keep_their_coverage() {
+    let ok = lines(4, |at| format!("ok  \texample.test/shop/p{at}\t0.5s\tcoverage: {at}0.0% of statements"));
+    let cached = "ok  \texample.test/shop\t(cached)\n".to_owned()
+        + &lines(4, |at| format!("ok  \texample.test/shop/p{at}\t(cached)"));
+    assert_eq!(shorten(&cached), "[… 5 packages ok (cached), in example.test/shop]");
+    assert!(shorten(&ok).ends_with("shop:] p0 (00.0%) p1 (10.0%) p2 (20.0%) p3 (30.0%)"));
+}
+
+#[test]
+fn a_few_states_are_each_counted() {
+    let shown = shorten(&lines(60, |at| format!("{} INFO closed port {}", time(at), [22, 80, 443][at % 3])));
+    assert!(shown.contains("in all: port 22 ×20 or 80 ×20 or 443 ×20]"), "{shown}");
+}
+
+#[test]
+fn a_line_that_only_looks_like_success_stays() {
+    let tasks = lines(30, |at| format!("> Task :part{at}:compileJava UP-TO-DATE"));
+    let calls = lines(30, |at| format!("cc -O2 -c -o part{at}.o part{at}.c"));
+    let tests = lines(30, |at| format!("--- PASS: TestCase{at} (0.01s)"));
+    for (routine, odd) in [
+        (&tasks, "> Task :app:test NO-SOURCE"),
+        (&tasks, "> Task :app:test SKIPPED"),
+        (&calls, "cc -O0 -DUNSAFE -c -o auth.o auth.c"),
+        (&tests, "--- PASS: TestLogin (95.20s)"),
+        (&tests, "ok 200 https://shop.test/health"),
+        (&tests, "PASSED alice"),
+    ] {
+        let shown = shorten(&format!("{routine}{odd}\n{odd}\n{routine}"));
+        assert!(shown.matches(odd).count() == 2 && shown.lines().count() < 9, "{shown}");
+    }
+}
+
+#[test]
+fn the_tail_of_a_pytest_run_is_read_as_its_failures() {
+    let frames = lines(5, |at| format!("/usr/lib/python3.12/json/part{at}.py:34: in decode\n    return step(text)"));
+    let failure = |at| {
+        format!("___ test_{at} ___\ntests/test_a.py:9: in load\n    loads(text)\n{frames}E   ValueError: no value")
+    };
+    let shown = shorten(&format!("{}=== short test summary info ===\n4 failed in 1s\n", lines(4, failure)));
+    assert!(shown.contains("    loads(text)\n") && shown.contains("[… 3 library frames]"), "{shown}");
+    assert!(shown.contains("[… 3 more failed in the same way:]\n___ test_1 ___\n___ test_2 ___\n"), "{shown}");
+}
+
+#[test]
+fn a_quoted_path_stays_whole() {
+    let paths = lines(9, |at| format!("warning: unused /home/dev/projects/the-shop/src/part{at}.js"));
+    let source = "  4 | load('a', /home/dev/projects/the-shop/src/a.js)";
+    let shown = shorten(&format!("{paths}{source}\n"));
+    assert!(shown.ends_with(&format!("unused …/part8.js\n{source}")), "{shown}");
 }

@@ -57,7 +57,7 @@ fn an_odd_ending_or_colour_keeps_a_step() {
 #[test]
 fn an_odd_value_keeps_an_entry() {
     type Usual = fn(&mut Rng) -> String;
-    let kinds: [(Usual, &[&str]); 7] = [
+    let kinds: [(Usual, &[&str]); 10] = [
         (
             |random| format!("wrote {} rows", random.u32(50_000..60_000)),
             &["wrote 0 rows", "wrote 12 rows", "wrote 95000 rows"],
@@ -71,6 +71,9 @@ fn an_odd_value_keeps_an_entry() {
             &["GET /api/v1/users/7 200", "GET /api/v1/items/7 302"],
         ),
         (|random| format!("on shard {}", random.u8(1..3) * 4), &["on shard 6"]),
+        (|random| format!("expires 2026-0{}-1{}", random.u8(1..9), random.u8(..9)), &["expires 1970-01-01"]),
+        (|random| format!("lasted 00:00:0{}", random.u8(..9)), &["lasted 02:15:00"]),
+        (|random| format!("for user {}", random.u32(1_000_000..9_000_000)), &["for user 4fe09a1"]),
     ];
     let mut random = Rng::with_seed(13);
     for _ in 0..150 {
@@ -81,6 +84,22 @@ fn an_odd_value_keeps_an_entry() {
         let shown = shorten(&lines(count, |at| format!("{} INFO job {} {}", time(at), 1000 + at, entries[at])));
         assert!(places.iter().all(|at| shown.contains(&format!("job {} {odd}", 1000 + at))), "{odd}\n{shown}");
         assert!(shown.lines().count() < count * 2 / 3, "{shown}");
+    }
+}
+
+#[test]
+fn a_silence_and_a_break_in_a_count_stay() {
+    let mut random = Rng::with_seed(15);
+    for _ in 0..100 {
+        let (count, (pause, skip)) = (random.usize(30..120), random.choice([(900, 1), (0, 0), (0, 2)]).unwrap());
+        let odd = random.usize(1..count);
+        let entry = |at: usize| {
+            let (second, batch) = if at < odd { (at * 5, at + 1) } else { (at * 5 + pause, at + skip) };
+            format!("{} INFO stored batch {batch}", time(second))
+        };
+        let shown = shorten(&lines(count, entry));
+        assert!([odd - 1, odd].iter().all(|&at| shown.contains(&entry(at)[11..])), "{odd}\n{shown}");
+        assert!(shown.lines().count() < 9, "{shown}");
     }
 }
 

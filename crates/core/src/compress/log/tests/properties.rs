@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use super::{captures, lines, passing, rewrite_at, time};
-use crate::compress::Level;
+use crate::compress::{Level, work};
 
 const LEVELS: [Level; 3] = [Level::Lossless, Level::Balanced, Level::Aggressive];
 
@@ -89,25 +89,78 @@ fn the_lossless_level_decodes_to_the_original() {
     }
 }
 
-/// Work that grew with the square of these sizes would not finish.
 #[test]
-fn huge_inputs_take_linear_work() {
-    const LINES: usize = 30_000;
-    let opening = passing(200);
-    for unit in ["\n", " ", "a", "\r", "\x1b]", "\x1b[1", "\x08", "1 ", ":", "'", "++ '\n", "@@\n", "  at a (b:1)\n"] {
-        let text = format!("{opening}+ run\n{}", unit.repeat(500_000 / unit.len()));
-        assert!(rewrite_at(Level::Balanced, &text).is_none_or(|rewrite| rewrite.text.len() < text.len()));
+fn work_is_linear_in_the_size_of_any_shape() {
+    let opening = passing(20);
+    let units = [
+        "\n",
+        " ",
+        "a",
+        "\r",
+        "\x1b]",
+        "\x1b[1",
+        "\x08",
+        "1 ",
+        ":",
+        "'",
+        "++ '\n",
+        "@@\n",
+        "  at a (b:1)\n",
+        "  ---\n",
+    ];
+    for unit in units {
+        work::assert_linear(unit, |size| {
+            let text = format!("{opening}+ run\n{}", unit.repeat(size));
+            assert!(rewrite_at(Level::Balanced, &text).is_none_or(|rewrite| rewrite.text.len() < text.len()));
+        });
     }
-    let shapes: [fn(usize) -> String; 5] = [
+    let shapes: [fn(usize) -> String; 9] = [
         |at| format!("{} INFO stored order {at}", time(at % 3600)),
         |at| format!("{} ERROR could not store the order that has the number {at}", time(at % 3600)),
         |at| format!("src/part{}.ts({at},1): error TS7006: Parameter has no type.", at / 9),
         |at| format!("=== RUN   Test{at}\n--- PASS: Test{at} (0.00s)"),
         |at| format!("{}✔ case {at} (1ms)", " ".repeat(at % 40)),
+        |at| format!("--- FAIL: Test{at}\n    a_test.go:9: could not sign the commit, since no key has been set up"),
+        |at| format!("ok  \texample.test/shop/part{at}\t0.5s"),
+        |at| format!("warning: this option will go\n    at step (node:internal:1)\ntest case_{at} ... ok"),
+        |_| lines(8, |at| format!("installed the package that has the number {at}")) + "1 passed",
     ];
     for shape in shapes {
-        let text = lines(LINES, shape) + "  9 passing\n";
-        let shown = rewrite_at(Level::Balanced, &text).map(|rewrite| rewrite.text.len());
-        assert!(shown.is_some_and(|length| length < text.len() / 2), "{}", shape(0));
+        work::assert_linear(&shape(0), |size| {
+            let text = lines(size, shape) + "  9 passing\n";
+            let shown = rewrite_at(Level::Balanced, &text).map(|rewrite| rewrite.text.len());
+            assert!(shown.is_some_and(|length| length < text.len() / 2), "{}", shape(0));
+        });
     }
+}
+
+#[test]
+fn lines_that_repeat_others_can_be_read_back() {
+    const MARK: &str = " lines as below the first copy of that line]";
+    let (mut random, mut folded) = (Rng::with_seed(8), 0);
+    for _ in 0..200 {
+        let mut text = Vec::new();
+        for block in 0..8 {
+            let start = random.usize(..6);
+            text.extend(
+                (start..start + random.usize(1..9))
+                    .map(|at| format!(" + a-package-with-a-long-name=={at}.0.1 (from the index)")),
+            );
+            text.extend(random.bool().then(|| format!("WARN block {block} is slow")));
+            text.push(format!("1 passed in {block}s"));
+        }
+        let Some(rewrite) = rewrite_at(Level::Balanced, &text.join("\n")) else { continue };
+        let (shown, mut decoded) = (rewrite.text.lines().collect::<Vec<_>>(), Vec::new());
+        for (at, line) in shown.iter().enumerate() {
+            let Some(count) = line.strip_prefix("[… ").and_then(|rest| rest.strip_suffix(MARK)) else {
+                decoded.push(*line);
+                continue;
+            };
+            let first = shown.iter().position(|line| *line == shown[at - 1]).unwrap();
+            decoded.extend(&shown[first + 1..][..count.parse().unwrap()]);
+            folded += 1;
+        }
+        assert_eq!(decoded, text);
+    }
+    assert!(folded > 200, "{folded}");
 }

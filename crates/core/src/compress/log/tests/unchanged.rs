@@ -43,7 +43,9 @@ fn prose_markdown_and_checklists() {
 fn rows_of_data() {
     for separator in [",", "\t", ";", " | "] {
         let rows = lines(40, |at| [&time(at), "INFO", &format!("user {at} signed in")].join(separator));
-        assert_unchanged(&format!("{}\n{rows}", ["time", "level", "message"].join(separator)));
+        for title in ["", "Export of 1 March\n\n"] {
+            assert_unchanged(&format!("{title}{}\n{rows}", ["time", "level", "message"].join(separator)));
+        }
     }
     assert_unchanged(&lines(40, |at| format!("{},INFO,user {at} signed in", time(at))));
     assert_unchanged(&lines(40, |at| format!("{}\tINFO\tuser {at} signed in\t{at}", time(at))));
