@@ -1,18 +1,22 @@
 //! What an adapter knows of a call.
 
 use std::env;
+use std::fmt::Debug;
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use shadowshield_core::digest;
 use shadowshield_core::json::Value;
 use shadowshield_ledger::Event;
 
-use crate::{Overrides, Profile, Request, SkipReason};
+use crate::{Context, Host, Overrides, Profile, Request, SkipReason};
 
 /// One use of a tool, a command or a prompt.
 #[derive(Clone, Debug)]
 pub struct Call {
+    /// The client's id of the call, as its transcript has it.
+    pub id: Option<String>,
     pub origin: Origin,
     pub arguments: Value,
     pub purpose: Purpose,
@@ -35,6 +39,7 @@ impl Call {
     /// A finished call without arguments, for the client that `origin` names.
     pub fn new(origin: Origin) -> Self {
         Self {
+            id: None,
             profile: Profile::of(&origin.client),
             origin,
             arguments: Value::Null,
@@ -88,11 +93,39 @@ impl Connection {
 #[derive(Clone, Debug)]
 pub struct Conversation {
     pub(crate) id: u128,
+    pub(crate) contents: Contents,
+}
+
+/// How it is known what the model still has.
+#[derive(Clone, Debug)]
+pub(crate) enum Contents {
+    Unknown,
+    Remembered,
+    Transcript(Arc<dyn Transcript>),
+}
+
+/// A client's own record of a conversation.
+pub trait Transcript: Debug + Send + Sync {
+    /// The same for as long as the conversation lasts.
+    fn name(&self) -> String;
+    /// What the model has before it gets the result of the call with this id. It is empty when in doubt.
+    fn context(&self, host: &dyn Host, call_id: Option<&str>, now: Timestamp) -> Context;
 }
 
 impl Conversation {
+    /// One whose client may drop results without a word. It gets references and deltas, and no pointers.
     pub fn new(id: &str) -> Self {
-        Self { id: digest(id.as_bytes()) }
+        Self { id: digest(id.as_bytes()), contents: Contents::Unknown }
+    }
+
+    /// One whose id changes whenever its client drops a result.
+    pub fn remembered(id: &str) -> Self {
+        Self { contents: Contents::Remembered, ..Self::new(id) }
+    }
+
+    /// One whose transcript says what may be referred to.
+    pub fn transcribed(id: &str, transcript: Arc<dyn Transcript>) -> Self {
+        Self { contents: Contents::Transcript(transcript), ..Self::new(id) }
     }
 }
 

@@ -22,6 +22,7 @@ const ABOUT_FILES: &[&str] =
     &["info", "metadata", "stat", "stats", "tree", "directory", "dir", "list", "history", "search"];
 const EXTENSIONS: &[&str] =
     &["json", "jsonl", "ndjson", "ipynb", "html", "htm", "xml", "svg", "txt", "log", "md", "csv"];
+const RANGES: &[&str] = &["offset", "limit", "head", "tail", "start", "end", "from", "range", "lines", "length"];
 const SHELLS: &[&str] =
     &["bash", "shell", "sh", "terminal", "command", "cmd", "cli", "exec", "execute", "run", "ssh", "process"];
 const SEARCHES: &[&str] = &["grep", "rg", "ripgrep", "search", "find", "filter"];
@@ -56,6 +57,15 @@ impl Content {
         matches!(self, Self::File) || matches!(self, Self::Command(command) if command.prints_only_files())
     }
 
+    /// Whether a file's lines were asked for by number, as a model does to have them before its eyes.
+    pub fn is_ranged(&self, arguments: &Value) -> bool {
+        match self {
+            Self::File => arguments.members().iter().any(|(key, value)| has_word(key, RANGES) && *value != Value::Null),
+            Self::Command(command) => command.prints_part_of_file(),
+            Self::Search | Self::Other => false,
+        }
+    }
+
     /// What the compressors are told. They get a file only when the settings say that it is none.
     pub fn source(&self) -> Source<'_> {
         match self {
@@ -80,7 +90,7 @@ fn returns_file(tool: &str, arguments: &Value) -> bool {
 }
 
 /// The shell command among the arguments, whether it is one string, a list of words or both.
-fn command_in(arguments: &Value) -> Option<String> {
+pub(crate) fn command_in(arguments: &Value) -> Option<String> {
     let is_command = |key: &str| has_word(key, &["command", "commands", "cmd", "script", "argv", "args"]);
     let line = |(key, value): &(String, Value)| {
         let words = value.items().iter().filter_map(Value::as_str);

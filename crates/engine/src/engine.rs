@@ -74,6 +74,7 @@ impl Engine {
     /// The client threw the latest answer to this call away.
     pub fn forget_answer(&self, key: CallKey, now: Timestamp) {
         self.memory.claim(key, "", now);
+        key.conversation.into_iter().for_each(|conversation| self.memory.forget_exchanges(conversation));
     }
 
     /// Removes expired originals and memory. Nothing runs in the background, so every process does it as it works.
@@ -82,8 +83,12 @@ impl Engine {
         let mut swept = self.swept.lock();
         if swept.and_then(|time| age_within(time, now, EVERY_SECONDS)).is_none() {
             *swept = Some(now);
-            // A fault of either database is reported by whatever needs it next.
-            let _ = (self.store.remove_expired(now), self.memory.remove_expired(now));
+            // Any other fault is reported by whatever needs the database next.
+            for removed in [self.store.remove_expired(now), self.memory.remove_expired(now)] {
+                if let Err(error @ StoreError::Corrupt { .. }) = removed {
+                    self.host.warn(error.to_string());
+                }
+            }
         }
     }
 

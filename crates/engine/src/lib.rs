@@ -23,6 +23,7 @@ mod arguments;
 mod call;
 mod compressor;
 mod content;
+mod context;
 mod database;
 mod dedup;
 mod definitions;
@@ -41,7 +42,8 @@ pub mod secrets;
 mod settings;
 mod store;
 
-pub use call::{Access, Call, Connection, Conversation, Origin, Purpose};
+pub use call::{Access, Call, Connection, Conversation, Origin, Purpose, Transcript};
+pub use context::{Context, Exchange};
 pub use database::StoreError;
 pub use dedup::{CallKey, Replay};
 pub use definitions::SentTools;

@@ -21,6 +21,11 @@ pub trait ToolOutput {
         self.text().original()
     }
 
+    /// Where the client numbers the lines, the number of the first.
+    fn first_line_number(&self) -> Option<usize> {
+        None
+    }
+
     /// Text that the model gets beside it, and that is never rewritten.
     fn attachments(&self) -> String {
         String::new()

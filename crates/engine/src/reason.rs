@@ -82,6 +82,7 @@ pub enum Method {
     Replay,
     Reference,
     Delta,
+    Pointer,
     Prompt,
     /// The text is unchanged, for this reason, but goes without a structured part that would hide it.
     TextAlone(SkipReason),
@@ -95,6 +96,7 @@ impl std::fmt::Display for Method {
             Self::Replay => "replay",
             Self::Reference => "reference",
             Self::Delta => "delta",
+            Self::Pointer => "pointer",
             Self::Prompt => "prompt",
             Self::TextAlone(reason) => return write!(formatter, "{reason}, sent as text alone"),
         })

@@ -1,10 +1,14 @@
 //! What Claude Code's hooks and the proxies tell each other about a call, in notes named after its tool-use id.
 
 use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use shadowshield_engine::{Conversation, Host};
+use shadowshield_engine::{Conversation, Host, Transcript};
+
+use super::claude_code::TranscriptFile;
 
 const ANNOUNCED: &str = "call";
 const CLAIMED: &str = "claimed";
@@ -16,13 +20,29 @@ pub(crate) struct Caller {
     pub session: String,
     pub agent: Option<String>,
     pub prompt: Option<String>,
+    /// The session's, also where a subagent calls.
+    pub transcript: Option<PathBuf>,
 }
 
 impl Caller {
-    /// A context that was emptied is a new conversation. So is each prompt, because a rewind fires no hook.
-    pub fn conversation(&self, host: &dyn Host) -> Conversation {
+    /// A context that was emptied is a new conversation. So is each prompt, because a rewind fires no hook: only
+    /// a transcript, `known` or the client's own, lets an answer lean on what came before.
+    pub fn conversation(&self, host: &dyn Host, known: Option<&Arc<dyn Transcript>>) -> Conversation {
         let (speaker, emptied) = (self.agent.as_ref().or(self.prompt.as_ref()), host.note(&self.session, CONTEXT));
-        Conversation::new(&format!("{:?}", (&self.session, speaker, emptied)))
+        let id = format!("{:?}", (&self.session, speaker, &emptied));
+        let file = |session: &PathBuf| -> Arc<dyn Transcript> {
+            let of_subagent = |agent| session.with_extension("").join("subagents").join(format!("agent-{agent}.jsonl"));
+            Arc::new(TranscriptFile {
+                path: self.agent.as_ref().map_or_else(|| session.clone(), of_subagent),
+                is_subagent: self.agent.is_some(),
+                prompt: self.prompt.clone(),
+                emptied: emptied.map(|time| time.parse().unwrap_or(Timestamp::MAX)),
+            })
+        };
+        match known.cloned().or_else(|| self.transcript.as_ref().map(file)) {
+            Some(transcript) => Conversation::transcribed(&id, transcript),
+            None => Conversation::new(&id),
+        }
     }
 }
 
@@ -35,7 +55,7 @@ pub(super) fn announce(host: &dyn Host, tool_use: &str, caller: &Caller) -> io::
 pub(crate) fn claim(host: &dyn Host, tool_use: &str) -> Option<Conversation> {
     let caller: Caller = serde_json::from_str(&host.note(tool_use, ANNOUNCED)?).ok()?;
     let _ = host.set_note(tool_use, CLAIMED, Some(""));
-    Some(caller.conversation(host))
+    Some(caller.conversation(host, None))
 }
 
 /// Forgets a finished call, and returns whether a proxy had it.

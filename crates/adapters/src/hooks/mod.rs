@@ -7,10 +7,11 @@ pub(crate) mod handoff;
 pub mod opencode;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use shadowshield_core::json::Value;
-use shadowshield_engine::Engine;
+use shadowshield_engine::{Engine, Transcript};
 
 /// Takes a hook's input, and returns its output if there is any.
 pub type Adapter = fn(&Hook, &Value) -> Option<Value>;
@@ -29,12 +30,20 @@ pub struct Hook<'a> {
     /// The way to an original for a reader who has a shell, but perhaps none of ShadowShield's tools.
     pub expand_command: &'static str,
     pub other_hooks: OtherHooks,
+    /// Takes the place of the client's transcript, when an old conversation is played again.
+    pub transcript: Option<Arc<dyn Transcript>>,
 }
 
 impl<'a> Hook<'a> {
     /// A hook that runs alone.
     pub fn new(engine: &'a Engine, now: Timestamp) -> Self {
-        Self { engine, now, expand_command: "npx shadowshield-mcp expand", other_hooks: |_, _| Vec::new() }
+        Self {
+            engine,
+            now,
+            expand_command: "npx shadowshield-mcp expand",
+            other_hooks: |_, _| Vec::new(),
+            transcript: None,
+        }
     }
 
     /// Whether the user has declared that the hook with this command rewrites no result.

@@ -7,8 +7,14 @@ use super::{Session, Tool, ToolResult};
 use crate::hooks::handoff;
 use crate::jsonrpc::Id;
 
-/// Where clients put a conversation's id, in a request's `_meta`.
-const CONVERSATION_KEYS: &[&str] = &["shadowshield/conversation", "vscode.conversationId", "threadId"];
+type NewConversation = fn(id: &str) -> Conversation;
+
+/// Where clients put a conversation's id, in a request's `_meta`. Only our own key comes with a promise to change it.
+const CONVERSATION_KEYS: &[(&str, NewConversation)] = &[
+    ("shadowshield/conversation", Conversation::remembered),
+    ("vscode.conversationId", Conversation::new),
+    ("threadId", Conversation::new),
+];
 
 /// A tool call under way.
 pub(super) struct ToolCall {
@@ -45,6 +51,7 @@ impl Session {
         call.connection = Some(self.connection);
         // An App's page may make the same call, and the model does not see that answer.
         call.conversation = stated_conversation(params).or(announced).filter(|_| !tool.is_app);
+        call.id = params.get("_meta").and_then(|meta| meta.text("claudecode/toolUseId")).map(Into::into);
         call.is_unique = ["inputResponses", "requestState", "task"].iter().any(|key| params.get(key).is_some());
         self.book_expand_tool(&call);
         (call, tool)
@@ -58,8 +65,8 @@ impl Session {
 
 fn stated_conversation(params: &Value) -> Option<Conversation> {
     let meta = params.get("_meta")?;
-    CONVERSATION_KEYS.iter().find_map(|key| match meta.get(key)? {
-        Value::String(id) | Value::Number(id) if !id.is_empty() => Some(Conversation::new(id)),
+    CONVERSATION_KEYS.iter().find_map(|(key, conversation)| match meta.get(key)? {
+        Value::String(id) | Value::Number(id) if !id.is_empty() => Some(conversation(id)),
         _ => None,
     })
 }

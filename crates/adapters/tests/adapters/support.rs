@@ -17,6 +17,8 @@ pub struct Bench {
     /// How long the server takes over each call.
     pub latency: i64,
     pub conversation: Option<&'static str>,
+    /// Where the conversation's id goes. Under the default, nothing is pointed at.
+    pub conversation_key: &'static str,
     pub tools: Value,
     last_id: u64,
 }
@@ -74,6 +76,7 @@ impl Bench {
             now: Timestamp::constant(1_800_000_000, 0),
             latency: 1,
             conversation: None,
+            conversation_key: "vscode.conversationId",
             tools: Value::Null,
             last_id: 0,
         };
@@ -103,7 +106,7 @@ impl Bench {
     }
 
     pub fn start(&mut self, tool: &str, arguments: Value) -> Result<u64, Value> {
-        let meta = json!({"shadowshield/conversation": self.conversation});
+        let meta = json!({self.conversation_key: self.conversation});
         self.send("tools/call", json!({"name": tool, "arguments": arguments, "_meta": meta}))
     }
 

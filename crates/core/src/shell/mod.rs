@@ -46,6 +46,16 @@ impl Command {
         self.parts.iter().any(|part| part.output.is_file())
     }
 
+    /// Whether some part of it prints chosen lines of a file, as `head` or `sed -n 5,9p` does.
+    pub fn prints_part_of_file(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part.output, Output::File | Output::Source) && part.most_lines.is_some())
+    }
+
+    /// Whether some part of it prints a program's own report, such as a build's or a test run's.
+    pub fn runs_program(&self) -> bool {
+        self.parts.iter().any(|part| part.output == Output::Report)
+    }
+
     /// Whether it is proved to write and send nothing.
     pub fn is_read_only(&self) -> bool {
         self.is_read_only

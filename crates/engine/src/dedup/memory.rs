@@ -35,7 +35,7 @@ static SCHEMA: Schema = Schema {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CallKey {
     id: u128,
-    conversation: Option<u128>,
+    pub(crate) conversation: Option<u128>,
 }
 
 impl CallKey {
@@ -55,6 +55,8 @@ pub(crate) struct Base {
     pub key: CallKey,
     /// That of the slot, for as long as this is the call's latest answer.
     pub version: u64,
+    /// The client's id of the call.
+    pub call_id: Option<String>,
     /// The call's arguments, if they are short enough to name it by.
     pub arguments: Option<String>,
     pub time: Timestamp,
@@ -62,7 +64,7 @@ pub(crate) struct Base {
     pub digest: u128,
     /// Roughly what it cost.
     pub tokens: usize,
-    /// The form shown, kept only where deltas may follow.
+    /// The form shown, kept only where deltas or pointers may follow.
     pub shown: Option<String>,
 }
 
@@ -104,9 +106,9 @@ struct Slot {
 type Versions<'a> = &'a dyn Fn(CallKey) -> Option<u64>;
 
 pub(crate) struct Memory {
-    host: Arc<dyn Host>,
+    pub(super) host: Arc<dyn Host>,
     /// Conversations with an id, for all processes.
-    shared: Mutex<Database>,
+    pub(super) shared: Mutex<Database>,
     /// Calls without one, each with its expiry.
     local: Mutex<HashMap<CallKey, (Timestamp, Slot)>>,
 }
@@ -161,15 +163,18 @@ impl Memory {
     pub fn remove_expired(&self, now: Timestamp) -> Result<(), StoreError> {
         let mut database = self.shared.lock();
         database.remove_set_aside_before(now.as_millisecond());
-        database.if_present(|db| match db.execute("DELETE FROM slots WHERE expires < ?", [now.as_millisecond()])? {
-            0 => Ok(()),
-            _ => db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"),
+        database.if_present(|db| {
+            let remove = |table| db.execute(&format!("DELETE FROM {table} WHERE expires < ?"), [now.as_millisecond()]);
+            match remove("slots")? + remove("exchanges")? {
+                0 => Ok(()),
+                _ => db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)"),
+            }
         })
     }
 
     /// Forgets everything, and leaves none of it on disk.
     pub fn clear(&self) -> Result<(), StoreError> {
-        self.shared.lock().erase("DELETE FROM slots")
+        self.shared.lock().erase("DELETE FROM slots; DELETE FROM exchanges")
     }
 
     /// `None` if the change could not be made.
@@ -193,8 +198,7 @@ impl Memory {
             entry.0 = expires;
             return Some(change(&mut entry.1, &|_| None));
         };
-        let epoch = self.host.stamp(Epoch::Memory).ok()?;
-        let updated = self.shared.lock().with(|connection| {
+        self.write(|connection, epoch| {
             let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             db.prepare_cached("DELETE FROM slots WHERE expires < ? OR rowid < (SELECT max(rowid) FROM slots) - ?")?
                 .execute([now.as_millisecond(), 2 * MAX_SLOTS as i64])?;
@@ -212,7 +216,13 @@ impl Memory {
             ];
             db.prepare_cached("REPLACE INTO slots VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
             db.commit().map(|()| value)
-        });
+        })
+    }
+
+    /// `None` if the change could not be made, and then all that was remembered is void.
+    pub(super) fn write<T>(&self, change: impl FnOnce(&mut Connection, Stamp) -> rusqlite::Result<T>) -> Option<T> {
+        let epoch = self.host.stamp(Epoch::Memory).ok()?;
+        let updated = self.shared.lock().with(|db| change(db, epoch));
         // Otherwise A, B (not recorded), A would be called unchanged.
         let void_all = |error| {
             self.host.warn(format!("repeated results may be sent whole: {error}"));

@@ -1,11 +1,14 @@
 //! Two separate decisions: [`Replays`] skip the server, and [`Memory`] of what each conversation holds skips tokens.
 
+mod exchanges;
 mod memory;
+pub(crate) mod pointers;
 mod replay;
 mod wording;
 
 use std::time::Duration;
 
+pub(crate) use exchanges::Sources;
 use jiff::Timestamp;
 pub use memory::CallKey;
 pub(crate) use memory::{Base, Claim, Delivery, Memory};

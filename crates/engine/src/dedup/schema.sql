@@ -16,5 +16,19 @@ CREATE TABLE slots (
 CREATE INDEX slots_by_conversation ON slots (conversation);
 CREATE INDEX slots_by_expiry ON slots (expires);
 
+-- What pointers may lead to, in conversations that have no transcript.
+CREATE TABLE exchanges (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation BLOB NOT NULL,
+    epoch BLOB NOT NULL,
+    expires INTEGER NOT NULL,
+    -- A digest of what a pointer would call it.
+    name INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
+    -- Null where it may not be stored.
+    exchange TEXT
+);
+CREATE INDEX exchanges_by_conversation ON exchanges (conversation);
+
 PRAGMA user_version = 1;
 COMMIT;

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
+use rev_buf_reader::RevBufReader;
 
 use super::ledger::LedgerWriter;
 use super::{Epoch, Host, Record, Stamp};
@@ -98,6 +99,12 @@ impl Host for DataFolder {
     fn read(&self, path: &Path, suits: &dyn Fn(usize) -> bool) -> Option<String> {
         fs::metadata(path).ok().filter(|file| file.is_file() && suits(file.len() as usize))?;
         fs::read_to_string(path).ok()
+    }
+
+    fn read_backwards(&self, path: &Path) -> Option<Box<dyn Iterator<Item = String>>> {
+        const BUFFER_BYTES: usize = 256 << 10;
+        let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+        Some(Box::new(RevBufReader::with_capacity(BUFFER_BYTES, file).lines().map(Result::unwrap_or_default)))
     }
 
     fn record(&self, record: Record) {

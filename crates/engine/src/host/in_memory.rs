@@ -74,6 +74,10 @@ impl Host for InMemory {
         None
     }
 
+    fn read_backwards(&self, _: &Path) -> Option<Box<dyn Iterator<Item = String>>> {
+        None
+    }
+
     fn record(&self, record: Record) {
         self.state.lock().records.push(record);
     }

@@ -37,6 +37,8 @@ pub trait Host: Send + Sync {
 
     /// The text of a regular file whose size in bytes suits.
     fn read(&self, path: &Path, suits: &dyn Fn(usize) -> bool) -> Option<String>;
+    /// The lines of a regular file, from the last to the first. One that is no text is empty.
+    fn read_backwards(&self, path: &Path) -> Option<Box<dyn Iterator<Item = String>>>;
 
     /// Adds a record to the ledger, without making the caller wait.
     fn record(&self, record: Record);

@@ -1,5 +1,6 @@
 //! The three steps of every call. They are apart so that a large output holds up no other.
 
+mod pointers;
 mod prepare;
 mod repeats;
 
@@ -10,7 +11,7 @@ use prepare::Draft;
 use shadowshield_core::Handle;
 use shadowshield_core::compress::Level;
 
-use crate::dedup::{Base, Claim, Delivery, Freshness};
+use crate::dedup::{Base, Claim, Delivery, Freshness, Sources};
 use crate::{
     Access, Call, CallKey, Engine, Epoch, Method, Purpose, Record, Refusal, Replay, Rules, SkipReason, Stamp,
     ToolOutput,
@@ -68,6 +69,10 @@ pub struct Prepared<R> {
     record: Record,
     delivery: Delivery,
     relies_on: Vec<Base>,
+    points_at: Option<Sources>,
+    /// Whether the output may be written to disk.
+    may_be_kept: bool,
+    is_error: bool,
     replay: Option<Replay>,
 }
 
@@ -79,19 +84,28 @@ impl<R> Prepared<R> {
 
     /// The same with its replacement in another shape, so that the work of that is done before [`Engine::commit`].
     pub fn map<T>(self, change: impl FnOnce(R) -> T) -> Prepared<T> {
-        let Self { reply, record, delivery, relies_on, replay } = self;
+        let Self { reply, record, delivery, relies_on, points_at, may_be_kept, is_error, replay } = self;
         let reply = match reply {
             Reply::Unchanged(reason) => Reply::Unchanged(reason),
             Reply::Replaced { output, method, handle } => Reply::Replaced { output: change(output), method, handle },
         };
-        Prepared { reply, record, delivery, relies_on, replay }
+        Prepared { reply, record, delivery, relies_on, points_at, may_be_kept, is_error, replay }
     }
 
     fn unchanged(pending: &PendingCall, before: String, reason: SkipReason, now: Timestamp) -> Self {
         let Call { origin, profile, purpose, .. } = &pending.call;
         let mut record = Record { event: origin.event(reason, now), before, after: None, cap: profile.cap };
         record.event.requested = matches!(purpose, Purpose::Request(_));
-        Self { reply: Reply::Unchanged(reason), record, delivery: Delivery::Other, relies_on: Vec::new(), replay: None }
+        Self {
+            reply: Reply::Unchanged(reason),
+            record,
+            delivery: Delivery::Other,
+            relies_on: Vec::new(),
+            points_at: None,
+            may_be_kept: false,
+            is_error: false,
+            replay: None,
+        }
     }
 }
 
@@ -131,6 +145,7 @@ impl Engine {
         if !self.remember(pending, &mut prepared, now) {
             prepared = Prepared::unchanged(pending, prepared.record.before, SkipReason::Overtaken, now);
         }
+        self.add_exchange(pending, &prepared, now);
         prepared.replay.into_iter().for_each(|replay| self.replays.lock().put(&pending.call, replay));
         let is_counted = !matches!((&pending.call.purpose, &prepared.reply), (Purpose::Prompt, Reply::Unchanged(_)));
         if is_counted && pending.stamp.is_some() {
@@ -146,6 +161,7 @@ impl Engine {
         if !self.remember(pending, &mut prepared, now) {
             return None;
         }
+        self.add_exchange(pending, &prepared, now);
         self.host().record(prepared.record);
         prepared.reply.replacement()
     }
@@ -158,7 +174,8 @@ impl Engine {
 
     /// Takes note of a call that has been made, and whose output is out of reach.
     pub fn observe(&self, call: Call, now: Timestamp) {
-        self.start(call, now);
+        let pending = self.start(call, now);
+        self.add_exchange(&pending, &Prepared::<()>::skipped(&pending, SkipReason::Unreadable, now), now);
     }
 
     fn start(&self, call: Call, now: Timestamp) -> PendingCall {
@@ -189,6 +206,7 @@ impl Engine {
         let seconds = pending.rules.as_ref().map_or(0, |rules| repeats::window_seconds(&pending.call, rules));
         let (delivery, expires) =
             (std::mem::take(&mut prepared.delivery), now + SignedDuration::from_secs(seconds.into()));
-        self.memory.commit(claim, delivery, &prepared.relies_on, expires, now) || prepared.relies_on.is_empty()
+        let holds = self.memory.commit(claim, delivery, &prepared.relies_on, expires, now);
+        (holds || prepared.relies_on.is_empty()) && self.still_holds(&pending.call, prepared.points_at.as_ref())
     }
 }

@@ -1,5 +1,6 @@
 //! Chooses what is sent for an output, and stores its original.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -15,7 +16,8 @@ use crate::content::Content;
 use crate::dedup::{Delivery, Freshness};
 use crate::store::{Sending, Treatment};
 use crate::{
-    Call, Engine, MAX_RESULT_BYTES, Method, Purpose, Rewritten, Rules, SkipReason, ToolOutput, arguments, secrets,
+    Call, Context, Engine, MAX_RESULT_BYTES, Method, Purpose, Rewritten, Rules, SkipReason, ToolOutput, arguments,
+    secrets,
 };
 
 /// An output that may be changed, and what is known of it.
@@ -31,6 +33,8 @@ pub(super) struct Draft<'a, O> {
     pub is_verbatim: bool,
     pub freshness: Freshness,
     pub now: Timestamp,
+    /// What the model has, once it is needed.
+    pub context: OnceCell<Option<Context>>,
 }
 
 impl<'a, O: ToolOutput> Draft<'a, O> {
@@ -41,7 +45,10 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             Err(reason) => return unchanged(pending, output, reason, now),
         };
         match &pending.call.purpose {
-            Purpose::Result => draft.result(),
+            Purpose::Result => {
+                let may_be_kept = draft.rules.store && draft.rules.dedup;
+                Prepared { may_be_kept, is_error: output.is_error(), ..draft.result() }
+            }
             Purpose::Prompt => draft.send_or_pass(draft.optimized_prompt().as_ref()),
             Purpose::Request(request) => {
                 let candidate = request.compress(&draft.rules, pending.call.profile, output.text());
@@ -78,7 +85,19 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             || wrapped_text(original).and_then(|text| arguments::file_holding(engine.host(), &call.arguments, &text));
         let is_verbatim =
             rules.verbatim.unwrap_or_else(|| file.is_some() || content.is_file() || wraps_file().is_some());
-        Ok(Self { engine, pending, call, output, rules, content, file, is_verbatim, freshness, now })
+        Ok(Self {
+            engine,
+            pending,
+            call,
+            output,
+            rules,
+            content,
+            file,
+            is_verbatim,
+            freshness,
+            now,
+            context: OnceCell::new(),
+        })
     }
 
     pub fn compressor(&self) -> Compressor<'_> {
@@ -101,13 +120,18 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
         self.engine.store.keeps_being_expanded(&self.call.origin, treatment, self.rules.self_correct_after, self.now)
     }
 
-    /// Stores the original, and only then puts the candidate in its place.
-    pub fn send(&self, candidate: &Candidate) -> Result<Prepared<O::Replacement>, SkipReason> {
-        let (text, compressor, method) = (self.output.text(), self.compressor(), candidate.method);
-        let marker = compressor.marker(candidate, text.handle());
+    /// The candidate in the client's shape, and what the model then gets.
+    pub fn render(&self, candidate: &Candidate) -> Result<(O::Replacement, String), SkipReason> {
+        let compressor = self.compressor();
+        let marker = compressor.marker(candidate, self.output.text().handle());
         let marker_apart = compressor.format != Format::Compact;
         let rewritten = Rewritten { blocks: &candidate.blocks, marker: marker.as_deref(), marker_apart };
-        let (output, shown) = self.output.replace(rewritten).ok_or(SkipReason::StructuredPartShown)?;
+        self.output.replace(rewritten).ok_or(SkipReason::StructuredPartShown)
+    }
+
+    /// Stores the original, and only then puts the candidate in its place.
+    pub fn send(&self, candidate: &Candidate) -> Result<Prepared<O::Replacement>, SkipReason> {
+        let ((output, shown), text, method) = (self.render(candidate)?, self.output.text(), candidate.method);
         // The client's wrapping can undo a saving, as when it escapes the text.
         let before = self.output.shown();
         if before != text.original() && shown.len() > before.len() && !self.call.profile.cap.spills(before) {
@@ -175,6 +199,9 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
         let compressed = self.compressed();
         if let Some(delta) = base.and_then(|base| self.delta(base, compressed.as_ref().ok())) {
             return delta;
+        }
+        if let Some(pointers) = self.pointers(compressed.as_ref().ok()) {
+            return pointers;
         }
         let whole = self.send_or_pass(compressed.as_ref());
         Prepared { delivery: self.delivered_whole(&whole, compressed.ok()), replay: self.for_replay(), ..whole }

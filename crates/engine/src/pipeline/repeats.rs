@@ -15,8 +15,8 @@ use crate::{Call, Engine, Method, Reader, Replay, Rules, ToolOutput, secrets};
 const MAX_REFERENCE_TOKENS: usize = 60;
 /// Longer arguments are no use as a call's name.
 const MAX_NAMING_BYTES: usize = 200;
-/// Larger outputs are not kept for deltas and replays.
-const MAX_KEPT_BYTES: usize = 2 << 20;
+/// Larger outputs are not kept for deltas, pointers and replays.
+pub(super) const MAX_KEPT_BYTES: usize = 2 << 20;
 
 /// How long a call's answer is taken to stay in the context.
 pub(super) fn window_seconds(call: &Call, rules: &Rules) -> u32 {
@@ -43,13 +43,14 @@ impl<O: ToolOutput> Draft<'_, O> {
     pub fn base(&self) -> Option<Base> {
         let claim = self.pending.claim.as_ref().filter(|_| self.may_dedup())?;
         let is_recent = |base: &Base| age_within(base.time, self.now, window_seconds(self.call, &self.rules)).is_some();
-        match &claim.last {
+        let base = match &claim.last {
             Delivery::Deduplicated(..) => None,
             Delivery::Whole(base) if is_recent(base) => Some(base.clone()),
             _ => {
                 self.engine.memory.latest_of_tool(claim, self.now).filter(|it| is_recent(it) && it.arguments.is_some())
             }
-        }
+        };
+        base.filter(|base| self.is_in_context(base))
     }
 
     pub fn reference(&self, base: &Base) -> Option<Prepared<O::Replacement>> {
@@ -74,9 +75,11 @@ impl<O: ToolOutput> Draft<'_, O> {
 
     pub fn delta(&self, base: Base, compressed: Option<&Candidate>) -> Option<Prepared<O::Replacement>> {
         let (compressor, text, wording) = (self.compressor(), self.output.text(), self.wording());
-        // A file is never described by its differences from another file, and a command may print a diff itself.
+        // A file is never described by its differences from another file, a command may print a diff itself, and a
+        // client's line numbers would be those of the diff.
         let is_other_file = self.is_verbatim && Some(base.key) != wording.key;
-        if is_other_file || compressor.format != Format::Compact || matches!(self.content, Content::Command(_)) {
+        let has_own_lines = matches!(self.content, Content::Command(_)) || self.output.first_line_number().is_some();
+        if is_other_file || compressor.format != Format::Compact || has_own_lines {
             return None;
         }
         let old = base.shown.as_deref()?;
@@ -122,11 +125,14 @@ impl<O: ToolOutput> Draft<'_, O> {
             _ if conversation.is_none() || shown.len() > MAX_KEPT_BYTES => None,
             Reply::Replaced { method: Method::TextAlone(_), .. } => Some(original.into()),
             Reply::Replaced { .. } => compressed.as_ref().map(Candidate::body),
-            Reply::Unchanged(_) => (shown == original).then(|| original.into()),
+            Reply::Unchanged(_) => {
+                (shown == original || self.output.first_line_number().is_some()).then(|| shown.clone())
+            }
         };
         Delivery::Whole(Base {
             key: claim.key,
             version: claim.version,
+            call_id: self.call.id.clone(),
             arguments: Some(arguments.to_string())
                 .filter(|arguments| arguments.len() <= MAX_NAMING_BYTES && !secrets::holds_secret(arguments)),
             time: self.now,
@@ -165,8 +171,9 @@ impl<O: ToolOutput> Draft<'_, O> {
         }
     }
 
-    fn may_dedup(&self) -> bool {
-        self.rules.dedup && self.rules.store && !self.output.is_error() && !self.call.is_unique
+    pub fn may_dedup(&self) -> bool {
+        let is_wanted_whole = self.output.is_error() || self.content.is_ranged(&self.call.arguments);
+        self.rules.dedup && self.rules.store && !is_wanted_whole && !self.call.is_unique
     }
 
     /// `None` for a tool whose references keep being expanded.

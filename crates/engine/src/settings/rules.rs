@@ -21,7 +21,7 @@ pub struct Rules {
     pub verbatim: Option<bool>,
     /// Whether originals are stored. Without them nothing is left out, and nothing is deduplicated.
     pub store: bool,
-    /// Whether references, deltas and replays are sent.
+    /// Whether references, deltas, pointers and replays are sent.
     pub dedup: bool,
     /// Forces replay on or off. By default only an answer that a local file confirms is replayed.
     pub replay: Option<bool>,
@@ -54,7 +54,8 @@ pub struct Rules {
     /// A delta is sent when it is under this many percent of the whole answer.
     #[schemars(range(max = 100))]
     pub max_delta_percent: u8,
-    /// A tool is left alone for a day once this many of twice as many results were fetched again. 0 means never.
+    /// Once this many of twice as many results were fetched again, a tool is left alone for a day, or a conversation
+    /// gets no more pointers. 0 means never.
     #[schemars(range(max = 30))]
     pub self_correct_after: u8,
 }

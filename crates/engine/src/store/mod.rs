@@ -39,6 +39,7 @@ pub(crate) enum Treatment {
     Lossless,
     Lossy,
     Dedup,
+    Pointer,
     Optimized,
     Requested,
 }
@@ -47,7 +48,7 @@ impl Treatment {
     pub fn mechanism(self) -> Mechanism {
         match self {
             Self::Lossless | Self::Lossy | Self::Requested => Mechanism::Compression,
-            Self::Dedup => Mechanism::Dedup,
+            Self::Dedup | Self::Pointer => Mechanism::Dedup,
             Self::Optimized => Mechanism::Optimization,
         }
     }

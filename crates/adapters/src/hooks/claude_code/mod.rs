@@ -1,12 +1,14 @@
 //! Claude Code's hooks.
 
 mod outputs;
+mod transcript;
 
 use std::path::Path;
 
-use outputs::Fields;
+use outputs::{Fields, FileRead};
 use shadowshield_core::json::Value;
 use shadowshield_engine::{Access, Call, Cap, MAX_MESSAGE_BYTES, Origin, Profile, SkipReason};
+pub(super) use transcript::TranscriptFile;
 
 use super::Hook;
 use super::handoff::{self, Caller};
@@ -14,14 +16,23 @@ use crate::mcp::{Tool, ToolResult, text_block};
 
 /// The server name that built-in tools have in the settings and the ledger.
 const BUILT_IN: &str = "built-in";
-const READ_ONLY_TOOLS: &[&str] = &["Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"];
-const SHELLS: &[&str] = &["Bash"];
+/// The tools that change nothing which a server could report on.
+const READ_ONLY_TOOLS: &str = "Read Grep Glob LS LSP WebFetch WebSearch ToolSearch ListAgents CronList ReportFindings \
+    ScheduleWakeup TodoWrite TaskList TaskGet TaskCreate TaskUpdate TaskOutput AskUserQuestion EnterPlanMode \
+    ExitPlanMode ListMcpResourcesTool ReadMcpResourceTool";
+const SHELLS: &[&str] = &["Bash", "PowerShell"];
 const EDITING_TOOLS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
+/// Unless `bashOutputMaxChars` is set, which the response shows.
 const SHELL_CHARS: usize = 30_000;
 const GREP_CHARS: usize = 20_000;
 
 /// The [`Adapter`](super::Adapter) for Claude Code.
 pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
+    // VS Code, Cursor and Copilot CLI may run Claude Code's hooks, and would not take their answers as it does.
+    if ["timestamp", "cursor_version"].iter().any(|key| input.get(key).is_some()) {
+        hook.engine.invalidate_replays();
+        return None;
+    }
     let (host, event) = (hook.engine.host(), input.text("hook_event_name")?);
     let reply = |members: Vec<(&str, Value)>| {
         let output = Value::object([("hookEventName", event.into())].into_iter().chain(members));
@@ -59,7 +70,8 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
 
 fn caller(input: &Value) -> Option<Caller> {
     let text = |key| input.text(key).map(String::from);
-    Some(Caller { session: text("session_id")?, agent: text("agent_id"), prompt: text("prompt_id") })
+    let transcript = input.text("transcript_path").filter(|path| !path.is_empty()).map(Into::into);
+    Some(Caller { session: text("session_id")?, agent: text("agent_id"), prompt: text("prompt_id"), transcript })
 }
 
 fn call(hook: &Hook, input: &Value) -> Option<Call> {
@@ -70,12 +82,13 @@ fn call(hook: &Hook, input: &Value) -> Option<Call> {
     let folder = input.text("cwd").unwrap_or_default().into();
     let mut call =
         Call::new(Origin { folder, client: Profile::CLAUDE_CODE.into(), server: server.into(), tool: tool.into() });
+    call.id = input.text("tool_use_id").map(Into::into);
     call.arguments = input.get("tool_input").cloned().unwrap_or_default();
     call.is_shell = SHELLS.contains(&name);
-    if READ_ONLY_TOOLS.contains(&name) {
+    if READ_ONLY_TOOLS.split(' ').any(|tool| tool == name) {
         call.access = Access::ReadOnly;
     }
-    // A subagent may have no MCP tools, but one that has run a command can run another.
+    // A subagent may have no MCP tools, but one that has run a command can run another. A read it can repeat.
     if call.is_shell && input.get("agent_id").is_some() {
         call.profile.way_back = hook.expand_command;
     }
@@ -89,7 +102,7 @@ fn after_call(hook: &Hook, input: &Value, response: Option<&Value>) -> Option<Va
     let was_proxied = || input.text("tool_use_id").is_some_and(|id| handoff::finish(engine.host(), id));
     if is_mcp && (was_proxied() || server == "shadowshield" || tool.starts_with("shadowshield_")) {
         return None;
-    } else if !is_mcp && !call.is_shell && tool != "Grep" {
+    } else if !is_mcp && !call.is_shell && tool != "Grep" && tool != "Read" {
         if call.access != Access::ReadOnly {
             engine.invalidate_replays();
         }
@@ -98,9 +111,14 @@ fn after_call(hook: &Hook, input: &Value, response: Option<&Value>) -> Option<Va
     // Hooks run side by side on the original, and the last rewrite wins. Ours could put back what another redacts.
     let others = (hook.other_hooks)(Path::new(&call.origin.folder), input.text("tool_name")?);
     call.skip = others.iter().any(|other| !hook.is_harmless(other)).then_some(SkipReason::OtherHook);
-    call.conversation = caller(input).map(|caller| caller.conversation(engine.host()));
+    call.conversation = caller(input).map(|caller| caller.conversation(engine.host(), hook.transcript.as_ref()));
     match response {
         Some(response) if is_mcp => mcp_result(hook, call, response),
+        Some(response) if call.origin.tool == "Read" => {
+            // The client has cut the file already.
+            call.profile.cap = Cap::NONE;
+            engine.process(call, &FileRead::new(response)?, *now).replacement()
+        }
         _ => match response.and_then(|response| built_in_output(hook, &call, response)) {
             Some((output, cap)) => {
                 call.profile.cap = cap;
@@ -122,11 +140,13 @@ fn built_in_output<'a>(hook: &Hook, call: &Call, response: &'a Value) -> Option<
     let stdout = response.text("stdout").filter(|_| !response.flag("isImage"))?;
     let stderr = response.text("stderr").filter(|stderr| !stderr.is_empty());
     let fields = |stdout| Fields::new(response, &["stdout", "stderr"], [stdout].into_iter().chain(stderr));
+    let chars = stdout.encode_utf16().count();
     let Some(path) = response.text("persistedOutputPath") else {
-        return Some((fields(stdout), Cap::spills_past(SHELL_CHARS)));
+        return Some((fields(stdout), Cap::spills_past(SHELL_CHARS.max(chars + stderr.map_or(0, str::len) + 1))));
     };
     let whole = hook.engine.host().read(Path::new(path), &|size| size <= MAX_MESSAGE_BYTES)?;
-    Some((fields(&whole), Cap::spills_past(SHELL_CHARS)))
+    // What the response holds of a longer output is as much as the cap.
+    Some((fields(&whole), Cap::spills_past(if stdout.len() < whole.trim_end().len() { chars } else { SHELL_CHARS })))
 }
 
 /// The response is a list of blocks, or the structured result as a string.

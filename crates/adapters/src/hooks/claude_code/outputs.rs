@@ -40,3 +40,56 @@ impl ToolOutput for Fields<'_> {
         Some((replacement, blocks.join("\n")))
     }
 }
+
+/// The response of `Read`, whose lines the client numbers.
+pub(super) struct FileRead<'a> {
+    response: &'a Value,
+    text: Text,
+    start_line: usize,
+    shown: String,
+}
+
+impl<'a> FileRead<'a> {
+    /// `None` for an image, a notebook or a PDF.
+    pub fn new(response: &'a Value) -> Option<Self> {
+        let file = response.get("file").filter(|_| response.text("type") == Some("text"))?;
+        let (content, start_line) =
+            (file.text("content")?, file.get("startLine")?.to_string().parse::<u32>().ok()? as usize);
+        Some(Self { response, text: Text::new([content]), start_line, shown: numbered(content, start_line) })
+    }
+}
+
+impl ToolOutput for FileRead<'_> {
+    type Replacement = Value;
+
+    fn text(&self) -> &Text {
+        &self.text
+    }
+
+    fn replace(&self, rewritten: Rewritten) -> Option<(Value, String)> {
+        let padded = rewritten.marked_blocks().join("\n");
+        // The blank lines before a pointer only keep the numbers true, and a later start does that for nothing.
+        let content =
+            Some(padded.trim_start_matches('\n')).filter(|rest| rest.starts_with("[… lines 1-")).unwrap_or(&padded);
+        let start_line = self.start_line + padded.len() - content.len();
+        let mut replacement = self.response.clone();
+        let file = replacement.get_mut("file")?;
+        file.set("content", content.into());
+        file.set("startLine", Value::Number(start_line.to_string()));
+        file.set("numLines", Value::Number(content.split('\n').count().to_string()));
+        Some((replacement, numbered(content, start_line)))
+    }
+
+    fn shown(&self) -> &str {
+        &self.shown
+    }
+
+    fn first_line_number(&self) -> Option<usize> {
+        Some(self.start_line)
+    }
+}
+
+fn numbered(content: &str, start_line: usize) -> String {
+    let lines = content.split('\n').zip(start_line..).map(|(line, number)| format!("{number}\t{line}"));
+    lines.collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,58 @@
+//! Tells from a conversation's own calls when its model wants the lines that a pointer stood for.
+
+use shadowshield_core::Handle;
+
+use super::{Context, Indexed, Subject};
+use crate::arguments::{has_word, strings};
+use crate::dedup::pointers;
+
+impl Context {
+    /// Whether a call of `tool`, whose result has this handle, must be answered whole.
+    pub(crate) fn is_asked_again(&self, tool: &str, subject: &Subject, handle: Handle) -> bool {
+        let Some((calls_since, last)) = self.iter().rev().enumerate().find(|(_, held)| held.is_about(subject)) else {
+            return false;
+        };
+        // After an edit that failed, the model has misread the file.
+        (last.exchange.failed && matches!(last.subject, Subject::File(_)))
+            || last
+                .pointer_handle()
+                .is_some_and(|it| it == handle || calls_since == 0 && last.is_asked_for(tool, subject))
+    }
+
+    /// Whether the model went back for `times` of its last `2 * times` results with pointers.
+    pub(crate) fn keeps_asking_again(&self, times: u8) -> bool {
+        let exchanges: Vec<_> = self.iter().collect();
+        let asked_again = exchanges.iter().enumerate().rev().filter_map(|(at, held)| {
+            let (handle, later) = (held.pointer_handle()?.to_string(), &exchanges[at + 1..]);
+            let expands = |next: &&Indexed| strings(&next.exchange.arguments).iter().any(|it| it.1.contains(&handle));
+            // After anything but a read, a second call may be there to see what has changed.
+            let next = later.iter().find(|next| !is_read(&next.exchange.tool) || next.is_about(&held.subject));
+            Some(later.iter().any(expands) || next.is_some_and(|it| held.is_asked_for(&it.exchange.tool, &it.subject)))
+        });
+        times > 0 && asked_again.take(2 * usize::from(times)).filter(|asked| *asked).count() >= times.into()
+    }
+}
+
+impl Indexed {
+    /// The handle of its original, if its result went with pointers.
+    fn pointer_handle(&self) -> Option<Handle> {
+        let marker = &self.exchange.shown[self.exchange.shown.rfind(pointers::MARKER_START)?..];
+        Handle::parse(marker.lines().next()?.strip_suffix(']')?.rsplit(' ').next()?)
+    }
+
+    fn is_about(&self, subject: &Subject) -> bool {
+        self.subject == *subject || self.subject.is_printed_by(subject)
+    }
+
+    fn is_asked_for(&self, tool: &str, subject: &Subject) -> bool {
+        match subject {
+            _ if *subject == self.subject => self.exchange.tool.ends_with(tool) || is_read(tool),
+            Subject::File(_) => is_read(tool) && subject.is_printed_by(&self.subject),
+            _ => subject.is_printed_by(&self.subject),
+        }
+    }
+}
+
+fn is_read(tool: &str) -> bool {
+    has_word(tool, &["read", "view"])
+}

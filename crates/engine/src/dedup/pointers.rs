@@ -1,0 +1,150 @@
+//! Writes a text with pointers in place of the runs of lines that the context holds.
+
+use shadowshield_core::{marker, tokens};
+
+use crate::context::{Context, Indexed, Lines, Run, Subject};
+use crate::secrets;
+
+/// How the marker of a result with pointers begins, by which a later call knows it in the context.
+pub(crate) const MARKER_START: &str = "[shadowshield: repeat";
+/// Where a numbered line stays, so that the lines of an unnumbered source can be given their numbers.
+const LANDMARK_EVERY: usize = 16;
+/// What the client's number on a blank line costs.
+const BLANK_LINE_TOKENS: usize = 2;
+/// A pointer that saves less is not worth the reader's trouble.
+const LEAST_SAVING_TOKENS: usize = 25;
+
+/// A text that may get pointers.
+pub(crate) struct Target<'a> {
+    pub text: &'a str,
+    pub subject: &'a Subject,
+    /// Where the client numbers the lines, the number of the first.
+    pub first_number: Option<usize>,
+    /// How many lines stay beside a change.
+    pub margin: usize,
+}
+
+/// A text with pointers.
+pub(crate) struct Pointed<'a> {
+    pub text: String,
+    /// The marker's first clause.
+    pub note: String,
+    pub sources: Vec<&'a Indexed>,
+}
+
+impl Target<'_> {
+    pub fn point_at<'a>(&self, context: &'a Context) -> Option<Pointed<'a>> {
+        let body = self.text.trim_end_matches('\n');
+        let lines: Vec<_> = body.split('\n').collect();
+        let digests = Lines::new(lines.iter().copied());
+        let can_be_named = |source: &Indexed| !secrets::holds_secret(source.subject.text());
+        if let Some(source) =
+            context.result_equal_to(&digests).filter(|it| self.first_number.is_none() && can_be_named(it))
+        {
+            let note = format!("repeats {} exactly", self.name(context, source, None));
+            return Some(Pointed { text: String::new(), note, sources: vec![source] });
+        }
+
+        // What a program says again may be a failure, and that is read whole.
+        let runs_program = self.subject.runs_program();
+        let suits = |run: &Run| {
+            let is_report = || run.passage.argument.is_none() && run.source.subject.runs_program();
+            !(runs_program && is_report()) && can_be_named(run.source)
+        };
+        let mut taken = vec![false; lines.len()];
+        let mut runs: Vec<_> = context.runs(&digests, &mut taken, suits).into_iter().map(|run| (run, None)).collect();
+        if self.first_number.is_none() && lines.iter().any(|line| line.starts_with("@@ -")) {
+            for sign in ['+', '-'] {
+                // No line holds a line end, so the others match nothing.
+                let unsigned = Lines::new(lines.iter().map(|line| line.strip_prefix(sign).unwrap_or("\n")));
+                runs.extend(context.runs(&unsigned, &mut taken, suits).into_iter().map(|run| (run, Some(sign))));
+            }
+        }
+        runs.sort_by_key(|(run, _)| run.lines.start);
+
+        let (mut kept, mut sources, mut next) = (Vec::<String>::new(), Vec::new(), 0);
+        for (run, sign) in runs {
+            let run = self.without_margins(&run, lines.len());
+            let Some(stand_in) = self.stand_in(context, &run, sign, &lines) else { continue };
+            kept.extend(lines[next..run.lines.start].iter().map(|line| line.to_string()).chain(stand_in));
+            sources.push(run.source);
+            next = run.lines.end;
+        }
+        kept.extend(lines[next..].iter().map(|line| line.to_string()));
+        let text = kept.join("\n") + &self.text[body.len()..];
+        (!sources.is_empty()).then(|| Pointed { text, note: "repeated lines left out".into(), sources })
+    }
+
+    /// Where a run ends before the text or its source does, something differs, and the lines beside it stay.
+    fn without_margins<'a>(&self, run: &Run<'a>, length: usize) -> Run<'a> {
+        let starts_both = run.lines.start == 0 && run.source_start == 0 && run.passage.first_number <= Some(1);
+        let ends_both = run.lines.end == length && run.source_end() == run.passage.lines.len();
+        let margin = |is_needless| if is_needless { 0 } else { self.margin };
+        run.narrowed(run.lines.start + margin(starts_both)..run.lines.end - margin(ends_both))
+    }
+
+    /// The lines that take a run's place, if they are enough shorter.
+    fn stand_in(&self, context: &Context, run: &Run, sign: Option<char>, lines: &[&str]) -> Option<Vec<String>> {
+        let (hidden, source) =
+            (&lines[run.lines.clone()], self.name(context, run.source, run.passage.argument.as_deref()));
+        let from = run.source_start + run.passage.first_number.unwrap_or(1);
+        let same = format!("same as lines {from}-{} of {source}", from + hidden.len() - 1);
+        let (stand_in, blanks) = match (self.first_number, sign) {
+            (None, None) => (vec![marker::fold(format!("{} lines omitted, {same}", hidden.len()))], 0),
+            (None, Some(sign)) => {
+                (vec![marker::fold(format!("{} lines omitted, each with a leading {sign}, {same}", hidden.len()))], 0)
+            }
+            (Some(first), _) => {
+                let first = first + run.lines.start;
+                let pointer = marker::fold(format!("lines {first}-{} omitted, {same}", first + hidden.len() - 1));
+                padded(pointer, run, hidden, run.lines.end == lines.len())
+            }
+        };
+        let cost = |lines: &mut dyn Iterator<Item = &str>| -> usize {
+            let number_tokens = if self.first_number.is_some() { BLANK_LINE_TOKENS } else { 0 };
+            lines.filter(|line| !line.is_empty()).map(|line| tokens::estimate(line) + number_tokens).sum()
+        };
+        let after = cost(&mut stand_in.iter().map(String::as_str)) + blanks * BLANK_LINE_TOKENS;
+        (after + LEAST_SAVING_TOKENS <= cost(&mut hidden.iter().copied())).then_some(stand_in)
+    }
+
+    fn name(&self, context: &Context, source: &Indexed, argument: Option<&str>) -> String {
+        let which = match context.namesakes_after(source) + 1 {
+            1 => "last".into(),
+            2 => "2nd-last".into(),
+            3 => "3rd-last".into(),
+            nth => format!("{nth}th-last"),
+        };
+        match (argument, &source.subject) {
+            (Some(argument), _) => format!("the {argument} that you wrote in your {which} {}", source.name()),
+            (None, Subject::File(_)) => format!("your {which} {}", source.name()),
+            (None, _) => format!("the output of your {which} {}", source.name()),
+        }
+    }
+}
+
+/// A pointer with the blank lines that keep the client's numbers true, and how many of those the model gets.
+fn padded(pointer: String, run: &Run, hidden: &[&str], ends_text: bool) -> (Vec<String>, usize) {
+    let mut lines = vec![String::new(); hidden.len()];
+    let needs_landmarks = run.passage.first_number.is_none() && hidden.len() > LANDMARK_EVERY;
+    if run.lines.start == 0 && !needs_landmarks && !ends_text {
+        // The adapter starts the numbers here.
+        lines[hidden.len() - 1] = pointer;
+        return (lines, 0);
+    }
+    lines[0] = pointer;
+    for start in (LANDMARK_EVERY..hidden.len()).step_by(LANDMARK_EVERY).filter(|_| needs_landmarks) {
+        let is_telling = |at: &usize| hidden[*at].bytes().filter(u8::is_ascii_alphanumeric).count() >= 10;
+        let at = (start..hidden.len()).take(LANDMARK_EVERY / 4).find(is_telling).unwrap_or(start);
+        lines[at] = hidden[at].into();
+    }
+    while ends_text && lines.pop_if(|line| line.is_empty()).is_some() {}
+    let blanks = lines.iter().filter(|line| line.is_empty()).count();
+    (lines, blanks)
+}
+
+/// The number of the last line that a pointer among numbered lines stands for.
+pub(crate) fn last_line_of(pointer: &str) -> Option<usize> {
+    let (range, _) = pointer.strip_prefix("[… lines ")?.split_once(" omitted, same as ")?;
+    range.split_once('-')?.1.parse().ok()
+}
