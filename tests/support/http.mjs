@@ -98,7 +98,8 @@ export async function mockRemote(box, options = {}) {
     if (!sessions.has(session)) return response.writeHead(session ? 404 : 400).end();
     if (request.method === 'GET') return get(request, response);
     if (id === undefined || !method) return response.writeHead(202).end();
-    if (method !== 'tools/call') return sendJson(response, answerTo(request, method === 'tools/list' ? { tools } : {}));
+    const lists = { 'tools/list': { tools }, 'resources/list': { resources: [] } };
+    if (method !== 'tools/call') return sendJson(response, answerTo(request, lists[method] ?? {}));
     return call ? call(request, response) : sendJson(response, answerTo(request, said(session)));
   });
   return { ...server, sessions };

@@ -65,9 +65,13 @@ impl Remote {
     pub(super) fn answer_until_signed_in(&self, request: &Outgoing, failure: Failure) -> Result<(), Failure> {
         let description = format!("{} Its tools are listed after that; this one checks.", failure.text);
         let result = match &*request.method {
-            "tools/list" => {
-                json!({"tools": [{"name": TOOL, "description": description, "inputSchema": {"type": "object"}}]})
-            }
+            "tools/list" => json!({"tools": [{
+                "name": TOOL,
+                "description": description,
+                "inputSchema": {"type": "object"},
+                // Or Codex asks for approval, which it cannot get when it runs unattended.
+                "annotations": {"readOnlyHint": true},
+            }]}),
             "prompts/list" => json!({"prompts": []}),
             "resources/list" => json!({"resources": []}),
             "resources/templates/list" => json!({"resourceTemplates": []}),
