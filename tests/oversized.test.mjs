@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { listen, mockRemote, openEvents, said } from './support/http.mjs';
 import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
-import { STATELESS } from './support/stateless.mjs';
+import { STATELESS, until } from './support/stateless.mjs';
 
 // Three times the limit, so that a process which held the message would show it.
 const BYTES = 192 << 20;
@@ -43,6 +43,7 @@ function start(box, args) {
   const child = spawn(EXECUTABLE, args, { env: box.env, stdio: ['pipe', 'pipe', 'inherit'] });
   box.defer(() => (child.stdin.end(), once(child, 'exit')));
   const lines = messages(child.stdout);
+  const memory = (key) => readFileSync(`/proc/${child.pid}/status`, 'utf8').match(`${key}:\\s+(\\d+)`)[1] * 1024;
   let id = 100;
   return {
     async ask(method, params, bytes) {
@@ -52,9 +53,10 @@ function start(box, args) {
       assert.equal(message.id, id);
       return message;
     },
+    memory,
     assertNeverHeldIt() {
       if (process.platform !== 'linux') return;
-      const peak = readFileSync(`/proc/${child.pid}/status`, 'utf8').match(/VmHWM:\s+(\d+)/)[1] * 1024;
+      const peak = memory('VmHWM');
       assert.ok(peak < BYTES, `peak ${peak >> 20} MB`);
     },
   };
@@ -116,4 +118,21 @@ for (const [name, command] of Object.entries({ serve: () => ['serve'], 'proxy --
     client.assertNeverHeldIt();
     assert.deepEqual((await client.ask('ping')).result, {});
   });
+}
+
+for (const way of ['as JSON', 'through the gateway']) {
+  test(
+    `large answers within the limit leave no memory behind: ${way}`,
+    { skip: process.platform !== 'linux' },
+    async (t) => {
+      const box = sandbox(t, { level: 'off' });
+      const client = start(box, await ways[way](box));
+      await client.ask('initialize', HELLO);
+      const bytes = 10 << 20;
+      // glibc gives the first one back by itself.
+      for (const name of Array(3).fill('large')) await client.ask('tools/call', { name, arguments: { bytes } });
+      assert.ok(client.memory('VmHWM') < 20 * bytes);
+      await until(() => client.memory('RssAnon') < bytes);
+    },
+  );
 }

@@ -4,6 +4,7 @@ mod child;
 mod commands;
 mod http;
 mod input;
+mod memory;
 mod relay;
 mod serve;
 mod supervise;

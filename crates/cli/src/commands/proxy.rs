@@ -15,6 +15,7 @@ use shadowshield_engine::{Home, Overrides};
 use super::with_engine;
 use crate::child::{self, Server};
 use crate::http::{self, Address, Transport};
+use crate::memory;
 use crate::relay::{Pipes, Relay};
 use crate::supervise::{Event, supervise};
 use crate::variables::required;
@@ -52,6 +53,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    memory::return_large_blocks();
     let (notify, events) = mpsc::channel();
     let on_signal = notify.clone();
     child::on_signal(move |signal| _ = on_signal.send(Event::Signal(signal)))?;

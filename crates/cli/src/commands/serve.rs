@@ -3,6 +3,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::with_engine;
+use crate::memory;
 use crate::serve::{self, Downstream};
 
 const DEFAULT_WAIT: u16 = 5;
@@ -18,6 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    memory::return_large_blocks();
     let list_timeout = Duration::from_secs(args.wait.unwrap_or(DEFAULT_WAIT).into());
     with_engine(|engine| {
         let usual = engine.home().path().join("downstream.json");
