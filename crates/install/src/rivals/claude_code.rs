@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{RivalHook, items, names, read_text, repository, rivals_in};
+use super::{RivalHook, items, names, read_json, repository, rivals_in};
 use crate::Machine;
 use crate::clients::{CLAUDE_MANAGED_SETTINGS, CLAUDE_PLUGINS, CLAUDE_SETTINGS};
 
@@ -96,10 +96,4 @@ fn plugin_hooks(machine: &Machine, ids: Vec<String>) -> Vec<(PathBuf, Value)> {
         }
     }
     found
-}
-
-/// A file as Claude Code reads it, or null if it lacks `word`. The client loads nothing from one that is not strict JSON.
-fn read_json(path: &Path, word: &str) -> Value {
-    let text = read_text(path);
-    if text.contains(word) { serde_json::from_str(&text).unwrap_or_default() } else { Value::Null }
 }

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
-use super::{RivalHook, names, read_text, repository, rivals_in};
+use super::{RivalHook, names, read_json, repository, rivals_in};
 use crate::Machine;
 use crate::clients::{COPILOT, Location};
 use crate::machine::expand_in;
@@ -46,8 +44,7 @@ pub fn copilot_rival_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) ->
     let shared = projects.flat_map(|project| PROJECT_FILES.iter().flat_map(move |name| expand_in(project, name)));
     let mut rivals = Vec::new();
     for file in USER_FILES.iter().flat_map(|name| machine.expand(Location(COPILOT, name))).chain(shared) {
-        let settings: Value =
-            jsonc_parser::parse_to_serde_value(&read_text(&file), &Default::default()).unwrap_or_default();
+        let settings = read_json(&file, "hooks");
         for event in ["postToolUse", "PostToolUse"] {
             rivals.extend(rivals_in(&file, &settings["hooks"][event], &names));
         }

@@ -73,9 +73,14 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter(|item| !item.is_null())
 }
 
-/// A file's text in whichever encoding its BOM names; empty if there is no such file.
-fn read_text(path: &Path) -> String {
-    encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0.into_owned()
+/// A file's value, or null if it lacks `word`. Comments are allowed, since to miss a hook is worse than to see one too many.
+fn read_json(path: &Path, word: &str) -> Value {
+    let bytes = std::fs::read(path).unwrap_or_default();
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    if !text.contains(word) {
+        return Value::Null;
+    }
+    jsonc_parser::parse_to_serde_value(&text, &Default::default()).unwrap_or_default()
 }
 
 fn repository(folder: &Path) -> Option<&Path> {

@@ -66,18 +66,19 @@ fn every_level_of_settings_is_read() {
 }
 
 #[test]
-fn a_file_counts_if_the_client_loads_it() {
+fn a_file_counts_however_it_is_saved() {
     let text = settings("Bash", "redact").to_string();
     let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (bytes, expected) in [
-        (format!("\u{feff}{text}\r\n").into_bytes(), 1),
-        (utf16, 1),
-        ([b"{\"x\":\"\xe9\",", &text.as_bytes()[1..]].concat(), 1),
-        (format!("// mine\n{text}").into_bytes(), 0),
+    for bytes in [
+        format!("\u{feff}{text}\r\n").into_bytes(),
+        utf16,
+        [b"{\"x\":\"\xe9\",", &text.as_bytes()[1..]].concat(),
+        format!("// mine\n{text}").into_bytes(),
+        text.replace("]}}", "],},}").into_bytes(),
     ] {
         let fixture = Fixture::hooks("");
         fs::write(&fixture.target.path, bytes).unwrap();
-        assert_eq!(rivals(&fixture, &fixture.machine.home, "Bash").len(), expected);
+        assert_eq!(rivals(&fixture, &fixture.machine.home, "Bash"), ["redact"]);
     }
 }
 
