@@ -13,21 +13,16 @@ export const EXECUTABLE = join(buildFolder, nativeNames(process.platform).execut
 export const SOAK = Boolean(process.env.SHADOWSHIELD_TEST_SOAK);
 
 // Only these are inherited, so that no test sees the machine's own config or credentials.
-const INHERITED = [
-  'PATH',
-  'SystemRoot',
-  'SHADOWSHIELD_BUILD_FOLDER',
-  'SSL_CERT_FILE',
-  'SSL_CERT_DIR',
-  'NODE_EXTRA_CA_CERTS',
-];
+const SYSTEM = ['PATH', 'PATHEXT', 'SystemRoot', 'ComSpec', 'SHADOWSHIELD_BUILD_FOLDER'];
+const INHERITED = [...SYSTEM, 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS'];
 
 export function sandbox(t, settings) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'shadowshield-test-')));
   const [home, work] = ['home', 'work'].map((name) => join(root, name));
   const data = join(home, '.shadowshield');
   for (const folder of [home, work]) mkdirSync(folder);
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.includes(name));
+  // Looked up by name, since Windows spells them in any case.
+  const inherited = INHERITED.map((name) => [name, process.env[name]]).filter(([, value]) => value !== undefined);
   const env = { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home, SHADOWSHIELD_HOME: data };
   // A scratch HOME does not keep a test from the real keychain.
   env.SHADOWSHIELD_KEYCHAIN = 'off';

@@ -46,6 +46,8 @@ enum SessionError {
     Other(String),
 }
 
+type Listed = Result<Vec<Tool>, SessionError>;
+
 pub fn list_tools(command: &ServerCommand, timeout: Duration) -> Result<Vec<Tool>, Failure> {
     let command = variables::expand(command).map_err(Failure::UnknownVariable)?;
     let folder = folder(&command)?;
@@ -88,7 +90,7 @@ fn run(
     mut process: Command,
     lifecycle: ClientLifecycleMode,
     timeout: Duration,
-) -> anyhow::Result<(Result<Vec<Tool>, SessionError>, Receiver<String>)> {
+) -> anyhow::Result<(Listed, Receiver<String>)> {
     let (log, stderr) = io::pipe()?;
     process.stderr(stderr);
     let (mut server, stdin, stdout) = Server::spawn(process)?;
@@ -106,7 +108,7 @@ fn run(
     Ok((listed, log))
 }
 
-async fn ask(pipes: (ChildStdout, ChildStdin), lifecycle: ClientLifecycleMode) -> Result<Vec<Tool>, SessionError> {
+async fn ask(pipes: (ChildStdout, ChildStdin), lifecycle: ClientLifecycleMode) -> Listed {
     let needs_sign_in = |error: &ErrorData| error.data.as_ref().is_some_and(|data| data.get(NEEDED_KEY).is_some());
     let identity = Implementation::new("shadowshield-doctor", env!("CARGO_PKG_VERSION"));
     let config = ClientConfig::new(Default::default(), identity).with_protocol_version(ProtocolVersion::V_2025_11_25);
