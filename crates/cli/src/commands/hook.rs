@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use shadowshield_adapters::hooks::{CLIENTS, Hook, OtherHooks};
 use shadowshield_core::json;
 use shadowshield_engine::{MAX_MESSAGE_BYTES, Profile, expand_command};
-use shadowshield_install::{Machine, RivalHook, copilot_rival_hooks, rival_hooks};
+use shadowshield_install::{Machine, OtherHook, other_claude_code_hooks, other_copilot_hooks};
 
 use super::with_engine;
 use crate::input;
@@ -32,8 +32,8 @@ pub fn run(Args { client }: Args) -> ExitCode {
 fn answer(client: &str) -> anyhow::Result<()> {
     let (_, adapter) = CLIENTS.iter().find(|(name, _)| *name == client).context("that client has no hook")?;
     let other_hooks: OtherHooks = match client {
-        "copilot" => |folder, tool| commands(|machine| copilot_rival_hooks(machine, folder, Some(tool))),
-        _ => |folder, tool| commands(|machine| rival_hooks(machine, folder, Some(tool))),
+        "copilot" => |folder, tool| commands(|machine| other_copilot_hooks(machine, folder, Some(tool))),
+        _ => |folder, tool| commands(|machine| other_claude_code_hooks(machine, folder, Some(tool))),
     };
     with_engine(|engine| {
         let input = input::read_text(None, MAX_MESSAGE_BYTES).and_then(|text| Ok(json::parse(&text)?));
@@ -46,7 +46,7 @@ fn answer(client: &str) -> anyhow::Result<()> {
     })
 }
 
-fn commands(rivals_on: impl Fn(&Machine) -> Vec<RivalHook>) -> Vec<String> {
-    let rivals = Machine::current().map(|machine| rivals_on(&machine)).unwrap_or_default();
-    rivals.into_iter().map(|rival| rival.command).collect()
+fn commands(hooks_on: impl Fn(&Machine) -> Vec<OtherHook>) -> Vec<String> {
+    let others = Machine::current().map(|machine| hooks_on(&machine)).unwrap_or_default();
+    others.into_iter().map(|other| other.command).collect()
 }

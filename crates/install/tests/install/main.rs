@@ -5,8 +5,8 @@ mod hooks;
 mod keys;
 mod layouts;
 mod locations;
+mod other_hooks;
 mod remote;
-mod rivals;
 mod servers;
 
 use std::collections::HashMap;

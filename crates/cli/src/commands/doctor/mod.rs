@@ -14,7 +14,7 @@ use shadowshield_engine::{Home, Settings, pause};
 use shadowshield_install::{self as install, Hooks, Machine, Role, Server, SkipReason, State, Survey, Target};
 use shadowshield_optimize::Optimizer;
 
-use super::install::{Report, Scope, coverage, lazy, rivals, say};
+use super::install::{Report, Scope, coverage, lazy, other_hooks, say};
 
 const REINSTALL: &str = "run \"shadowshield-mcp install\"";
 
@@ -52,10 +52,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         report.heading(target);
         problems += print(&match survey {
             Ok(Survey::Hooks(hooks)) => {
-                let rivals =
-                    if hooks == Hooks::Absent { Vec::new() } else { rivals::find(&machine, &home, target, None) };
-                let rivals = rivals.iter().map(|rival| Finding::Note(rivals::describe(rival, &home, &report)));
-                [check_hooks(hooks)].into_iter().chain(rivals).collect()
+                let others =
+                    if hooks == Hooks::Absent { Vec::new() } else { other_hooks::find(&machine, &home, target, None) };
+                let others = others.iter().map(|other| Finding::Note(other_hooks::describe(other, &home, &report)));
+                [check_hooks(hooks)].into_iter().chain(others).collect()
             }
             Ok(Survey::Servers { servers, restriction }) => {
                 check_servers(target, &servers, restriction, Duration::from_secs(args.timeout.into()))

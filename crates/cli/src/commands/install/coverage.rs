@@ -7,7 +7,7 @@ use shadowshield_engine::Home;
 use shadowshield_install::{Machine, Server, State, Survey, Target, shell_word, survey};
 
 use super::remote::Checked;
-use super::{rivals, say};
+use super::{other_hooks, say};
 
 /// `checked` has what `install --remote` has just learnt, by file.
 pub fn print(machine: &Machine, home: &Home, targets: &[Target], checked: &HashMap<PathBuf, Checked>) {
@@ -18,7 +18,7 @@ pub fn print(machine: &Machine, home: &Home, targets: &[Target], checked: &HashM
             hooks.client.id == target.client.id
                 && target.client.hooks_cover_servers
                 && matches!(survey, Survey::Hooks(hooks) if hooks.are_active())
-                && rivals::find(machine, home, hooks, Some(&tool)).is_empty()
+                && other_hooks::find(machine, home, hooks, Some(&tool)).is_empty()
         })
     };
     let (mut proxied, mut hooked, mut rest) = (0, 0, Vec::new());

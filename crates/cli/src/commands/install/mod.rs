@@ -2,9 +2,9 @@
 
 pub mod coverage;
 pub mod lazy;
+pub mod other_hooks;
 mod remote;
 mod report;
-pub mod rivals;
 mod scope;
 mod uninstall;
 
@@ -72,8 +72,8 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
                 serving.extend(machine.readers(target).iter().map(|client| client.id));
             }
             if target.role == Role::Hooks && !change.notes.is_empty() {
-                let rivals = rivals::find(&machine, &home, target, None);
-                cautions.extend(rivals.iter().map(|rival| rivals::describe(rival, &home, &report)));
+                let others = other_hooks::find(&machine, &home, target, None);
+                cautions.extend(others.iter().map(|other| other_hooks::describe(other, &home, &report)));
             } else if target.role == Role::User && !args.dry_run {
                 review(&machine, &home, target, change, &mut cautions, &mut advice);
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{RivalHook, items, names, read_json, repository, rivals_in};
+use super::{OtherHook, items, names, others_in, read_json, repository};
 use crate::Machine;
 use crate::clients::{CLAUDE_MANAGED_SETTINGS, CLAUDE_PLUGINS, CLAUDE_SETTINGS};
 
@@ -17,11 +17,11 @@ const FORMER_NAMES: [(&str, &str); 3] = [("Agent", "Task"), ("TaskOutput", "Bash
 /// Claude Code's other hooks that see the results of `tool`, or of any tool, in a session that works in `cwd`.
 ///
 /// It reads the user's, the project's, the local and the managed settings, and the enabled plugins.
-pub fn rival_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<RivalHook> {
-    let mut rivals = Vec::new();
+pub fn other_claude_code_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<OtherHook> {
+    let mut others = Vec::new();
     let mut plugins = BTreeMap::new();
     let names = names(tool, &FORMER_NAMES);
-    let mut collect = |file: &Path, events: &Value| rivals.extend(rivals_in(file, &events[EVENT], &names));
+    let mut collect = |file: &Path, events: &Value| others.extend(others_in(file, &events[EVENT], &names));
     for file in settings_files(machine, cwd) {
         let settings = read_json(&file, "");
         collect(&file, &settings["hooks"]);
@@ -33,7 +33,7 @@ pub fn rival_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<Riv
         // A file wraps its events in `hooks`; a manifest may give them bare.
         collect(&file, hooks.get("hooks").unwrap_or(&hooks));
     }
-    rivals
+    others
 }
 
 /// From the lowest precedence to the highest.

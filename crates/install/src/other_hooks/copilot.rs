@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{RivalHook, names, read_json, repository, rivals_in};
+use super::{OtherHook, names, others_in, read_json, repository};
 use crate::Machine;
 use crate::clients::{COPILOT, Location};
 use crate::machine::expand_in;
@@ -37,17 +37,17 @@ const CLAUDE_NAMES: [(&str, &str); 11] = [
     ("glob", "Glob"),
 ];
 
-/// As [`rival_hooks`](super::rival_hooks), for Copilot CLI.
-pub fn copilot_rival_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<RivalHook> {
+/// As [`other_claude_code_hooks`](super::other_claude_code_hooks), for Copilot CLI.
+pub fn other_copilot_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<OtherHook> {
     let names = names(tool, &CLAUDE_NAMES);
     let projects = repository(cwd).filter(|root| *root != cwd).into_iter().chain([cwd]);
     let shared = projects.flat_map(|project| PROJECT_FILES.iter().flat_map(move |name| expand_in(project, name)));
-    let mut rivals = Vec::new();
+    let mut others = Vec::new();
     for file in USER_FILES.iter().flat_map(|name| machine.expand(Location(COPILOT, name))).chain(shared) {
         let settings = read_json(&file, "hooks");
         for event in ["postToolUse", "PostToolUse"] {
-            rivals.extend(rivals_in(&file, &settings["hooks"][event], &names));
+            others.extend(others_in(&file, &settings["hooks"][event], &names));
         }
     }
-    rivals
+    others
 }

@@ -5,15 +5,15 @@ mod copilot;
 
 use std::path::{Path, PathBuf};
 
-pub use claude_code::rival_hooks;
-pub use copilot::copilot_rival_hooks;
+pub use claude_code::other_claude_code_hooks;
+pub use copilot::other_copilot_hooks;
 use serde_json::Value;
 
 use crate::{launcher, mask_secrets};
 
 /// A hook that runs after a tool, and is not ShadowShield's.
 #[derive(Clone, Debug, PartialEq)]
-pub struct RivalHook {
+pub struct OtherHook {
     /// What `harmlessHooks` knows it by: its command, followed by any `args`; or else its URL, tool or prompt.
     /// Keys are masked, since it is printed and goes into `config.json`.
     pub command: String,
@@ -22,19 +22,19 @@ pub struct RivalHook {
     pub file: PathBuf,
 }
 
-/// The rivals among one event's hooks, which come alone or in groups. `names` are the tool's, or none for any tool.
-fn rivals_in(file: &Path, event: &Value, names: &[&str]) -> Vec<RivalHook> {
-    let mut rivals = Vec::new();
+/// The other hooks among one event's hooks, which come alone or in groups. `names` are the tool's, or none for any tool.
+fn others_in(file: &Path, event: &Value, names: &[&str]) -> Vec<OtherHook> {
+    let mut found = Vec::new();
     for group in items(event) {
         let matcher = group["matcher"].as_str().unwrap_or_default();
         let mut others = items(group.get("hooks").unwrap_or(group)).filter(|hook| !is_own(hook)).peekable();
         if others.peek().is_some() && (names.is_empty() || matches(matcher, names)) {
             let command = |hook| mask_secrets(&words(hook).join(" "));
-            let rival = |hook| RivalHook { command: command(hook), matcher: matcher.into(), file: file.into() };
-            rivals.extend(others.map(rival).filter(|rival| !rival.command.is_empty()));
+            let other = |hook| OtherHook { command: command(hook), matcher: matcher.into(), file: file.into() };
+            found.extend(others.map(other).filter(|other| !other.command.is_empty()));
         }
     }
-    rivals
+    found
 }
 
 /// A tool's name, and the others that `aliases` gives it.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use shadowshield_install::{Os, copilot_rival_hooks, rival_hooks};
+use shadowshield_install::{Os, other_claude_code_hooks, other_copilot_hooks};
 
 use crate::{Fixture, save};
 
@@ -12,8 +12,8 @@ fn settings(matcher: &str, command: &str) -> Value {
     json!({ "hooks": { "PostToolUse": [{ "matcher": matcher, "hooks": [{ "type": "command", "command": command }] }] } })
 }
 
-fn rivals(fixture: &Fixture, cwd: &Path, tool: &str) -> Vec<String> {
-    rival_hooks(&fixture.machine, cwd, Some(tool)).into_iter().map(|rival| rival.command).collect()
+fn others(fixture: &Fixture, cwd: &Path, tool: &str) -> Vec<String> {
+    other_claude_code_hooks(&fixture.machine, cwd, Some(tool)).into_iter().map(|other| other.command).collect()
 }
 
 #[test]
@@ -22,8 +22,8 @@ fn a_matcher_is_a_wildcard_a_list_or_a_pattern() {
     for matcher in matching.iter().chain(&["bash", "Bas", "Edit Bash", "[", "Bash(echo *)", "mcp__.*"]) {
         let fixture = Fixture::hooks(&settings(matcher, "redact").to_string());
         let expected = usize::from(matching.contains(matcher));
-        assert_eq!(rivals(&fixture, &fixture.machine.home, "Bash").len(), expected, "{matcher:?}");
-        assert_eq!(rival_hooks(&fixture.machine, &fixture.machine.home, None).len(), 1);
+        assert_eq!(others(&fixture, &fixture.machine.home, "Bash").len(), expected, "{matcher:?}");
+        assert_eq!(other_claude_code_hooks(&fixture.machine, &fixture.machine.home, None).len(), 1);
     }
 }
 
@@ -40,7 +40,7 @@ fn every_type_of_hook_counts_but_our_own() {
     let fixture = Fixture::hooks(&json!({ "hooks": { "PostToolUse": [{ "hooks": hooks }] } }).to_string());
     let expected =
         ["python3 redact.py --all", "http://localhost:9/redact", "dlp scrub", "shadowshield-mcp hook | redact"];
-    assert_eq!(rivals(&fixture, &fixture.machine.home, "Read"), expected);
+    assert_eq!(others(&fixture, &fixture.machine.home, "Read"), expected);
 }
 
 #[test]
@@ -60,9 +60,9 @@ fn every_level_of_settings_is_read() {
         save(&file, &settings("Bash", name).to_string());
     }
     let expected = ["user", "project", "local", "repository", "main checkout", "managed"];
-    assert_eq!(rivals(&fixture, &project, "Bash"), expected);
+    assert_eq!(others(&fixture, &project, "Bash"), expected);
     fixture.machine.variables.insert("CLAUDE_PROJECT_DIR".into(), project);
-    assert_eq!(rivals(&fixture, &fixture.machine.root, "Bash"), expected);
+    assert_eq!(others(&fixture, &fixture.machine.root, "Bash"), expected);
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_file_counts_however_it_is_saved() {
     ] {
         let fixture = Fixture::hooks("");
         fs::write(&fixture.target.path, bytes).unwrap();
-        assert_eq!(rivals(&fixture, &fixture.machine.home, "Bash"), ["redact"]);
+        assert_eq!(others(&fixture, &fixture.machine.home, "Bash"), ["redact"]);
     }
 }
 
@@ -99,7 +99,7 @@ fn enabled_plugins_count_wherever_they_declare_hooks() {
     write("b/.claude-plugin/plugin.json", json!({ "hooks": ["./more.json", settings("*", "inline")["hooks"]] }));
     write("b/more.json", settings("*", "named"));
     write("off/hooks/hooks.json", settings("*", "disabled"));
-    assert_eq!(rivals(&fixture, &project, "Bash"), ["listed", "usual", "inline", "named"]);
+    assert_eq!(others(&fixture, &project, "Bash"), ["listed", "usual", "inline", "named"]);
 }
 
 #[test]
@@ -114,6 +114,6 @@ fn copilots_hooks_count_in_both_forms() {
     save(&home.join(".copilot/hooks/views.json"), &flat(json!({ "bash": "views", "matcher": "view" })).to_string());
     save(&project.join(".github/hooks/team.json"), &flat(json!({ "bash": "./redact" })).to_string());
     save(&project.join(".claude/settings.json"), &settings("Bash", "shared").to_string());
-    let rivals = copilot_rival_hooks(&fixture.machine, &project.join("src"), Some("bash"));
-    assert_eq!(rivals.iter().map(|rival| rival.command.as_str()).collect::<Vec<_>>(), ["a b", "./redact", "shared"]);
+    let others = other_copilot_hooks(&fixture.machine, &project.join("src"), Some("bash"));
+    assert_eq!(others.iter().map(|other| other.command.as_str()).collect::<Vec<_>>(), ["a b", "./redact", "shared"]);
 }
