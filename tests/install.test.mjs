@@ -3,11 +3,12 @@ import assert from 'node:assert/strict';
 import { appendFileSync, copyFileSync, existsSync, readFileSync, readdirSync } from 'node:fs';
 import { basename, join, normalize } from 'node:path';
 import { test } from 'node:test';
-import { entry, homeFile, serverWithTools, setup } from './support/clients.mjs';
+import { afterTestRun, entry, homeFile, serverWithTools, setup } from './support/clients.mjs';
 import { listen, mockRemote } from './support/http.mjs';
 import { connect, realServer, textOf } from './support/mcp.mjs';
 import { records } from './support/samples.mjs';
 import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
+import { claudeCode } from './support/transcripts.mjs';
 
 const everything = { mcpServers: { all: entry(realServer('everything'), { env: { TOKEN: 'hunter2-secret' } }) } };
 
@@ -83,7 +84,13 @@ test('--purge leaves and names what ShadowShield did not make', async (t) => {
   homeFile(box, '.cursor/mcp.json', {});
   await install();
   await box.run(['compress'], { input: records(200) });
-  await box.run(['pause', 'some server']);
+  const { input } = afterTestRun(box);
+  const transcript = box.write('session.jsonl', claudeCode().prompt('Go').done());
+  const compaction = JSON.stringify({ ...JSON.parse(input), hook_event_name: 'PreCompact' });
+  for (const event of [input, compaction]) await box.run(['hook'], { input: event });
+  for (const command of [['stats'], ['audit', transcript], ['pause', '--server', 'some server'], ['pause']]) {
+    assert.equal((await box.run(command)).code, 0, command[0]);
+  }
   const theirs = ['bin/my-tool', 'config.json', 'ledger-2025.csv'];
   for (const name of theirs) homeFile(box, `.shadowshield/${name}`, { mine: true });
   assert.match((await uninstall('--purge')).stdout, /stays: bin, config.json, ledger-2025.csv\n/);
