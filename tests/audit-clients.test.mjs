@@ -144,6 +144,22 @@ test('Copilot CLI: usage comes from its records, or else from its totals, and is
   assert.deepEqual((await usageOf(record, answer(), shutdown(1, usage)))[0], [4000, 4000, 1000, 60]);
 });
 
+test("Copilot CLI: a command's output is within reach of its hook, and a file that was viewed is not", async (t) => {
+  const box = sandbox(t);
+  const call = (toolName, input, content) =>
+    [
+      ['tool.execution_start', { toolName, arguments: input }],
+      ['tool.execution_complete', { success: true, result: { content } }],
+    ].map(([type, data]) => ({ type, data: { toolCallId: toolName, ...data }, id: toolName + type, timestamp }));
+  const rows = [
+    ...call('bash', { command: 'cargo test' }, `${LOG}\n<shellId: 0 completed with exit code 0>`),
+    ...call('view', { path: '/work/shop/test.log' }, LOG),
+  ];
+  const tools = toolsOf(await auditOf(box, box.write('events.jsonl', jsonLines(rows))));
+  assert.ok(tools['built-in/bash'].wouldSave > tokens(LOG) / 2);
+  assert.equal(tools['built-in/view'].wouldSave, 0);
+});
+
 test('torn lines and unknown records are counted, and all the rest is read', async (t) => {
   const box = sandbox(t);
   const clean = claudeCode().prompt('Go').call('Bash', { command: 'cat x' }, 'cut in half: \ud83d').done();

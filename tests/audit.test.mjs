@@ -156,6 +156,21 @@ test('the forecast is what the hook really saves, and books and stores nothing',
   assert.equal((await auditOf(box, 'a.jsonl')).wouldSave, 0, "it follows the user's settings");
 });
 
+test('pointers are forecast only while the model still has the lines', async (t) => {
+  const box = sandbox(t);
+  const read = (conversation, lines) =>
+    conversation.call('Read', { file_path: '/work/a.js' }, numbered(lines.join('\n')));
+  async function forecastAfter(between) {
+    const conversation = read(claudeCode().prompt('Go'), SOURCE);
+    between(conversation);
+    return (await auditOf(box, box.write('a.jsonl', read(conversation, [...SOURCE, '// The end.']).done()))).wouldSave;
+  }
+  assert.ok((await forecastAfter((it) => it.prompt('Again'))) > tokens(SOURCE.join('\n')) / 2);
+  for (const between of [(it) => it.compact(), (it) => it.rest(45), (it) => it.prompt('word '.repeat(70_000))]) {
+    assert.equal(await forecastAfter(between), 0, String(between));
+  }
+});
+
 test('work with ShadowShield on shows what it saved, less retrievals and repeated calls', async (t) => {
   const box = sandbox(t);
   const { shielded, saved, last } = await throughHook(box, [listOrders, bash('cargo test', LOG)]);

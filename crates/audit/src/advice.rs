@@ -102,8 +102,8 @@ impl Adviser<'_> {
             let (saved, all) = (grouped(sum.would_save_tokens), grouped(sum.result_tokens));
             (sum.would_save_tokens > 0).then(|| (sum.would_save, format!("{saved} of {all} result tokens")))
         };
-        // The hook sees the results of MCP servers too.
-        if configured.has_hook {
+        // Claude Code's hook sees the results of MCP servers too.
+        if configured.has_hook && client == Client::ClaudeCode {
             return;
         }
         let unwrapped =
@@ -124,7 +124,7 @@ impl Adviser<'_> {
         }
         let is_left = |tool: &Tool| match tool.server {
             Some(_) => !configured.is_installed && !unwrapped().any(|(server, _)| is_from(server, tool)),
-            None => true,
+            None => !configured.has_hook,
         };
         if let Some((saves, tokens)) = forecast(&is_left) {
             let finding = format!("{} is not covered: {tokens} would go.", client.name());

@@ -13,6 +13,9 @@ use crate::usage::Cost;
 /// The range of tokens that a model may count for one of o200k_base. Growth outside it has another cause.
 const PLAUSIBLE_RATIO: std::ops::RangeInclusive<f64> = 0.7..=1.9;
 
+/// For a text whose tokens are not worth counting.
+pub const BYTES_IN_A_TOKEN: usize = 4;
+
 /// A tool's place among those of its conversation.
 pub type ToolIndex = usize;
 
@@ -98,7 +101,7 @@ impl Context {
     }
 
     pub fn add_answer(&mut self, counted_tokens: u64, bytes: usize) {
-        self.answer = (self.answer.0 + counted_tokens as f64, self.answer.1 + bytes as f64 / 4.0);
+        self.answer = (self.answer.0 + counted_tokens as f64, self.answer.1 + bytes as f64 / BYTES_IN_A_TOKEN as f64);
     }
 
     /// The history is gone. The start stays, and the summary that replaces the history is not attributed.

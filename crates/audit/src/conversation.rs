@@ -8,10 +8,10 @@ use jiff::{SignedDuration, Timestamp};
 use shadowshield_core::{marker, tokens};
 
 use crate::Usage;
-use crate::context::{Account, Context, ToolIndex};
+use crate::context::{Account, BYTES_IN_A_TOKEN, Context, ToolIndex};
 use crate::json_keys::KeySizes;
 use crate::prices::{Rates, price_of};
-use crate::replay::Replay;
+use crate::replay::{Replay, Speaker};
 use crate::run::Run;
 use crate::tally::{MissCause, Project, Resent, Spend, Tally, ToolUse, plain_server};
 use crate::transcript::{self, Client, Key, Line, Preamble, Record, Tool, ToolResult, key};
@@ -44,14 +44,27 @@ pub struct Conversation<'a> {
 }
 
 /// The main agent or a subagent. Each has a context of its own.
-#[derive(Default)]
 struct Agent {
+    speaker: Speaker,
     context: Context,
     last: Option<LastRequest>,
     /// Whether its provider is known to cache. Without that, there is no miss.
     has_cache: bool,
     /// The calls whose results ShadowShield shortened, in the last request and since.
     shortened: [Vec<Key>; 2],
+}
+
+impl Agent {
+    fn new(subagent: Option<Key>) -> Self {
+        let (context, last, has_cache, shortened) = Default::default();
+        Self { speaker: Speaker::new(subagent), context, last, has_cache, shortened }
+    }
+
+    fn is_told(&mut self, account: Account, text: &str) {
+        let tokens = tokens::count(text);
+        self.context.add(account, tokens as f64);
+        self.speaker.seen.pass(tokens);
+    }
 }
 
 struct LastRequest {
@@ -104,8 +117,8 @@ impl<'a> Conversation<'a> {
 
     pub fn add(&mut self, line: Line) {
         self.time = line.time.or(self.time);
-        let mut agent = self.agents.remove(&line.agent).unwrap_or_default();
-        self.replay.speak_as(line.agent, self.time);
+        let mut agent = self.agents.remove(&line.agent).unwrap_or_else(|| Agent::new(line.agent));
+        self.time.into_iter().for_each(|time| agent.speaker.tick(time));
         for record in line.records {
             self.add_record(&mut agent, record);
         }
@@ -119,16 +132,17 @@ impl<'a> Conversation<'a> {
             Record::Preamble(what, text) => _ = self.preambles.insert(what, tokens::count(&text) as u64),
             // Before the first request it is part of the start, which is measured as a whole.
             Record::System(_) if agent.last.is_none() || self.has_uncounted_input => {}
-            Record::System(text) => agent.context.add(Account::Unattributed, tokens::count(&text) as f64),
+            Record::System(text) => agent.is_told(Account::Unattributed, &text),
             Record::Prompt(text) => {
-                agent.context.add(Account::Prompts, tokens::count(&text) as f64);
+                agent.is_told(Account::Prompts, &text);
                 agent.shortened = Default::default();
-                self.replay.prompt();
+                agent.speaker.prompt();
             }
             Record::AnswerBegan => agent.context.answer_began(),
             Record::Request { usage, .. } if usage.is_empty() => {}
             Record::Request { key, model, usage } => self.request(agent, key, &model, usage),
             Record::Answer { bytes } => agent.context.add_answer(0, bytes),
+            Record::Prose { bytes } => agent.speaker.seen.pass(bytes / BYTES_IN_A_TOKEN),
             Record::Totals { key, model, usage } => self.totals(agent, key, &model, usage),
             Record::Call { id, tool, arguments } => self.call(agent, id, tool, arguments.into()),
             Record::ServerUsed(server) => _ = self.project.servers_called.insert(plain_server(&server)),
@@ -136,7 +150,7 @@ impl<'a> Conversation<'a> {
             Record::Reset => {
                 agent.context.reset();
                 agent.shortened = Default::default();
-                self.replay.reset();
+                agent.speaker.reset();
             }
         }
     }
@@ -171,6 +185,7 @@ impl<'a> Conversation<'a> {
             self.has_uncounted_input = true;
             agent.context.defer();
         } else {
+            agent.speaker.seen.request(usage.context());
             start_token = agent.context.charge(usage, rates, |account, cost| charges.push((account, cost)));
         }
         agent.context.add_answer(usage.output, 0);
@@ -290,7 +305,8 @@ impl<'a> Conversation<'a> {
         let tokens = tokens::count(text) as i64;
         let saved = run.booked.saved(self.client, &tool.name, result.key, text, [call.time, self.time]);
         let was_shortened = saved.is_some() || has_marker(text);
-        let shown = self.replay.result(&self.folder, tool, &call.arguments, result).filter(|_| !was_shortened);
+        let shown = self.replay.result(&agent.speaker, &self.folder, (tool, &call.arguments), result);
+        let shown = shown.filter(|_| !was_shortened);
         let would_save = shown.as_ref().map_or(0, |shown| shown.saved.min(tokens));
         let is_large = tool.server.is_some() && tokens - would_save > LARGE_RESULT;
         let keys = is_large.then(|| KeySizes::of(text, shown.as_ref().map_or(text, |shown| &shown.text))).flatten();

@@ -7,8 +7,9 @@ use super::{Format, Key, Line, Preamble, Record, Tool, ToolResult, Unreadable, i
 use crate::Usage;
 
 const IGNORED: &str = "agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route \
-    atis-latch attribution-snapshot bridge-session cost-state custom-title file-history-delta file-history-snapshot \
-    last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used worktree-state";
+    atis-latch attribution-snapshot bridge-session call-started cost-state custom-title file-history-delta \
+    file-history-snapshot last-prompt mode permission-mode pr-link progress queue-operation summary tag tools-used \
+    worktree-state";
 
 pub fn knows(kind: &str) -> bool {
     matches!(kind, "user" | "assistant") || ignore(kind, IGNORED).is_ok()
@@ -32,7 +33,10 @@ impl Format for ClaudeCode {
             "user" => user(line, records),
             "system" if line.word("subtype") == "compact_boundary" => records.push(Record::Reset),
             "system" => {}
-            "attachment" => attachment(&line.object("attachment"), records),
+            "attachment" => {
+                records.push(Record::Prose { bytes: line.get("attachment").source().len() });
+                attachment(&line.object("attachment"), records);
+            }
             "api-request-shape" => tool_lists(line.object("shape").get("tools"), records),
             other => ignore(other, IGNORED)?,
         }
@@ -61,6 +65,7 @@ impl ClaudeCode {
         for block in message.get("content").items().map(Json::object) {
             let input = block.get("input").source();
             records.push(Record::Answer { bytes: block.word("text").len() + input.len() });
+            records.push(Record::Prose { bytes: block.word("text").len() + block.word("thinking").len() });
             if block.word("type") == "tool_use" {
                 let tool = Tool::from_qualified(&block.get("name").text());
                 records.push(Record::Call { id: super::key(block.word("id")), tool, arguments: input.into() });

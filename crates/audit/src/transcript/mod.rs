@@ -96,6 +96,10 @@ impl Tool {
             None => Self { server: None, name: name.into() },
         }
     }
+
+    pub fn qualified(&self) -> String {
+        self.server.as_ref().map_or_else(|| self.name.clone(), |server| format!("mcp__{server}__{}", self.name))
+    }
 }
 
 /// Something in the starting context that a user can change.
@@ -124,6 +128,8 @@ pub enum Record<'a> {
     Request { key: Key, model: Cow<'a, str>, usage: Usage },
     /// The least that the last request's answer adds to the context, for usage that was written before it ended.
     Answer { bytes: usize },
+    /// Text that is no call and no result, and only puts those further back.
+    Prose { bytes: usize },
     /// What the requests since the last such record used together, where their own records lack the input.
     Totals { key: Key, model: Cow<'a, str>, usage: Usage },
     /// The model called a tool. `arguments` is JSON, or a script.

@@ -9,6 +9,7 @@ use outputs::{Fields, FileRead};
 use shadowshield_core::json::Value;
 use shadowshield_engine::{Access, Call, Cap, MAX_MESSAGE_BYTES, Origin, Profile, SkipReason};
 pub(super) use transcript::TranscriptFile;
+pub use transcript::{LONGEST_PAUSE, SHRINKING_TOKENS};
 
 use super::Hook;
 use super::handoff::{self, Caller};

@@ -17,9 +17,9 @@ use shadowshield_engine::{Context, Exchange, Host, Transcript};
 const MOST_CONTENT_BYTES: usize = 5 * Context::REACH_TOKENS;
 const MOST_FILE_BYTES: usize = 16 << 20;
 /// After a long pause the client's prompt cache is cold, and it may clear old results without leaving a row.
-const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(30);
+pub const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(30);
 /// A context that shrinks by more than this has lost something.
-const SHRINKING_TOKENS: u64 = 2000;
+pub const SHRINKING_TOKENS: u64 = 2000;
 const IMAGE_TOKENS: usize = 1600;
 
 /// The transcript of one session or subagent.
