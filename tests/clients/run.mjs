@@ -28,8 +28,6 @@ if (!packages.every(isInstalled)) {
 const folder = join(ROOT, 'tests/clients');
 const everyTest = readdirSync(folder).flatMap((name) => (name.endsWith('.test.mjs') ? join(folder, name) : []));
 const files = process.argv.length > 2 ? process.argv.slice(2) : everyTest;
-step('unshare', [
-  ...['--net', ...(process.getuid() === 0 ? [] : ['--map-root-user'])],
-  ...['sh', '-c', 'ip link set lo up && exec "$@"', 'sh'],
-  ...[process.execPath, '--test', '--test-reporter=spec', '--test-concurrency=1', ...files],
-]);
+const namespace = process.getuid() === 0 ? ['--net'] : ['--net', '--map-root-user'];
+const runner = [process.execPath, '--test', '--test-reporter=spec', '--test-concurrency=1', ...files];
+step('unshare', [...namespace, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...runner]);

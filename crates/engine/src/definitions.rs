@@ -66,7 +66,8 @@ impl Engine {
         booked.waiting.push(Record { event, before: before.join("\n"), after: Some(after.join("\n")), cap: Cap::NONE });
     }
 
-    pub(crate) fn record_definitions(&self) {
+    /// Puts what has been booked into the ledger, without waiting for a call.
+    pub fn record_definitions(&self) {
         let waiting = mem::take(&mut self.definitions.lock().waiting);
         waiting.into_iter().for_each(|record| self.host().record(record));
     }

@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { homeFile } from '../../support/clients.mjs';
 
 const DUMMY_KEY = 'dummy-not-a-key';
+const CLAUDE_TOOLS = 'Read,Edit,Write,Bash,Grep,Agent,mcp__shop,mcp__memory,mcp__files,mcp__shadowshield';
 
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
@@ -14,10 +15,7 @@ export const claudeCode = {
   program: 'claude',
   configure: (box, mcpServers) => homeFile(box, '.claude.json', { mcpServers }),
   launch: (box, url, prompt) => ({
-    args: [
-      ...['-p', prompt, '--permission-mode', 'default'],
-      ...['--allowedTools', 'Read,Edit,Write,Bash,Grep,Agent,mcp__shop,mcp__memory,mcp__files,mcp__shadowshield'],
-    ],
+    args: ['-p', prompt, '--permission-mode', 'default', '--allowedTools', CLAUDE_TOOLS],
     env: {
       ANTHROPIC_API_KEY: DUMMY_KEY,
       ANTHROPIC_BASE_URL: url,
@@ -42,12 +40,10 @@ export const codex = {
     homeFile(box, '.codex/config.toml', Object.entries(servers).map(table).join('\n'));
     spawnSync('git', ['init', '--quiet'], { cwd: box.work, env: box.env });
   },
-  launch: (_, url, prompt) => ({
-    args: [
-      ...['exec', prompt, '-c', 'model_provider="local"'],
-      ...['-c', `model_providers.local={name="local",base_url="${url}/v1",wire_api="responses"}`],
-    ],
-  }),
+  launch(_, url, prompt) {
+    const provider = `model_providers.local={name="local",base_url="${url}/v1",wire_api="responses"}`;
+    return { args: ['exec', prompt, '-c', 'model_provider="local"', '-c', provider] };
+  },
   mcpCall: (server, tool, input) => ({
     name: 'exec',
     source: `text(await tools.mcp__${server}__${tool}(${JSON.stringify(input)}));`,

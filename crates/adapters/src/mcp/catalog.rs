@@ -27,11 +27,19 @@ pub(super) struct Catalog {
     pub hidden: Vec<Value>,
     /// The client got a list without `shadowshield_expand`, so no handle may be sent to it.
     pub untouched: bool,
+    /// The client shows no App's page, so such a tool is like any other.
+    pub without_pages: bool,
 }
 
 impl Catalog {
     pub fn get(&self, name: &str) -> Option<Tool> {
         self.tools.get(name).copied()
+    }
+
+    /// Whether the tool has an MCP App that this client may show.
+    pub fn has_page(&self, definition: &Value) -> bool {
+        const POINTERS: [&str; 2] = ["/_meta/ui/resourceUri", "/_meta/ui~1resourceUri"];
+        !self.without_pages && POINTERS.iter().any(|pointer| definition.pointer(pointer).is_some())
     }
 
     /// The server's tools changed, and a read-only one may now write.
@@ -49,7 +57,7 @@ impl Catalog {
         let max_chars = definition.get("_meta").and_then(|meta| meta.get("anthropic/maxResultSizeChars"));
         let tool = Tool {
             read_only: definition.pointer("/annotations/readOnlyHint") == Some(&Value::Bool(true)),
-            is_app: is_app(definition),
+            is_app: self.has_page(definition),
             schemaless: loses_schema || schema.is_none(),
             restricts_strings: !loses_schema
                 && schema
@@ -61,7 +69,7 @@ impl Catalog {
 
     /// Notes a tool and makes it what the client gets. Returns whether it changed.
     pub fn offer(&mut self, definition: &mut Value, remove_schema: bool) -> bool {
-        let remove_schema = remove_schema && !is_app(definition) && !may_be_task(definition);
+        let remove_schema = remove_schema && !self.has_page(definition) && !may_be_task(definition);
         self.learn(definition, remove_schema);
         let removed = remove_schema && definition.remove("outputSchema").is_some();
         (!is_expand(definition) && tools::slim(definition)) || removed
@@ -75,10 +83,6 @@ pub(super) fn is_expand(definition: &Value) -> bool {
 /// An MCP App can have tools that only its page may call.
 pub(super) fn is_for_model(definition: &Value) -> bool {
     definition.pointer("/_meta/ui/visibility").is_none_or(|audiences| audiences.items().contains(&"model".into()))
-}
-
-pub(super) fn is_app(definition: &Value) -> bool {
-    ["/_meta/ui/resourceUri", "/_meta/ui~1resourceUri"].iter().any(|pointer| definition.pointer(pointer).is_some())
 }
 
 /// A task's result comes back by another method, untouched.

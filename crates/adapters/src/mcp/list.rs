@@ -21,7 +21,7 @@ impl Session {
         let as_sent = |tools: &[Value]| SentTools::new(&origin.server, tools, profile.definitions);
         let own = as_sent(tools);
         let mut changed = rules.lazy;
-        let must_be_seen = rules.lazy || tools.iter().any(catalog::is_app);
+        let must_be_seen = rules.lazy || tools.iter().any(|tool| catalog.has_page(tool));
         for tool in tools.iter_mut() {
             if rules.level == Level::Off {
                 catalog.learn(tool, false);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use shadowshield_core::json::{self, Value};
 use shadowshield_core::marker::EXPAND_TOOL;
-use shadowshield_engine::{Begin, ExpandError};
+use shadowshield_engine::{Begin, ExpandError, Profile};
 
 use super::{Awaited, Session, State, ToolCall, lazy, message};
 use crate::jsonrpc::{self, Envelope, INVALID_PARAMS, Id, Object};
@@ -77,10 +77,12 @@ impl Session {
             cancelled.into_iter().for_each(|id| self.abandon(&mut state, id, now));
             return Route::Forward;
         };
-        let client =
-            params.get("clientInfo").or_else(|| params.get("_meta")?.get("io.modelcontextprotocol/clientInfo"));
-        if let Some(name) = client.and_then(|client| client.text("name")) {
+        let stated = |in_session, stateless| params.get(in_session).or_else(|| params.get("_meta")?.get(stateless));
+        if let Some(name) = stated("clientInfo", "io.modelcontextprotocol/clientInfo").and_then(|it| it.text("name")) {
             state.origin.client = name.into();
+        }
+        if let Some(capabilities) = stated("capabilities", "io.modelcontextprotocol/clientCapabilities") {
+            state.catalog.without_pages = !Profile::may_show_apps(&state.origin.client, capabilities);
         }
         state.last_request = now;
         if state.awaited.contains_key(&id) {

@@ -147,8 +147,11 @@ fn beyond_text(result: &Value, reader: Reader) -> Option<String> {
         let printed = result.members().iter().filter(|(key, _)| !matches!(key.as_str(), "_meta" | "resultType"));
         return Some(Value::Object(printed.cloned().collect()).to_string());
     }
-    let structured = structured_for_model(result, reader)?.to_string();
     let text: String = blocks(result).iter().filter(|_| reader == Reader::Both).filter_map(text_of).collect();
+    let Some(structured) = structured_for_model(result, reader).map(Value::to_string) else {
+        // The client that shows both parts minifies a text that is JSON and stands alone.
+        return json::parse(&text).ok().map(|value| value.to_string());
+    };
     Some(if text.is_empty() || text == structured { structured } else { format!("{text}\n\n{structured}") })
 }
 

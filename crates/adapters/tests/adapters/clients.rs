@@ -54,6 +54,10 @@ fn copilot_gets_one_copy_in_place_of_two() {
     assert!(reply.text().contains("(60 rows)") && reply.result.get("structuredContent").is_none());
     assert_eq!(events(&bench).1[0].before, count(&format!("{text}\n\n{}", twice(&text)["structuredContent"])));
 
+    let mut alone = Bench::new("copilot-cli");
+    alone.query(&text);
+    assert_eq!(events(&alone).1[0].before, count(&serde_json::from_str::<Value>(&text).unwrap().to_string()));
+
     let extra = json!({"content": [{"type": "text", "text": "Deleted"}], "structuredContent": {"count": 3}});
     assert_eq!(bench.call_for("typed", json!({}), extra).result["content"][1]["text"], "\n{\"count\":3}");
 }
@@ -72,7 +76,7 @@ fn past_the_cap_a_form_costs_no_more_than_the_cut_or_is_short_and_whole() {
         assert!(Bench::new(client).query(text).text() == *text, "{client}");
     }
     let mut bench = Bench::new("copilot-cli");
-    assert!(bench.query(&records(250, 0)).text().contains("(250 rows)"));
+    assert!(bench.query(&records(300, 0)).text().contains("(300 rows)"));
     assert!(events(&bench).1[0].saved() < 0, "it costs more than the preview");
 }
 
@@ -98,4 +102,30 @@ fn an_apps_text_is_shortened_only_where_its_page_has_the_structured_part() {
     for client in ["Visual Studio Code", "copilot-cli", CODEX] {
         assert_eq!(Bench::new(client).call_for("app", json!({}), result.clone()).result, result, "{client}");
     }
+}
+
+#[test]
+fn an_apps_tool_is_like_any_other_where_no_page_can_be_shown() {
+    let (text, apps) = (records(30, 0), json!({"extensions": {"io.modelcontextprotocol/ui": {}}}));
+    let tools = json!([{"name": "app", "_meta": {"ui": {"resourceUri": "ui://app"}}}]);
+    for (client, capabilities, is_ordinary) in
+        [("claude-code", json!({}), true), ("claude-code", apps, false), (CLIENT, json!({}), false)]
+    {
+        let mut bench = Bench::new(client);
+        bench.ask("initialize", json!({"clientInfo": {"name": client}, "capabilities": capabilities}), json!({}));
+        bench.ask("tools/list", json!({}), json!({"tools": tools}));
+        bench.conversation = Some("a");
+        let [first, second] = [(); 2].map(|()| bench.call("app", json!({}), &text));
+        assert_eq!((first.text() != text, second.is_reference()), (is_ordinary, is_ordinary), "{client}");
+    }
+}
+
+#[test]
+fn a_repeated_answer_of_an_app_is_referred_to_and_its_page_gets_all_of_it() {
+    let (mut bench, result) = (Bench::new(CLIENT), twice(&records(30, 0)));
+    let app = json!({"name": "app", "annotations": {"readOnlyHint": true}, "_meta": {"ui": {"resourceUri": "ui://a"}}});
+    bench.ask("tools/list", json!({}), json!({"tools": [app]}));
+    let [_, again] = [(); 2].map(|()| bench.call_for("app", json!({}), result.clone()));
+    assert!(again.is_reference() && again.reached_server && again.text().contains("call again"));
+    assert_eq!(again.result["structuredContent"], result["structuredContent"]);
 }

@@ -71,7 +71,7 @@ fn the_structured_part_stays_for_a_tool_whose_schema_the_client_may_hold() {
 
 #[test]
 fn the_json_format_stays_valid_with_its_marker_apart() {
-    let (mut bench, text) = (Bench::with(CLIENT, json!({"format": "json"})), records(60, 0));
+    let (mut bench, text) = (Bench::with(CLIENT, json!({"format": "json"})), issues(60, 0));
     let mut parsed = |conversation| {
         bench.conversation = conversation;
         let content = bench.query(&text).result["content"].take();
@@ -110,13 +110,13 @@ fn a_tool_that_keeps_being_expanded_drops_to_lossless() {
     let mut bench = Bench::new(CLIENT);
     let mut other = bench.beside();
     for salt in 0..3 {
-        let reply = bench.query(&records(30, salt));
-        assert!(reply.text().contains("left out null"));
+        let reply = bench.query(&issues(30, salt));
+        assert!(!reply.text().contains("I_kwDO"));
         // Several pages of one original count once.
         (0..3).for_each(|offset| drop(other.expand(json!({"handle": reply.handle(), "offset": offset}))));
     }
-    assert!(bench.query(&records(30, 9)).text().contains("closed_at=null"));
-    assert!(bench.call("write", json!({}), &records(30, 9)).text().contains("left out null"));
+    assert!(bench.query(&issues(30, 9)).text().contains("I_kwDO"));
+    assert!(!bench.call("write", json!({}), &issues(30, 9)).text().contains("I_kwDO"));
 }
 
 #[test]

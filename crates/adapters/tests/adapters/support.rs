@@ -179,7 +179,16 @@ pub fn prose(topic: &str, lines: usize) -> String {
     (0..lines).map(|line| format!("Sentence {line} of the essay on {topic} says a little more about it.\n")).collect()
 }
 
-/// JSON that compresses well, and loses its nulls.
+/// JSON from GitHub, which loses its `node_id`s from `balanced` on.
+pub fn issues(count: usize, salt: usize) -> String {
+    let issue = |id: usize| {
+        let url = format!("https://api.github.com/repos/octo/shop/issues/{id}");
+        json!({"id": id, "url": url, "node_id": format!("I_kwDO{:06}", id * 7919), "title": format!("Entry {id} of {salt}")})
+    };
+    serde_json::to_string_pretty(&(0..count).map(issue).collect::<Value>()).unwrap()
+}
+
+/// JSON that compresses well.
 pub fn records(count: usize, salt: usize) -> String {
     let record = |id: usize| json!({"id": id, "title": format!("Entry {} of {salt}", id * 7), "owner": {"login": "octo"}, "closed_at": null});
     serde_json::to_string_pretty(&(0..count).map(record).collect::<Value>()).unwrap()

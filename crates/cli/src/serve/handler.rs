@@ -15,9 +15,8 @@ use shadowshield_engine::{Engine, Origin};
 
 use super::gateway::Front;
 use super::project;
-use super::tools::{self, Call};
+use super::tools::{self, Call, SERVER};
 
-const NAME: &str = "shadowshield";
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Handler {
@@ -30,7 +29,7 @@ impl ServerHandler for Handler {
         let mut capabilities = self.front.capabilities().unwrap_or_else(|| json!({"tools": {}}));
         capabilities["experimental"] = json!({project::CODEX_SANDBOX: {}});
         let mut config = ServerConfig::new(serde_json::from_value(capabilities).unwrap_or_default())
-            .with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")));
+            .with_server_info(Implementation::new(SERVER, env!("CARGO_PKG_VERSION")));
         config.instructions = self.front.instructions();
         config
     }
@@ -38,9 +37,10 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         _page: Option<PaginatedRequestParams>,
-        _context: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = serde_json::to_string(&tools::definitions()).and_then(|json| serde_json::from_str(&json));
+        let tools = tools::offer(&self.engine, &context.client_info().map(|info| info.name).unwrap_or_default());
+        let tools = serde_json::to_string(&tools).and_then(|json| serde_json::from_str(&json));
         tools.map(ListToolsResult::with_all_items).map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 
@@ -62,7 +62,7 @@ impl ServerHandler for Handler {
         }
         let call = Call {
             engine: self.engine.clone(),
-            origin: Origin::new(&client, NAME, &request.name),
+            origin: Origin::new(&client, SERVER, &request.name),
             arguments: request.arguments.unwrap_or_default(),
             roots,
         };

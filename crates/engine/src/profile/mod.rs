@@ -75,6 +75,13 @@ impl Profile {
         Self { reader: Reader::StructuredUnchecked, cap: Cap::CODEX_CALL, definitions, ..self }
     }
 
+    /// Whether a client may show MCP Apps. Some do without saying so, which those in a terminal cannot.
+    pub fn may_show_apps(client: &str, capabilities: &Value) -> bool {
+        const IN_A_TERMINAL: [&str; 4] =
+            [Profile::CLAUDE_CODE, Profile::COPILOT_CLI, Profile::OPENCODE, "gemini-cli-mcp-client"];
+        !IN_A_TERMINAL.contains(&client) || capabilities.pointer("/extensions/io.modelcontextprotocol~1ui").is_some()
+    }
+
     /// Whether tools are listed without `outputSchema`, so that their results may go as text alone.
     pub fn drops_output_schemas(self) -> bool {
         matches!(self.reader, Reader::Structured | Reader::Both)

@@ -83,6 +83,7 @@ impl Downstream {
 }
 
 struct Gateway {
+    engine: Arc<Engine>,
     client: Arc<Client>,
     identity: Identity,
     links: Vec<Arc<Link>>,
@@ -109,6 +110,7 @@ impl Gateway {
         let mut names = Names::default();
         tools::NAMES.iter().for_each(|name| names.reserve(Kind::Tools, name));
         let gateway = Arc::new(Self {
+            engine: engine.clone(),
             client: client.clone(),
             identity,
             links,

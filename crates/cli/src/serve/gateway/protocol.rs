@@ -34,6 +34,10 @@ impl Identity {
         }
     }
 
+    pub fn name(&self) -> String {
+        self.info.text("name").unwrap_or_default()
+    }
+
     /// From the parameters of a stateless request.
     pub fn stateless(params: &Object) -> Option<Self> {
         let meta = params.object("_meta");

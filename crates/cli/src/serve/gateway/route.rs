@@ -50,7 +50,11 @@ impl Gateway {
     fn request(self: &Arc<Self>, id: Id, method: String, params: Object) -> bool {
         if let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.method() == method) {
             self.answer_later(id, method, move |gateway| {
-                let own = if kind == Kind::Tools { tools::definitions() } else { Vec::new() };
+                let own = if kind == Kind::Tools {
+                    tools::offer(&gateway.engine, &gateway.identity.name())
+                } else {
+                    Vec::new()
+                };
                 Ok(Object::default().with(kind.list(), [own, gateway.list(kind)].concat()))
             });
             return true;

@@ -9,7 +9,10 @@ use super::{Blocks, Call};
 pub const NAME: &str = marker::EXPAND_TOOL;
 
 pub fn definition() -> Value {
-    serde_json::from_str(&expand_tool().to_string()).unwrap_or_default()
+    let mut tool: Value = serde_json::from_str(&expand_tool().to_string()).unwrap_or_default();
+    // Claude Code would spend a request on finding it. One loaded copy serves for every proxy's handles.
+    tool["_meta"] = serde_json::json!({"anthropic/alwaysLoad": true});
+    tool
 }
 
 pub fn run(call: Call) -> Blocks {

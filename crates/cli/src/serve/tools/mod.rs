@@ -12,18 +12,26 @@ use anyhow::{anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use shadowshield_adapters::jsonrpc::Object;
-use shadowshield_engine::{Engine, Origin};
+use shadowshield_engine::{Engine, Origin, Profile, SentTools, Timestamp};
 
 use super::paths::Allowed;
 
+pub const SERVER: &str = "shadowshield";
 pub const NAMES: [&str; 4] = [compress::NAME, cache::NAME, optimize::NAME, expand::NAME];
 
 /// The texts of a result, or what went wrong.
 type Blocks = anyhow::Result<Vec<String>>;
 
-pub fn definitions() -> Vec<Object> {
+/// The definitions, whose cost to `client`'s model goes into the ledger.
+pub fn offer(engine: &Engine, client: &str) -> Vec<Object> {
     let all = [compress::definition(), cache::definition(), optimize::definition(), expand::definition()];
-    all.iter().filter_map(|definition| Object::parse(&definition.to_string())).collect()
+    let texts = all.map(|definition| definition.to_string());
+    let parsed: Vec<_> = texts.iter().filter_map(|text| shadowshield_core::json::parse(text).ok()).collect();
+    let offered = SentTools::new(SERVER, &parsed, Profile::of(client).definitions);
+    engine.book_definitions(&Origin::new(client, SERVER, ""), &SentTools::default(), &offered, Timestamp::now());
+    // No call may ever come, and Copilot CLI kills its servers without leaving them time.
+    engine.record_definitions();
+    texts.iter().filter_map(|text| Object::parse(text)).collect()
 }
 
 pub fn find(name: &str) -> Option<fn(Call) -> Blocks> {
