@@ -9,7 +9,7 @@ use napi_derive::napi;
 use serde::Deserialize;
 use shadowshield_engine::{Engine, Timestamp};
 use shadowshield_ledger::{Event, Mechanism};
-use shadowshield_optimize::{self as optimizer, Language, Optimizer, Request};
+use shadowshield_optimize::{self as optimizer, Language, Optimizer, Options};
 
 use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, coded};
 use crate::host;
@@ -80,8 +80,8 @@ pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask
         let (engine, origin) = (host::engine(env)?, host::origin("optimize"));
         Ok(move || {
             let language = language.as_deref().map(Language::named);
-            let request = Request { language, level, candidate: candidate.as_deref() };
-            let result = open(&engine, threshold)?.optimize(&text, &request).map_err(with_code)?;
+            let options = Options { language, level, candidate: candidate.as_deref() };
+            let result = open(&engine, threshold)?.optimize(&text, &options).map_err(with_code)?;
             engine.record(Event {
                 mechanism: Mechanism::Optimization,
                 before: result.tokens_before as u64,

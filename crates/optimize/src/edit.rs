@@ -15,12 +15,12 @@ impl Edit {
 }
 
 /// Puts edits in order. Of two that overlap, the earlier or else the wider one stays.
-pub fn arrange(edits: &mut Vec<Edit>) {
+pub fn sort_and_dedup(edits: &mut Vec<Edit>) {
     edits.sort_by_key(|edit| (edit.range.start, usize::MAX - edit.range.end));
     edits.dedup_by(|later, earlier| later.range.start < earlier.range.end);
 }
 
-/// Applies arranged edits.
+/// Applies sorted edits.
 pub fn apply(text: &str, edits: &[Edit]) -> String {
     let (mut result, mut at) = (String::with_capacity(text.len()), 0);
     for edit in edits {
@@ -62,14 +62,14 @@ pub struct Change {
     pub before: String,
     pub after: String,
     /// Why an exact check refuses it.
-    pub fault: Option<String>,
+    pub failure: Option<String>,
 }
 
 #[derive(Debug, Default)]
 pub struct Comparison {
     pub changes: Vec<Change>,
     /// The rewordings that passed the exact checks and can be taken without the rest.
-    pub salvage: Vec<Edit>,
+    pub passing_edits: Vec<Edit>,
 }
 
 /// The start of `text` on one line, for a message.

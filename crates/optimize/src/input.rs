@@ -6,7 +6,7 @@ use crate::Error;
 pub const MAX_BYTES: usize = 2_000_000;
 
 /// Refuses a text that is too large or binary.
-pub fn admit(text: &str) -> Result<(), Error> {
+pub fn check_input(text: &str) -> Result<(), Error> {
     match text {
         _ if text.len() > MAX_BYTES => Err(Error::TooLarge),
         _ if text.contains('\0') => Err(Error::Binary),
@@ -23,7 +23,7 @@ pub struct Input {
 
 impl Input {
     pub fn new(saved: &str) -> Result<Self, Error> {
-        admit(saved)?;
+        check_input(saved)?;
         let text = saved.strip_prefix('\u{feff}').unwrap_or(saved);
         let has_crlf = text.contains('\n') && text.matches("\r\n").count() == text.matches('\n').count();
         let has_mark = text.len() < saved.len();

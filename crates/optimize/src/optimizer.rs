@@ -5,10 +5,10 @@ use shadowshield_core::compress::Level;
 use shadowshield_core::tokens;
 
 use crate::edit::{self, Edit};
-use crate::input::{Input, admit};
-use crate::judge::Judge;
+use crate::input::{Input, check_input};
 use crate::model::{Model, files};
-use crate::{Error, Language, Optimized, Progress, Rejection, Request, Settings, Verdict, code, endpoint, prose};
+use crate::verifier::Verifier;
+use crate::{Error, Language, Optimized, Options, Progress, Rejection, Settings, Verification, code, endpoint, prose};
 
 /// Rewrites and verifies texts. It is cheap to make: the model loads on first use, once for the process, and is
 /// downloaded then if it is missing. All methods block.
@@ -24,28 +24,28 @@ impl Optimizer {
     }
 
     /// Shortens `text`. A change that fails a check is left out and reported.
-    pub fn optimize(&self, text: &str, request: &Request) -> Result<Optimized, Error> {
+    pub fn optimize(&self, text: &str, options: &Options) -> Result<Optimized, Error> {
         let input = Input::new(text)?;
-        let candidate = request.candidate.map(Input::new).transpose()?;
-        let language = request.language.unwrap_or_else(|| code::guess(&input.text));
+        let candidate = options.candidate.map(Input::new).transpose()?;
+        let language = options.language.unwrap_or_else(|| code::guess(&input.text));
         let (threshold, model) = (self.threshold()?, self.model()?);
-        let mut judge = Judge::new(&input.text, language, &model, threshold);
+        let mut verifier = Verifier::new(&input.text, language, &model, threshold);
         let (mut rejected, mut notes) = (Vec::new(), Vec::new());
         let (rewritten, similarity) = match &candidate {
             Some(candidate) => {
-                let judgement = judge.judge(&candidate.text)?;
-                rejected = judgement.rejected;
+                let checked = verifier.check(&candidate.text)?;
+                rejected = checked.rejected;
                 if rejected.is_empty() {
-                    (candidate.text.clone(), judgement.similarity)
+                    (candidate.text.clone(), checked.similarity)
                 } else {
-                    let mut edits = judgement.salvage;
-                    edits.retain(|edit| !edit::overlaps(&edit.range, &judgement.ranges));
-                    judge.settle(edits, &mut Vec::new())?
+                    let mut edits = checked.passing_edits;
+                    edits.retain(|edit| !edit::overlaps(&edit.range, &checked.ranges));
+                    verifier.apply_passing(edits, &mut Vec::new())?
                 }
             }
             None => {
-                let edits = self.propose(&input.text, request.level, &mut judge, &mut rejected, &mut notes)?;
-                judge.settle(edits, &mut rejected)?
+                let edits = self.propose(&input.text, options.level, &mut verifier, &mut rejected, &mut notes)?;
+                verifier.apply_passing(edits, &mut rejected)?
             }
         };
         rejected.sort_by_key(|rejection| rejection.line);
@@ -68,11 +68,11 @@ impl Optimizer {
         &self,
         text: &str,
         level: Level,
-        judge: &mut Judge,
+        verifier: &mut Verifier,
         rejected: &mut Vec<Rejection>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Edit>, Error> {
-        let mut edits = match &judge.source {
+        let mut edits = match &verifier.source {
             _ if level == Level::Off => Vec::new(),
             None => prose::edits(text, level),
             Some(Ok(source)) => code::edits(source, level),
@@ -81,39 +81,39 @@ impl Optimizer {
                 Vec::new()
             }
         };
-        let wanted = judge.source.is_none() && level >= Level::Balanced && !text.trim().is_empty();
+        let wanted = verifier.source.is_none() && level >= Level::Balanced && !text.trim().is_empty();
         let Some(endpoint) = self.settings.endpoint.as_ref().filter(|_| wanted) else { return Ok(edits) };
         let (proposal, failure) = endpoint::rewrite(endpoint, text);
         notes.extend(failure.map(|cause| format!("the endpoint failed, so the rules were used: {cause}")));
-        let mut judgement = judge.judge(&proposal)?;
-        rejected.append(&mut judgement.rejected);
-        edit::arrange(&mut edits);
+        let mut checked = verifier.check(&proposal)?;
+        rejected.append(&mut checked.rejected);
+        edit::sort_and_dedup(&mut edits);
         let saved = |edit: &Edit| edit.range.len() as isize - edit.text.len() as isize;
-        judgement.salvage.retain(|bold| {
+        checked.passing_edits.retain(|bold| {
             let rivals = &edits[edits.partition_point(|edit| edit.range.end <= bold.range.start)..];
             let rivals = rivals.iter().take_while(|edit| edit.range.start < bold.range.end);
-            !edit::overlaps(&bold.range, &judgement.ranges) && saved(bold) > rivals.map(saved).sum()
+            !edit::overlaps(&bold.range, &checked.ranges) && saved(bold) > rivals.map(saved).sum()
         });
-        let taken: Vec<_> = judgement.salvage.iter().map(|bold| bold.range.clone()).collect();
+        let taken: Vec<_> = checked.passing_edits.iter().map(|bold| bold.range.clone()).collect();
         edits.retain(|edit| !edit::overlaps(&edit.range, &taken));
-        edits.append(&mut judgement.salvage);
+        edits.append(&mut checked.passing_edits);
         Ok(edits)
     }
 
     /// Checks a rewrite. The language is guessed when absent.
-    pub fn verify(&self, original: &str, candidate: &str, language: Option<Language>) -> Result<Verdict, Error> {
+    pub fn verify(&self, original: &str, candidate: &str, language: Option<Language>) -> Result<Verification, Error> {
         let (original, candidate) = (Input::new(original)?.text, Input::new(candidate)?.text);
         let language = language.unwrap_or_else(|| code::guess(&original));
         let (threshold, model) = (self.threshold()?, self.model()?);
-        let judgement = Judge::new(&original, language, &model, threshold).judge(&candidate)?;
-        let reasons: Vec<_> = judgement.rejected.iter().map(|it| format!("line {}: {}", it.line, it.reason)).collect();
-        Ok(Verdict { accepted: reasons.is_empty(), similarity: judgement.similarity, reasons })
+        let checked = Verifier::new(&original, language, &model, threshold).check(&candidate)?;
+        let reasons: Vec<_> = checked.rejected.iter().map(|it| format!("line {}: {}", it.line, it.reason)).collect();
+        Ok(Verification { accepted: reasons.is_empty(), similarity: checked.similarity, reasons })
     }
 
     /// The model's cosine for two texts, with no other check.
     pub fn similarity(&self, a: &str, b: &str) -> Result<f64, Error> {
-        admit(a)?;
-        admit(b)?;
+        check_input(a)?;
+        check_input(b)?;
         self.model()?.similarity(a, b)
     }
 
@@ -151,10 +151,10 @@ impl Optimizer {
 pub fn shorten_prompt(text: &str, settings: &Settings, data_folder: &Path) -> Option<String> {
     let optimizer = Optimizer::new(&Settings { endpoint: None, ..settings.clone() }, data_folder);
     // Source code in a prompt may be there to be edited by exact match.
-    if !optimizer.has_model() || admit(text).is_err() || code::guess(text) != Language::Prose {
+    if !optimizer.has_model() || check_input(text).is_err() || code::guess(text) != Language::Prose {
         return None;
     }
-    let result = optimizer.optimize(text, &Request { language: Some(Language::Prose), ..Request::default() });
+    let result = optimizer.optimize(text, &Options { language: Some(Language::Prose), ..Options::default() });
     let result = result.inspect_err(|cause| eprintln!("shadowshield: a prompt was not optimised: {cause}")).ok()?;
     (result.tokens_after < result.tokens_before).then_some(result.text)
 }

@@ -7,7 +7,7 @@ use crate::Language;
 
 /// What to do with a text.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Request<'a> {
+pub struct Options<'a> {
     /// Guessed from the text when absent.
     pub language: Option<Language>,
     /// `Lossless` changes only layout; `Aggressive` also removes comments from code.
@@ -26,7 +26,7 @@ pub struct Optimized {
     pub tokens_after: usize,
     /// The cosine of the lowest changed chunk; 1 if nothing changed.
     pub similarity: f64,
-    /// False if the request had a candidate and any part of it was rejected.
+    /// False if there was a candidate and any part of it was rejected.
     pub accepted: bool,
     /// The changes that were left out.
     pub rejected: Vec<Rejection>,
@@ -46,7 +46,7 @@ pub struct Rejection {
 
 /// Whether a rewrite says and does what its original did.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Verdict {
+pub struct Verification {
     pub accepted: bool,
     /// The cosine of the lowest changed chunk; 1 if nothing changed.
     pub similarity: f64,

@@ -12,11 +12,11 @@ use crate::prose;
 const CHUNK_BYTES: usize = 400;
 
 pub fn compare(a: &Source, b: &Source) -> Comparison {
-    let changes = match tree_fault(a, b).or_else(|| directive_fault(a, b)) {
-        Some(fault) => vec![fault],
+    let changes = match tree_failure(a, b).or_else(|| directive_failure(a, b)) {
+        Some(failure) => vec![failure],
         None => comment_changes(a, b),
     };
-    Comparison { changes, salvage: Vec::new() }
+    Comparison { changes, passing_edits: Vec::new() }
 }
 
 /// The line around a place, for a report.
@@ -25,11 +25,11 @@ fn line_at(text: &str, at: usize) -> String {
     excerpt(text[start..].lines().next().unwrap_or_default(), 200)
 }
 
-fn fault(a: &Source, old: Range<usize>, b: &Source, new: usize, reason: String) -> Change {
-    Change { before: line_at(a.text, old.start), after: line_at(b.text, new), range: old, fault: Some(reason) }
+fn failure(a: &Source, old: Range<usize>, b: &Source, new: usize, reason: String) -> Change {
+    Change { before: line_at(a.text, old.start), after: line_at(b.text, new), range: old, failure: Some(reason) }
 }
 
-fn tree_fault(a: &Source, b: &Source) -> Option<Change> {
+fn tree_failure(a: &Source, b: &Source) -> Option<Change> {
     let range = |side: &Source, at: usize| {
         side.leaves.get(at).map_or(side.text.len()..side.text.len(), |leaf| leaf.range.clone())
     };
@@ -48,7 +48,7 @@ fn tree_fault(a: &Source, b: &Source) -> Option<Change> {
         }
         None => (all.find(|&at| a.leaves[at].opens != b.leaves[at].opens)?, "the same tokens nest differently".into()),
     };
-    Some(fault(a, range(a, at), b, range(b, at).start, format!("the syntax tree changed: {detail}")))
+    Some(failure(a, range(a, at), b, range(b, at).start, format!("the syntax tree changed: {detail}")))
 }
 
 /// A directive with all that decides what it applies to.
@@ -61,7 +61,7 @@ fn directive<'a>(side: &Source<'a>, comment: &Comment) -> (Vec<&'a str>, usize, 
     (written.lines().map(str::trim).collect(), comment.anchor, comment.trails, reach, is_shebang)
 }
 
-fn directive_fault(a: &Source, b: &Source) -> Option<Change> {
+fn directive_failure(a: &Source, b: &Source) -> Option<Change> {
     let [old, new] = [a, b].map(|side| side.comments.iter().filter(|comment| comment.protected).collect::<Vec<_>>());
     let at = (0..old.len().max(new.len()))
         .find(|&at| old.get(at).map(|old| directive(a, old)) != new.get(at).map(|new| directive(b, new)))?;
@@ -73,7 +73,7 @@ fn directive_fault(a: &Source, b: &Source) -> Option<Change> {
     let reason = format!("the directive, licence or doc comment `{written}` was {fate}");
     let place = |side: &Source| side.leaves.get(comment.anchor).map_or(side.text.len(), |leaf| leaf.range.start);
     let range = if fate == "added" { place(a)..place(a) } else { comment.range.clone() };
-    Some(fault(a, range, b, place(b), reason))
+    Some(failure(a, range, b, place(b), reason))
 }
 
 /// The words of each run of comments, by the leaf that follows it.
@@ -90,7 +90,7 @@ fn remarks(side: &Source) -> HashMap<usize, Vec<String>> {
 /// A comment may go, or be reworded as prose may. A reader would believe one that said something else.
 fn new_claim<'a>(old: &[String], new: &'a [String]) -> Option<&'a String> {
     let says_same = |old: &str, new: &str| {
-        old == new || prose::compare(old, new).changes.iter().all(|change| change.fault.is_none())
+        old == new || prose::compare(old, new).changes.iter().all(|change| change.failure.is_none())
     };
     if old == new || new.is_empty() || says_same(&old.join(" "), &new.join(" ")) {
         return None;
@@ -101,14 +101,14 @@ fn new_claim<'a>(old: &[String], new: &'a [String]) -> Option<&'a String> {
 
 fn comment_changes(a: &Source, b: &Source) -> Vec<Change> {
     let (old_remarks, new_remarks) = (remarks(a), remarks(b));
-    let empty = |at: usize| Change { range: at..at, before: String::new(), after: String::new(), fault: None };
+    let empty = |at: usize| Change { range: at..at, before: String::new(), after: String::new(), failure: None };
     let (mut changes, mut chunk, mut code_bytes) = (Vec::new(), empty(0), 0);
     for at in 0..=a.leaves.len() {
         let [old, new] = [&old_remarks, &new_remarks].map(|remarks| remarks.get(&at).map_or(&[][..], Vec::as_slice));
         let leaf = a.leaves.get(at).map_or(a.text.len()..a.text.len(), |leaf| leaf.range.clone());
         if let Some(claim) = new_claim(old, new) {
-            let fault = Some(format!("the comment \"{}\" is new or says something else", excerpt(claim, 60)));
-            changes.push(Change { range: leaf.clone(), before: old.join(" "), after: new.join(" "), fault });
+            let failure = Some(format!("the comment \"{}\" is new or says something else", excerpt(claim, 60)));
+            changes.push(Change { range: leaf.clone(), before: old.join(" "), after: new.join(" "), failure });
         }
         let token = excerpt(&a.text[leaf.clone()], CHUNK_BYTES);
         for (wording, remarks) in [(&mut chunk.before, old), (&mut chunk.after, new)] {

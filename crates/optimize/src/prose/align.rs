@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::blocks::Kind;
+use super::blocks::BlockKind;
 use super::document::{Document, Unit};
 use super::equivalence::equivalent;
 use super::reasons::explain;
@@ -15,7 +15,7 @@ use crate::edit::{Change, Comparison, Edit, excerpt};
 const GROUP: usize = 12;
 /// The most sentences that may be folded into one with fewer terms.
 const FOLDED: usize = 4;
-/// After a fault, how far ahead the two texts are searched for sentences that agree again.
+/// After a failure, how far ahead the two texts are searched for sentences that agree again.
 const NEARBY: usize = 4;
 /// Changed sentences of one block go to the model together up to this size, which is well inside its window.
 const CHUNK_BYTES: usize = 500;
@@ -40,13 +40,15 @@ pub fn compare(original: &str, candidate: &str) -> Comparison {
         let (old, new) = (&a.units[i..i + m], &b.units[j..j + n]);
         let here = a.units.get(i).map_or(original.len(), |unit| unit.range.start);
         let range = span(old).unwrap_or(here..here);
-        let fault = agreed.is_none().then(|| fault(&a, old, &b, new));
-        let change = Change { range, before: a.wording(old), after: b.wording(new), fault };
-        if change.fault.is_some() {
+        let failure = agreed.is_none().then(|| failure(&a, old, &b, new));
+        let change = Change { range, before: a.wording(old), after: b.wording(new), failure };
+        if change.failure.is_some() {
             found.changes.push(change);
             open_block = None;
         } else if change.before != change.after {
-            found.salvage.extend(a.splice(old).zip(b.splice(new)).map(|(old, new)| Edit::new(old, &candidate[new])));
+            found
+                .passing_edits
+                .extend(a.splice(old).zip(b.splice(new)).map(|(old, new)| Edit::new(old, &candidate[new])));
             let open = found.changes.last_mut().filter(|_| open_block == Some(old[0].block));
             match open.filter(|open| open.before.len() + change.before.len() < CHUNK_BYTES) {
                 Some(open) => {
@@ -67,12 +69,12 @@ pub fn compare(original: &str, candidate: &str) -> Comparison {
 
 /// How many units from the start of each side say the same.
 fn agree(a: &[&Unit], b: &[&Unit]) -> Option<(usize, usize)> {
-    let (place, _) = (&a.first()?.place, b.first()?);
+    let (position, _) = (&a.first()?.position, b.first()?);
     let folded = (1..=a.len().min(FOLDED)).map(|m| (m, 1));
     balanced(a, b).into_iter().chain(folded).find(|&(m, n)| {
         let (a, b) = (&a[..m], &b[..n]);
-        let in_place = a.iter().chain(b).all(|unit| unit.place == *place);
-        in_place && (m + n == 2 || place.kind == Kind::Paragraph) && equivalent(&joined(a), &joined(b))
+        let in_position = a.iter().chain(b).all(|unit| unit.position == *position);
+        in_position && (m + n == 2 || position.kind == BlockKind::Paragraph) && equivalent(&joined(a), &joined(b))
     })
 }
 
@@ -92,7 +94,7 @@ fn balanced(a: &[&Unit], b: &[&Unit]) -> Option<(usize, usize)> {
     (left == right).then_some((m, n))
 }
 
-/// How many units of each side belong to the fault at `i` and `j`. This shapes the report, not the verdict.
+/// How many units of each side belong to the failure at `i` and `j`. This shapes the report, not what is accepted.
 fn distance_to_agreement(a: &Side, b: &Side, i: usize, j: usize) -> (usize, usize) {
     let (left, right) = (a.units.len() - i, b.units.len() - j);
     if left == 0 || right == 0 {
@@ -113,9 +115,9 @@ fn distance_to_agreement(a: &Side, b: &Side, i: usize, j: usize) -> (usize, usiz
     }
 }
 
-fn fault(a: &Side, old: &[&Unit], b: &Side, new: &[&Unit]) -> String {
+fn failure(a: &Side, old: &[&Unit], b: &Side, new: &[&Unit]) -> String {
     let quote = |side: &Side, units: &[&Unit]| excerpt(&side.wording(&units[..1]), 60);
-    let is_exact = |units: &[&Unit]| units.iter().all(|unit| unit.place.kind == Kind::Exact);
+    let is_exact = |units: &[&Unit]| units.iter().all(|unit| unit.position.kind == BlockKind::Exact);
     match (old, new) {
         (_, []) => format!("\"{}\" was removed or moved", quote(a, old)),
         ([], _) => format!("\"{}\" was added or moved", quote(b, new)),
@@ -172,7 +174,7 @@ impl<'a> Side<'a> {
         let block = &self.document.blocks[units[0].block];
         let inside = |at: usize| range.contains(&at);
         let straddles = block.emphasis.iter().any(|(span, _)| inside(span.start) != inside(span.end - 1));
-        (block.kind == Kind::Paragraph && range.end <= block.range.end && !straddles).then_some(range)
+        (block.kind == BlockKind::Paragraph && range.end <= block.range.end && !straddles).then_some(range)
     }
 
     /// A dropped repeat is compared with the sentence that stays, and a dropped courtesy with the text beside it.
@@ -197,7 +199,12 @@ impl<'a> Side<'a> {
                     (format!("{context} {own}").trim().into(), context)
                 }
             };
-            changes.extend((before != after).then(|| Change { range: unit.range.clone(), before, after, fault: None }));
+            changes.extend((before != after).then(|| Change {
+                range: unit.range.clone(),
+                before,
+                after,
+                failure: None,
+            }));
         }
         changes
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum BlockKind {
     #[default]
     Paragraph,
     Heading(usize),
@@ -17,7 +17,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, Default)]
 pub struct Block {
-    pub kind: Kind,
+    pub kind: BlockKind,
     pub range: Range<usize>,
     /// Code spans, links and tags, in order.
     pub atoms: Vec<Range<usize>>,
@@ -55,7 +55,7 @@ pub fn parse(text: &str) -> Vec<Block> {
 /// Cuts `text` before top-level blocks into pieces of about `bytes`.
 pub fn sections(text: &str, bytes: usize) -> Vec<Range<usize>> {
     let (mut pieces, mut start) = (Vec::new(), 0);
-    for block in parse(text).iter().filter(|block| block.item.is_none() && block.kind != Kind::Row) {
+    for block in parse(text).iter().filter(|block| block.item.is_none() && block.kind != BlockKind::Row) {
         let line = text[..block.range.start].rfind('\n').map_or(0, |end| end + 1);
         if line >= start + bytes {
             pieces.push(start..line);
@@ -141,11 +141,13 @@ impl Walk<'_> {
             }
             Event::Start(Tag::Heading { level, .. }) => {
                 self.close();
-                self.open = Some(self.block(Kind::Heading(level as usize), 0..0));
+                self.open = Some(self.block(BlockKind::Heading(level as usize), 0..0));
             }
-            Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::BlockQuote(_)) => self.whole(Kind::Exact, range),
-            Event::Start(Tag::TableHead | Tag::TableRow) => self.whole(Kind::Row, range),
-            Event::Rule => self.whole(Kind::Rule, range),
+            Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::BlockQuote(_)) => {
+                self.whole(BlockKind::Exact, range)
+            }
+            Event::Start(Tag::TableHead | Tag::TableRow) => self.whole(BlockKind::Row, range),
+            Event::Rule => self.whole(BlockKind::Rule, range),
             Event::Start(Tag::Strong) => self.emphasis(range, 2),
             Event::Start(Tag::Emphasis) => self.emphasis(range, 1),
             Event::Start(Tag::Link { .. } | Tag::Image { .. })
@@ -161,11 +163,11 @@ impl Walk<'_> {
         }
     }
 
-    fn block(&self, kind: Kind, range: Range<usize>) -> Block {
+    fn block(&self, kind: BlockKind, range: Range<usize>) -> Block {
         Block { kind, range, item: self.items.last().cloned(), ..Block::default() }
     }
 
-    fn whole(&mut self, kind: Kind, range: Range<usize>) {
+    fn whole(&mut self, kind: BlockKind, range: Range<usize>) {
         self.close();
         self.skip_to = range.end;
         let end = range.start + self.text[range.clone()].trim_end_matches(['\r', '\n']).len();
@@ -175,7 +177,7 @@ impl Walk<'_> {
     fn extend(&mut self, mut range: Range<usize>) -> &mut Block {
         // The parser leaves the backslash of an escape out of the text's range.
         range.start -= usize::from(self.text[..range.start].ends_with('\\'));
-        let block = self.open.take().unwrap_or_else(|| self.block(Kind::Paragraph, 0..0));
+        let block = self.open.take().unwrap_or_else(|| self.block(BlockKind::Paragraph, 0..0));
         let block = self.open.insert(block);
         block.range = if block.range.is_empty() { range } else { block.range.start..block.range.end.max(range.end) };
         block
@@ -198,7 +200,7 @@ impl Walk<'_> {
         let Some(mut block) = self.open.take().filter(|block| !block.range.is_empty()) else { return };
         // Where the parser did not take a masked region for a comment, its text must still be compared.
         if crate::edit::overlaps(&block.range, self.fenced) {
-            block.kind = Kind::Exact;
+            block.kind = BlockKind::Exact;
         }
         self.blocks.push(block);
     }
@@ -212,7 +214,7 @@ fn with_leftovers(text: &str, blocks: Vec<Block>) -> Vec<Block> {
         if let Some(start) = gap.find('[') {
             let end = gap.rfind('\n').filter(|&end| end > start).unwrap_or(gap.len());
             let range = at + start..at + gap[..end].trim_end().len();
-            all.push(Block { kind: Kind::Exact, range, ..Block::default() });
+            all.push(Block { kind: BlockKind::Exact, range, ..Block::default() });
         }
         if let Some(block) = block.filter(|block| block.range.start >= at) {
             at = block.range.end;

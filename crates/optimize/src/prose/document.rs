@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::blocks::{self, Block, Kind};
+use super::blocks::{self, Block, BlockKind};
 use super::repeats;
 use super::terms::{self, Gap, Term};
-use super::tokens::{self, Token, is_ornament};
+use super::tokens::{self, Token, TokenKind, is_ornament};
 use super::vocabulary::Class::*;
-use super::vocabulary::{Census, is};
+use super::vocabulary::{WordCounts, is};
 
 pub struct Document {
     pub blocks: Vec<Block>,
@@ -21,7 +21,7 @@ pub struct Unit {
     pub range: Range<usize>,
     pub tokens: Vec<Token>,
     pub terms: Vec<Term>,
-    pub place: Place,
+    pub position: Position,
     pub english: bool,
     /// It is material to work on or to repeat, so not a word of it may change.
     pub verbatim: bool,
@@ -31,8 +31,8 @@ pub struct Unit {
 
 /// What a rewrite must keep of a unit's position. Bullets and paragraphs are otherwise the same.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub kind: Kind,
+pub struct Position {
+    pub kind: BlockKind,
     /// How many lead-ins and list items it hangs from.
     pub depth: usize,
     pub label: String,
@@ -46,7 +46,7 @@ impl Unit {
 
 /// How far material reaches once something has announced it.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+enum MaterialScope {
     None,
     NextBlock,
     List(usize),
@@ -54,52 +54,54 @@ enum Reach {
 }
 
 impl Document {
-    /// `english` is the original's verdict when this is a rewrite, which may have lost the words that showed it.
+    /// `english` is the original's language when this is a rewrite, which may have lost the words that showed it.
     pub fn parse(text: &str, english: Option<bool>) -> Self {
         let blocks = blocks::parse(text);
-        let is_prose = |block: &Block| matches!(block.kind, Kind::Paragraph | Kind::Heading(_));
+        let is_prose = |block: &Block| matches!(block.kind, BlockKind::Paragraph | BlockKind::Heading(_));
         let tokens: Vec<_> =
             blocks.iter().map(|block| if is_prose(block) { tokens::tokenize(text, block) } else { vec![] }).collect();
-        let english = english.unwrap_or_else(|| census(tokens.iter().flatten()).looks_english());
+        let english = english.unwrap_or_else(|| count_words(tokens.iter().flatten()).looks_english());
         let mut units = Vec::<Unit>::new();
-        let (mut reach, mut led_in) = (Reach::None, false);
+        let (mut reach, mut led_in) = (MaterialScope::None, false);
         for (index, (block, mut tokens)) in blocks.iter().zip(tokens).enumerate() {
             let nesting = block.item.as_ref().map_or(0, |item| item.depth);
             let follows_colon = units.last().is_some_and(|unit| unit.leads_in() && blocks[unit.block].item.is_none());
             led_in = follows_colon || (led_in && nesting > 0 && blocks[index - 1].item.is_some());
-            let place = Place {
+            let position = Position {
                 kind: block.kind,
-                depth: nesting.saturating_sub(1) + usize::from(led_in && block.kind == Kind::Paragraph),
+                depth: nesting.saturating_sub(1) + usize::from(led_in && block.kind == BlockKind::Paragraph),
                 label: block.item.as_ref().map(|item| item.label.clone()).unwrap_or_default(),
             };
             let after_item = index.checked_sub(1).and_then(|last| blocks[last].item.as_ref());
             reach = reach.at(block, nesting, after_item.map_or(0, |item| item.depth));
             if !is_prose(block) {
-                units.extend(whole(text, index, block, place));
+                units.extend(whole(text, index, block, position));
                 continue;
             }
-            let is_heading = matches!(block.kind, Kind::Heading(_));
+            let is_heading = matches!(block.kind, BlockKind::Heading(_));
             if is_heading {
                 tokens.retain(|token| !is_ornament(token));
             }
-            let mut verbatim = reach != Reach::None;
+            let mut verbatim = reach != MaterialScope::None;
             for mut tokens in tokens::sentences(tokens) {
                 let range = tokens[0].range.start..tokens[tokens.len() - 1].range.end;
-                let english = english && !census(tokens.iter()).looks_foreign();
+                let english = english && !count_words(tokens.iter()).looks_foreign();
                 let was_verbatim = verbatim;
-                verbatim |= freeze(text, &mut tokens, verbatim);
+                verbatim |= mark_verbatim(text, &mut tokens, verbatim);
                 let mut terms = terms::of(&tokens, english, is_heading);
                 // In a list, "Thank you" is an entry and not a courtesy.
                 if terms.is_empty() && (nesting > 0 || led_in) {
                     terms = terms::of(&tokens, false, is_heading);
                 }
-                let (block, place, verbatim) = (index, place.clone(), was_verbatim);
-                units.push(Unit { block, range, tokens, terms, place, english, verbatim, repeats: None });
+                let (block, position, verbatim) = (index, position.clone(), was_verbatim);
+                units.push(Unit { block, range, tokens, terms, position, english, verbatim, repeats: None });
             }
-            let last = units.last().filter(|last| last.block == index && reach == Reach::None);
+            let last = units.last().filter(|last| last.block == index && reach == MaterialScope::None);
             reach = match (last, block.kind) {
-                (Some(last), Kind::Heading(level)) if last.tokens.iter().any(names_samples) => Reach::Heading(level),
-                (Some(last), Kind::Paragraph) if verbatim && last.leads_in() => Reach::NextBlock,
+                (Some(last), BlockKind::Heading(level)) if last.tokens.iter().any(names_samples) => {
+                    MaterialScope::Heading(level)
+                }
+                (Some(last), BlockKind::Paragraph) if verbatim && last.leads_in() => MaterialScope::NextBlock,
                 _ => reach,
             };
         }
@@ -109,14 +111,14 @@ impl Document {
     }
 }
 
-impl Reach {
+impl MaterialScope {
     fn at(self, block: &Block, nesting: usize, last_nesting: usize) -> Self {
         match (self, block.kind) {
-            (Self::Heading(outer), Kind::Heading(level)) if level > outer => self,
-            (_, Kind::Heading(_)) => Self::None,
+            (Self::Heading(outer), BlockKind::Heading(level)) if level > outer => self,
+            (_, BlockKind::Heading(_)) => Self::None,
             (Self::NextBlock, _) if nesting > last_nesting => Self::List(nesting),
             // Nothing marks the end of quoted paragraphs but the next heading.
-            (Self::NextBlock, Kind::Paragraph | Kind::Rule) if last_nesting == 0 => Self::Heading(6),
+            (Self::NextBlock, BlockKind::Paragraph | BlockKind::Rule) if last_nesting == 0 => Self::Heading(6),
             (Self::NextBlock, _) => Self::None,
             (Self::List(depth), _) if nesting < depth => Self::None,
             _ => self,
@@ -124,8 +126,8 @@ impl Reach {
     }
 }
 
-fn census<'a>(tokens: impl Iterator<Item = &'a Token>) -> Census {
-    Census::of(tokens.filter(|token| token.kind == tokens::Kind::Word).map(|token| token.text.as_str()))
+fn count_words<'a>(tokens: impl Iterator<Item = &'a Token>) -> WordCounts {
+    WordCounts::of(tokens.filter(|token| token.kind == TokenKind::Word).map(|token| token.text.as_str()))
 }
 
 fn names_samples(token: &Token) -> bool {
@@ -133,9 +135,9 @@ fn names_samples(token: &Token) -> bool {
 }
 
 /// Turns what a sentence mentions or quotes without marks into literals. True if that runs on past the sentence.
-fn freeze(text: &str, tokens: &mut [Token], from_start: bool) -> bool {
+fn mark_verbatim(text: &str, tokens: &mut [Token], from_start: bool) -> bool {
     let is_cue = |at: usize| {
-        let counted = at > 0 && tokens[at - 1].kind == tokens::Kind::Literal;
+        let counted = at > 0 && tokens[at - 1].kind == TokenKind::Literal;
         let is_idiom = at > 1 && tokens[at - 2].is_word(&["goes", "needless"]);
         let reports = tokens[at].text == "say" && tokens.get(at + 1).is_some_and(|next| next.is_word(&["that", "you"]));
         is(&tokens[at].text, &[Mention]) && !counted && !is_idiom && !reports
@@ -154,22 +156,21 @@ fn freeze(text: &str, tokens: &mut [Token], from_start: bool) -> bool {
     let start = if from_start { Some(0) } else { colon.into_iter().chain(cue).min().map(|at| at + 1) };
     let whole = from_start || colon.is_some();
     for token in tokens.iter_mut().skip(start.unwrap_or(usize::MAX)) {
-        if token.kind == tokens::Kind::Word || (whole && token.kind == tokens::Kind::Pause) {
-            (token.kind, token.text, token.capitalised) =
-                (tokens::Kind::Literal, text[token.range.clone()].into(), None);
+        if token.kind == TokenKind::Word || (whole && token.kind == TokenKind::Pause) {
+            (token.kind, token.text, token.capitalised) = (TokenKind::Literal, text[token.range.clone()].into(), None);
         }
     }
     colon.is_some()
 }
 
-fn whole(text: &str, index: usize, block: &Block, place: Place) -> Option<Unit> {
+fn whole(text: &str, index: usize, block: &Block, position: Position) -> Option<Unit> {
     let source = &text[block.range.clone()];
     let content = match block.kind {
-        Kind::Row => blocks::cells(source).join(" | "),
-        Kind::Exact => source.trim_end().replace("\r\n", "\n"),
+        BlockKind::Row => blocks::cells(source).join(" | "),
+        BlockKind::Exact => source.trim_end().replace("\r\n", "\n"),
         _ => return None,
     };
     let terms = vec![Term { text: content, gap: Gap::Stop, ..Term::default() }];
     let range = block.range.clone();
-    Some(Unit { block: index, range, tokens: vec![], terms, place, english: false, verbatim: true, repeats: None })
+    Some(Unit { block: index, range, tokens: vec![], terms, position, english: false, verbatim: true, repeats: None })
 }

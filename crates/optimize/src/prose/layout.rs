@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use shadowshield_core::compress::Level;
 
-use super::blocks::{self, Block, Kind};
+use super::blocks::{self, Block, BlockKind};
 use super::document::{Document, Unit};
-use super::tokens::{self, Token, is_banner, is_ornament};
+use super::tokens::{self, Token, TokenKind, is_banner, is_ornament};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
 use crate::edit::{Edit, tidy_lines};
@@ -22,9 +22,9 @@ pub fn edits(text: &str, document: &Document, level: Level) -> Vec<Edit> {
         at = block.range.end;
         let next = document.blocks.get(index + 1);
         match block.kind {
-            Kind::Row => table_row(text, block, next, &mut edits),
-            Kind::Rule if level >= Level::Balanced && index > 0 => edits.push(rule(text, block, next)),
-            Kind::Heading(_) if level >= Level::Balanced => {
+            BlockKind::Row => table_row(text, block, next, &mut edits),
+            BlockKind::Rule if level >= Level::Balanced && index > 0 => edits.push(rule(text, block, next)),
+            BlockKind::Heading(_) if level >= Level::Balanced => {
                 let tokens = tokens::tokenize(text, block);
                 if let [first, _, ..] = &tokens[..]
                     && is_ornament(first)
@@ -67,7 +67,7 @@ fn table_row(text: &str, row: &Block, next: Option<&Block>, edits: &mut Vec<Edit
 /// A heading divides the text by itself. Elsewhere a rule may be all that parts instructions from data.
 fn rule(text: &str, rule: &Block, next: Option<&Block>) -> Edit {
     let rest = &text[rule.range.end..];
-    if rule.item.is_none() && next.is_some_and(|next| matches!(next.kind, Kind::Heading(_))) {
+    if rule.item.is_none() && next.is_some_and(|next| matches!(next.kind, BlockKind::Heading(_))) {
         return Edit::new(rule.range.start..text.len() - rest.trim_start().len(), "");
     }
     let sign = text[rule.range.clone()].trim_start().get(..1).unwrap_or("-");
@@ -93,7 +93,7 @@ fn spacing(text: &str, block: &Block, units: &[Unit], level: Level, edits: &mut 
 fn is_wrap(text: &str, gap: &Range<usize>, next: &Token) -> bool {
     const FULL: usize = 60;
     let is_full = || text[..gap.start].bytes().rev().take(FULL).take_while(|&byte| byte != b'\n').count() == FULL;
-    let continues = next.kind == tokens::Kind::Word && next.capitalised.is_none();
+    let continues = next.kind == TokenKind::Word && next.capitalised.is_none();
     text[gap.clone()].trim_end_matches(' ') == "\n" && continues && is_full()
 }
 
@@ -113,10 +113,10 @@ fn decoration(text: &str, block: &Block, units: &[Unit], level: Level, edits: &m
                 || after.starts_with(':')
                 || [" - ", " — ", " – "].iter().any(|d| after.starts_with(d)));
         let is_spare =
-            level == Level::Aggressive || matches!(block.kind, Kind::Heading(_)) || (is_label && !warns(inner));
+            level == Level::Aggressive || matches!(block.kind, BlockKind::Heading(_)) || (is_label && !warns(inner));
         // Without its marks, "**1. Build**" would start a list, and a bold line would no longer be a title.
         let starts_plain = inner.starts_with(|c: char| c.is_alphabetic() || c == '`');
-        let is_title = *span == block.range && block.kind == Kind::Paragraph && !is_label;
+        let is_title = *span == block.range && block.kind == BlockKind::Paragraph && !is_label;
         if is_spare && starts_plain && !is_title {
             edits.push(Edit::new(span.start..span.start + width, ""));
             edits.push(Edit::new(span.end - width..span.end, ""));

@@ -51,7 +51,7 @@ mod tests {
             let run = || {
                 super::compare(&original, &join(&words));
                 let mut edits = super::edits(&original, Level::Aggressive);
-                edit::arrange(&mut edits);
+                edit::sort_and_dedup(&mut edits);
                 super::compare(&original, &edit::apply(&original, &edits));
                 super::compare(&original, &original).changes
             };

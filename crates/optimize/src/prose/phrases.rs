@@ -6,12 +6,12 @@ use std::ops::Range;
 use once_cell::sync::Lazy;
 
 use super::terms::is_small;
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Slot {
     /// At the start of a clause.
     Opener,
     /// At the start of a clause, before a statement.
@@ -35,26 +35,26 @@ pub enum Place {
 pub struct Phrase {
     words: Vec<String>,
     pub replacement: &'static str,
-    pub place: Place,
+    pub slot: Slot,
     rewrites: bool,
 }
 
 /// By first word, the longest first.
 static PHRASES: Lazy<HashMap<String, Vec<Phrase>>> = Lazy::new(|| {
     let mut phrases = HashMap::<_, Vec<Phrase>>::new();
-    let (mut place, mut rewrites) = (Place::Anywhere, false);
+    let (mut slot, mut rewrites) = (Slot::Anywhere, false);
     for line in include_str!("phrases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some((name, usage)) = line.strip_prefix("== ").and_then(|header| header.split_once(' ')) {
-            use Place::*;
-            let places = [Opener, Statement, Command, Request, Adverb, Aside, Tail, Sentence, Anywhere];
-            place = places.into_iter().find(|p| format!("{p:?}").eq_ignore_ascii_case(name)).expect("a known place");
+            use Slot::*;
+            let slots = [Opener, Statement, Command, Request, Adverb, Aside, Tail, Sentence, Anywhere];
+            slot = slots.into_iter().find(|p| format!("{p:?}").eq_ignore_ascii_case(name)).expect("a known slot");
             rewrites = usage == "rewrite";
             continue;
         }
         let (pattern, replacement) = line.split_once(" > ").unwrap_or((line, ""));
         for spelling in expand(pattern) {
             let words: Vec<String> = spelling.split_whitespace().map(Into::into).collect();
-            phrases.entry(words[0].clone()).or_default().push(Phrase { words, replacement, place, rewrites });
+            phrases.entry(words[0].clone()).or_default().push(Phrase { words, replacement, slot, rewrites });
         }
     }
     phrases.values_mut().for_each(|list| list.sort_by_key(|phrase| usize::MAX - phrase.words.len()));
@@ -82,7 +82,7 @@ struct Reading {
 
 impl Reading {
     fn after(self, token: &Token) -> Self {
-        if token.kind == Kind::Pause {
+        if token.kind == TokenKind::Pause {
             return Self { negated: self.negated && !self.fronted, ..Self::default() };
         }
         let joins = !self.subordinate && !self.negated && token.is_word(&["and", "but", "then"]);
@@ -110,7 +110,7 @@ pub fn find(sentence: &[Token], for_rules: bool) -> Vec<(Range<usize>, &'static 
         let range = at..at + phrase.words.len();
         let negates = phrase.replacement.split(' ').any(|word| is(word, &[Negation]));
         reading.negated |= negates;
-        if phrase.place == Place::Anywhere || negates {
+        if phrase.slot == Slot::Anywhere || negates {
             reading = sentence[range.clone()].iter().fold(reading, Reading::after);
         }
         at = range.end;
@@ -127,7 +127,7 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
             let shouted = word.len() > 1 && !spelling.contains(char::is_lowercase);
             if shouted { is(word, &[Modal]) } else { (index > 0 || reading.mid_clause) && !word.starts_with('i') }
         });
-        token.text == *word && token.kind != Kind::Literal && (!is_name || token.starts_line)
+        token.text == *word && token.kind != TokenKind::Literal && (!is_name || token.starts_line)
     });
     if !spelled {
         return false;
@@ -135,22 +135,22 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
     let rest = &sentence[at + tokens.len()..];
     let previous = at.checked_sub(1).map_or("", |previous| sentence[previous].text.as_str());
     let next = rest.first().map_or("", |next| next.text.as_str());
-    let word_follows = rest.first().is_some_and(|next| next.kind == Kind::Word);
-    let is_last = rest.iter().all(|token| token.kind == Kind::Pause);
+    let word_follows = rest.first().is_some_and(|next| next.kind == TokenKind::Word);
+    let is_last = rest.iter().all(|token| token.kind == TokenKind::Pause);
     let opens = !reading.mid_clause && !is_last;
     let first = phrase.words[0].as_str();
     // In a list of words, as in "simply, clearly and well", an adverb is content.
     let is_listed = previous == "," && tokens[tokens.len() - 1].is_pause(",") && reading.negated;
-    match phrase.place {
-        Place::Opener if phrase.words.len() == 1 => opens && is_filler(first, previous, rest, reading),
-        Place::Opener => opens && !is_listed && (at == 0 || !matches!(first, "well" | "clearly" | "again" | "so")),
-        Place::Statement => {
+    match phrase.slot {
+        Slot::Opener if phrase.words.len() == 1 => opens && is_filler(first, previous, rest, reading),
+        Slot::Opener => opens && !is_listed && (at == 0 || !matches!(first, "well" | "clearly" | "again" | "so")),
+        Slot::Statement => {
             let has_verb = rest.iter().take(12).any(|token| is(&token.text, &[Auxiliary]));
             opens && previous != "you" && (has_verb || !word_follows || is(next, &[Determiner, Pronoun, Condition]))
         }
-        Place::Command => opens && previous != "you" && rest.first().is_some_and(may_be_command),
-        Place::Request => at == 0 && rest.first().is_some_and(may_be_command) && !is(next, &[Negation]),
-        Place::Adverb => {
+        Slot::Command => opens && previous != "you" && rest.first().is_some_and(may_be_command),
+        Slot::Request => at == 0 && rest.first().is_some_and(may_be_command) && !is(next, &[Negation]),
+        Slot::Adverb => {
             let has_subject = is(previous, &[Pronoun, Auxiliary]) && !matches!(previous, "me" | "us" | "them" | "it");
             let before_verb = previous == "to" || (next.ends_with('s') && !is_small(next));
             let is_free = matches!(first, "basically" | "actually" | "really") || (first == "simply" && before_verb);
@@ -159,11 +159,11 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
             let breaks_article = for_rules && matches!(previous, "a" | "an");
             placed && !breaks_article && !reading.negated && is_filler(first, previous, rest, reading)
         }
-        Place::Aside => !reading.negated && !reading.subordinate,
-        Place::Tail if first == "the" => at > 0 && is_last && next == ":",
-        Place::Tail => at > 0 && is_last && (first == "," || (previous != "to" && !reading.negated)),
-        Place::Sentence => at == 0 && is_last,
-        Place::Anywhere => match (first, phrase.words.get(1).map(String::as_str)) {
+        Slot::Aside => !reading.negated && !reading.subordinate,
+        Slot::Tail if first == "the" => at > 0 && is_last && next == ":",
+        Slot::Tail => at > 0 && is_last && (first == "," || (previous != "to" && !reading.negated)),
+        Slot::Sentence => at == 0 && is_last,
+        Slot::Anywhere => match (first, phrase.words.get(1).map(String::as_str)) {
             // "Run them in order to be safe" may be about the order.
             ("in", Some("order")) => !ORDERED.split(' ').any(|word| word == previous),
             ("has" | "have" | "need" | "needs", _) => {
@@ -181,7 +181,7 @@ const ORDERED: &str = "them steps be is are listed sorted executed applied proce
 
 /// Whether one adverb adds nothing here. "Explain it simply" and "just the tests" need theirs.
 fn is_filler(word: &str, previous: &str, rest: &[Token], reading: Reading) -> bool {
-    let Some(next) = rest.first().filter(|next| next.kind == Kind::Word && !next.is_word(&["and", "or"])) else {
+    let Some(next) = rest.first().filter(|next| next.kind == TokenKind::Word && !next.is_word(&["and", "or"])) else {
         return false;
     };
     let limits = || {
@@ -204,7 +204,7 @@ fn may_be_command(token: &Token) -> bool {
     let word = token.text.as_str();
     let inflected = (word.ends_with("ed") && !word.ends_with("eed"))
         || (word.ends_with('s') && !word.ends_with("ss") && !matches!(word, "always" | "focus"));
-    token.kind == Kind::Word
+    token.kind == TokenKind::Word
         && !inflected
         && (!is(word, &[Auxiliary, Determiner, Pronoun, Preposition]) && !matches!(word, "need" | "and" | "or"))
 }

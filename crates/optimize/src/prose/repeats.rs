@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::blocks::Kind;
+use super::blocks::BlockKind;
 use super::document::{Document, Unit};
 use super::terms::{self, Gap};
 use super::vocabulary::Class::*;
@@ -26,10 +26,10 @@ pub fn mark(document: &mut Document) {
     let mut first = 0;
     for own in units.chunk_by(|a, b| a.block == b.block) {
         let block = &blocks[own[0].block];
-        let after_rule = own[0].block.checked_sub(1).is_some_and(|last| blocks[last].kind == Kind::Rule);
+        let after_rule = own[0].block.checked_sub(1).is_some_and(|last| blocks[last].kind == BlockKind::Rule);
         let is_title = own.len() == 1 && !own[0].tokens.last().is_some_and(|last| last.ends_sentence());
         let level = match block.kind {
-            Kind::Heading(level) => Some(level),
+            BlockKind::Heading(level) => Some(level),
             _ if block.item.is_some() => None,
             _ => (after_rule || is_title || own.iter().any(divides)).then_some(BELOW_HEADINGS),
         };
@@ -50,7 +50,7 @@ pub fn mark(document: &mut Document) {
             seen.insert((scope.clone(), key), earlier.unwrap_or(at));
             earlier
         };
-        let is_free = |at: usize| block.kind == Kind::Paragraph && can_go(&units[at], units.get(at + 1));
+        let is_free = |at: usize| block.kind == BlockKind::Paragraph && can_go(&units[at], units.get(at + 1));
 
         if own.len() > 1 && !own.iter().any(|unit| unit.verbatim || divides(unit)) {
             let key = own.iter().map(full_key).collect::<Vec<_>>().join("\n");
@@ -67,10 +67,13 @@ pub fn mark(document: &mut Document) {
             let key = full_key(unit);
             let neighbour = at.checked_sub(1).filter(|&last| {
                 let is_sentence = block.item.is_some() || unit.tokens.last().is_some_and(|last| last.ends_sentence());
-                is_sentence && unit.tokens.len() > 4 && units[last].place == unit.place && full_key(&units[last]) == key
+                is_sentence
+                    && unit.tokens.len() > 4
+                    && units[last].position == unit.position
+                    && full_key(&units[last]) == key
             });
             let stands = is_standing(unit) && !unit.terms.iter().any(|term| is(&term.text, &[Link]));
-            let earlier = if stands && block.kind == Kind::Paragraph { look_up(&scope, key, at) } else { None };
+            let earlier = if stands && block.kind == BlockKind::Paragraph { look_up(&scope, key, at) } else { None };
             found.extend(earlier.or(neighbour).filter(|_| is_free(at)).map(|earlier| (at, earlier)));
             if !sets_no_scene(unit) && neighbour.is_none() {
                 scope.truncate(outer);
@@ -101,7 +104,8 @@ fn divides(unit: &Unit) -> bool {
 
 fn can_go(unit: &Unit, next: Option<&Unit>) -> bool {
     let is_needed = |next: &Unit| {
-        let introduced = matches!(next.place.kind, Kind::Exact | Kind::Row) || next.place.depth > unit.place.depth;
+        let introduced = matches!(next.position.kind, BlockKind::Exact | BlockKind::Row)
+            || next.position.depth > unit.position.depth;
         introduced || (leans_back(next) && full_key(next) != full_key(unit))
     };
     !divides(unit) && !next.is_some_and(is_needed)

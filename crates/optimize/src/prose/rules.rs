@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use shadowshield_core::compress::Level;
 
-use super::blocks::{Block, Kind};
+use super::blocks::{Block, BlockKind};
 use super::document::{Document, Unit};
 use super::layout;
-use super::phrases::{self, Place};
+use super::phrases::{self, Slot};
 use super::terms;
-use super::tokens::{self, Token};
+use super::tokens::{Token, TokenKind};
 use crate::edit::{self, Edit};
 
 pub fn edits(text: &str, level: Level) -> Vec<Edit> {
@@ -20,7 +20,7 @@ pub fn edits(text: &str, level: Level) -> Vec<Edit> {
     }
     for units in document.units.chunk_by(|a, b| a.block == b.block) {
         let block = &document.blocks[units[0].block];
-        if block.kind != Kind::Paragraph {
+        if block.kind != BlockKind::Paragraph {
             continue;
         }
         let needless: Vec<_> = units.iter().map(is_needless).collect();
@@ -49,7 +49,7 @@ pub fn edits(text: &str, level: Level) -> Vec<Edit> {
 }
 
 fn is_needless(unit: &Unit) -> bool {
-    let is_courtesy = || phrases::find(&unit.tokens, true).iter().any(|(_, phrase)| phrase.place == Place::Sentence);
+    let is_courtesy = || phrases::find(&unit.tokens, true).iter().any(|(_, phrase)| phrase.slot == Slot::Sentence);
     unit.repeats.is_some() || (unit.english && !unit.verbatim && unit.terms.is_empty() && is_courtesy())
 }
 
@@ -62,9 +62,9 @@ fn remove_block(text: &str, document: &Document, index: usize) -> Option<Edit> {
     let block = &document.blocks[index];
     let previous = &document.blocks[index.checked_sub(1)?];
     let next = document.blocks.get(index + 1);
-    let is_first = matches!(previous.kind, Kind::Heading(_)) || text[previous.range.clone()].ends_with(':');
+    let is_first = matches!(previous.kind, BlockKind::Heading(_)) || text[previous.range.clone()].ends_with(':');
     let has_sibling =
-        next.is_some_and(|next| next.kind == Kind::Paragraph && next.item.is_some() == block.item.is_some());
+        next.is_some_and(|next| next.kind == BlockKind::Paragraph && next.item.is_some() == block.item.is_some());
     let shares_item = block
         .item
         .as_ref()
@@ -137,5 +137,5 @@ fn drop_articles(text: &str, unit: &Unit, edits: &mut Vec<Edit>) {
 
 /// A subject such as "npm" keeps its spelling; only plain English gets a capital.
 fn may_be_capitalised(token: &Token) -> bool {
-    token.kind == tokens::Kind::Word && token.text.is_ascii() && token.text.contains(['a', 'e', 'i', 'o', 'u', 'y'])
+    token.kind == TokenKind::Word && token.text.is_ascii() && token.text.contains(['a', 'e', 'i', 'o', 'u', 'y'])
 }

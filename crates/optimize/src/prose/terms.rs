@@ -1,7 +1,7 @@
 //! Reduces a sentence to what it says.
 
-use super::phrases::{self, Place};
-use super::tokens::{Kind, Token, is_banner};
+use super::phrases::{self, Slot};
+use super::tokens::{Token, TokenKind, is_banner};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
 
@@ -60,7 +60,7 @@ pub fn of(sentence: &[Token], english: bool, is_heading: bool) -> Vec<Term> {
         if absorb(&mut pending, &tokens, at, english) {
             continue;
         }
-        let mut term = Term { text: token.text.clone(), is_word: token.kind == Kind::Word, ..pending };
+        let mut term = Term { text: token.text.clone(), is_word: token.kind == TokenKind::Word, ..pending };
         pending = Term::default();
         if english && term.gap == Gap::Space && token.is_word(&["which", "who"]) && !lacks_noun(&terms) {
             term.text = "that".into();
@@ -90,12 +90,12 @@ pub fn of(sentence: &[Token], english: bool, is_heading: bool) -> Vec<Term> {
 
 fn simplify(tokens: &[Token]) -> Option<Vec<Token>> {
     let found = phrases::find(tokens, false);
-    let asks = found.first()?.1.place == Place::Request;
+    let asks = found.first()?.1.slot == Slot::Request;
     let (mut simpler, mut at) = (Vec::with_capacity(tokens.len()), 0);
     for (range, phrase) in found {
         simpler.extend_from_slice(&tokens[at..range.start]);
         simpler.extend(phrase.replacement.split_whitespace().map(|word| Token {
-            kind: if word.starts_with(|c: char| c.is_ascii_digit()) { Kind::Literal } else { Kind::Word },
+            kind: if word.starts_with(|c: char| c.is_ascii_digit()) { TokenKind::Literal } else { TokenKind::Word },
             text: word.into(),
             capitalised: None,
             ..tokens[range.start].clone()
@@ -111,7 +111,7 @@ fn simplify(tokens: &[Token]) -> Option<Vec<Token>> {
 fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> bool {
     let token = &tokens[at];
     let previous = at.checked_sub(1).map_or("", |previous| tokens[previous].text.as_str());
-    if token.kind == Kind::Pause {
+    if token.kind == TokenKind::Pause {
         let after_adverb = is(previous, &[Link]) || matches!(previous, "first" | "now" | "generally");
         pending.gap = match token.text.as_str() {
             _ if pending.gap == Gap::And => Gap::And,
@@ -122,13 +122,13 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
         };
         return true;
     }
-    let next = tokens.get(at + 1).filter(|next| next.kind != Kind::Pause);
-    let Some(next) = next.filter(|_| english && token.kind == Kind::Word) else { return false };
+    let next = tokens.get(at + 1).filter(|next| next.kind != TokenKind::Pause);
+    let Some(next) = next.filter(|_| english && token.kind == TokenKind::Word) else { return false };
     let is_plain = token.capitalised.is_none() || at == 0 || token.starts_line || previous == ":";
     let takes_article = is_plain && takes_article(next);
     let follows_term = at > 0 && pending.gap == Gap::Space && pending.article.is_none();
     let follows_noun = follows_term && !is_small(previous);
-    let continues = tokens.get(at + 2).is_some_and(|after| after.kind != Kind::Pause);
+    let continues = tokens.get(at + 2).is_some_and(|after| after.kind != TokenKind::Pause);
     match token.text.as_str() {
         "<must>" => pending.force = Some("must"),
         "<should>" => pending.force = pending.force.or(Some("should")),
@@ -163,7 +163,7 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
 
 /// The second "for" of "for variables and for functions".
 fn repeats_preposition(word: &str, before: &[Token]) -> bool {
-    let mut clause = before.iter().rev().take(12).take_while(|token| token.kind != Kind::Pause);
+    let mut clause = before.iter().rev().take(12).take_while(|token| token.kind != TokenKind::Pause);
     word != "to" && clause.find(|token| is(&token.text, &[Preposition])).is_some_and(|last| last.text == word)
 }
 
@@ -183,8 +183,8 @@ fn is_second_subject(tokens: &[Token], at: usize) -> bool {
 /// The noun of "the `dist` folder", which only says what kind of thing the name is.
 fn classifier(last: &Term, tokens: &[Token], at: usize) -> Option<&'static str> {
     let nouns = ["file", "folder", "command", "flag", "option", "function", "method", "script", "library", "tool"];
-    let is_named = tokens[at - 1].kind == Kind::Literal && last.text.starts_with('`');
-    let ends = tokens.get(at + 1).is_none_or(|next| next.kind == Kind::Pause || is_small(&next.text));
+    let is_named = tokens[at - 1].kind == TokenKind::Literal && last.text.starts_with('`');
+    let ends = tokens.get(at + 1).is_none_or(|next| next.kind == TokenKind::Pause || is_small(&next.text));
     nouns.into_iter().find(|noun| is_named && ends && tokens[at].is_word(&[noun]))
 }
 
@@ -204,7 +204,7 @@ fn lacks_noun(terms: &[Term]) -> bool {
 }
 
 fn is_first_pause(tokens: &[Token], at: usize) -> bool {
-    tokens.iter().position(|token| token.kind == Kind::Pause) == Some(at)
+    tokens.iter().position(|token| token.kind == TokenKind::Pause) == Some(at)
 }
 
 /// A word of grammar rather than of content.
@@ -215,7 +215,7 @@ pub fn is_small(word: &str) -> bool {
 
 /// Whether an article before `next` is only that. "A few" is not "few", nor "a second" "second".
 pub fn takes_article(next: &Token) -> bool {
-    next.kind != Kind::Pause && !is_small(&next.text) && !next.is_word(&["little", "second", "own", "number"])
+    next.kind != TokenKind::Pause && !is_small(&next.text) && !next.is_word(&["little", "second", "own", "number"])
 }
 
 /// The terms as one string, without the small words.

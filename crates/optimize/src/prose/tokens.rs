@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::blocks::Block;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     /// Compared letter for letter: a number, path, name in code, placeholder, quotation, link or symbol.
     Literal,
@@ -15,7 +15,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub range: Range<usize>,
     /// A word is in lower case.
     pub text: String,
@@ -26,15 +26,15 @@ pub struct Token {
 
 impl Token {
     pub fn is_word(&self, words: &[&str]) -> bool {
-        self.kind == Kind::Word && words.contains(&self.text.as_str())
+        self.kind == TokenKind::Word && words.contains(&self.text.as_str())
     }
 
     pub fn is_pause(&self, mark: &str) -> bool {
-        self.kind == Kind::Pause && self.text == mark
+        self.kind == TokenKind::Pause && self.text == mark
     }
 
     pub fn ends_sentence(&self) -> bool {
-        self.is_pause(".") || (self.kind == Kind::Literal && matches!(self.text.as_str(), "?" | "。"))
+        self.is_pause(".") || (self.kind == TokenKind::Literal && matches!(self.text.as_str(), "?" | "。"))
     }
 }
 
@@ -68,8 +68,8 @@ pub fn tokenize(text: &str, block: &Block) -> Vec<Token> {
     }
     // Between words a lone hyphen is a dash; beside a number or a letter it may be a minus.
     for at in 1..tokens.len().saturating_sub(1) {
-        if tokens[at].text == "-" && tokens[at + 1].kind == Kind::Word && tokens[at + 1].text.len() > 1 {
-            (tokens[at].kind, tokens[at].text) = (Kind::Pause, ":".into());
+        if tokens[at].text == "-" && tokens[at + 1].kind == TokenKind::Word && tokens[at + 1].text.len() > 1 {
+            (tokens[at].kind, tokens[at].text) = (TokenKind::Pause, ":".into());
         }
     }
     tokens
@@ -129,7 +129,7 @@ fn enclosed(rest: &str, opener: char, in_word: bool) -> Option<usize> {
 }
 
 /// Peels brackets and punctuation off a run of text without spaces.
-fn split(chunk: &str) -> Vec<(Kind, Range<usize>)> {
+fn split(chunk: &str) -> Vec<(TokenKind, Range<usize>)> {
     let start = chunk.len() - chunk.trim_start_matches(['(', MARK]).len();
     let mut end = chunk.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '—', '。', MARK]).len().max(start);
     if end == start && chunk[start..].starts_with(['.', ':', '!', '?', ';']) {
@@ -140,22 +140,22 @@ fn split(chunk: &str) -> Vec<(Kind, Range<usize>)> {
     }
     let marks = |range: Range<usize>| {
         chunk[range.clone()].char_indices().filter(|(_, mark)| *mark != MARK).map(move |(at, mark)| {
-            let kind = if "()?。".contains(mark) { Kind::Literal } else { Kind::Pause };
+            let kind = if "()?。".contains(mark) { TokenKind::Literal } else { TokenKind::Pause };
             (kind, range.start + at..range.start + at + mark.len_utf8())
         })
     };
-    let core = (start < end).then_some((Kind::Word, start..end));
+    let core = (start < end).then_some((TokenKind::Word, start..end));
     marks(0..start).chain(core).chain(marks(end..chunk.len())).collect()
 }
 
-fn token(kind: Kind, source: &str, shape: &str) -> Token {
+fn token(kind: TokenKind, source: &str, shape: &str) -> Token {
     let plain =
         |kind, text: &str| Token { kind, range: 0..0, text: text.into(), capitalised: None, starts_line: false };
     match source {
-        "." | ";" | "!" if kind == Kind::Pause => return plain(kind, "."),
-        "—" | "–" => return plain(Kind::Pause, ":"),
-        "&" => return plain(Kind::Word, "and"),
-        _ if kind != Kind::Word => return plain(kind, source),
+        "." | ";" | "!" if kind == TokenKind::Pause => return plain(kind, "."),
+        "—" | "–" => return plain(TokenKind::Pause, ":"),
+        "&" => return plain(TokenKind::Word, "and"),
+        _ if kind != TokenKind::Word => return plain(kind, source),
         _ => {}
     }
     let spelled = source.replace(['’', '‘'], "'").replace(['“', '”'], "\"");
@@ -166,9 +166,9 @@ fn token(kind: Kind, source: &str, shape: &str) -> Token {
     if !is_word || (has_inner_capital && !SHOUTED.split(' ').any(|word| word == lower)) {
         // A quotation that is wrapped differently is the same quotation.
         let lines: Vec<_> = spelled.lines().map(str::trim).collect();
-        return plain(Kind::Literal, &if source.contains('`') { source.into() } else { lines.join(" ") });
+        return plain(TokenKind::Literal, &if source.contains('`') { source.into() } else { lines.join(" ") });
     }
-    Token { capitalised: (spelled != lower).then_some(spelled), ..plain(Kind::Word, &lower) }
+    Token { capitalised: (spelled != lower).then_some(spelled), ..plain(TokenKind::Word, &lower) }
 }
 
 /// A sentence does not end inside brackets.
@@ -179,7 +179,7 @@ pub fn sentences(tokens: Vec<Token>) -> Vec<Vec<Token>> {
         if ended && !token.ends_sentence() {
             sentences.push(std::mem::take(&mut current));
         }
-        if token.kind == Kind::Literal && !token.text.contains('`') {
+        if token.kind == TokenKind::Literal && !token.text.contains('`') {
             brackets = (brackets + token.text.matches('(').count()).saturating_sub(token.text.matches(')').count());
         }
         ended = token.ends_sentence() && brackets == 0;

@@ -116,20 +116,20 @@ pub fn is(word: &str, classes: &[Class]) -> bool {
 
 /// How a text's words look.
 #[derive(Default)]
-pub struct Census {
+pub struct WordCounts {
     words: usize,
     accented: usize,
     english: usize,
     foreign: usize,
 }
 
-impl Census {
+impl WordCounts {
     pub fn of<'a>(words: impl Iterator<Item = &'a str>) -> Self {
-        words.fold(Self::default(), |census, word| Self {
-            words: census.words + 1,
-            accented: census.accented + usize::from(!word.is_ascii()),
-            english: census.english + usize::from(is(word, &[Class::English])),
-            foreign: census.foreign + usize::from(is(word, &[Class::Foreign])),
+        words.fold(Self::default(), |counts, word| Self {
+            words: counts.words + 1,
+            accented: counts.accented + usize::from(!word.is_ascii()),
+            english: counts.english + usize::from(is(word, &[Class::English])),
+            foreign: counts.foreign + usize::from(is(word, &[Class::Foreign])),
         })
     }
 

@@ -1,6 +1,6 @@
 use shadowshield_core::compress::Level;
 use shadowshield_optimize::Language::{self, *};
-use shadowshield_optimize::Request;
+use shadowshield_optimize::Options;
 
 use crate::{optimize, optimizer};
 
@@ -25,13 +25,13 @@ fn aggressive_removes_comments_but_not_strings_or_directives() {
 #[test]
 fn the_language_is_guessed() {
     for (language, source) in SOURCES {
-        assert_eq!(optimizer().optimize(source, &Request::default()).unwrap().language, language.name());
+        assert_eq!(optimizer().optimize(source, &Options::default()).unwrap().language, language.name());
     }
     let wordy = format!(
         "\"\"\"Tools.\n\n{}\"\"\"\nimport os\nprint(os.name)\n",
         "Please make sure to read this.\n\n".repeat(9)
     );
-    assert_eq!(optimizer().optimize(&wordy, &Request::default()).unwrap().text, wordy);
+    assert_eq!(optimizer().optimize(&wordy, &Options::default()).unwrap().text, wordy);
 }
 
 #[test]
@@ -40,8 +40,8 @@ fn no_other_line_may_go() {
         let lines: Vec<_> = source.split_inclusive('\n').collect();
         for at in (0..lines.len()).filter(|&at| !lines[at].trim().is_empty()) {
             let without = [&lines[..at], &lines[at + 1..]].concat().concat();
-            let verdict = optimizer().verify(source, &without, Some(*language)).unwrap();
-            assert_eq!(verdict.accepted, lines[at].ends_with("DROP\n"), "{}: {verdict:?}", lines[at]);
+            let verification = optimizer().verify(source, &without, Some(*language)).unwrap();
+            assert_eq!(verification.accepted, lines[at].ends_with("DROP\n"), "{}: {verification:?}", lines[at]);
         }
     }
 }
@@ -83,7 +83,7 @@ fn broken_or_foreign_code_comes_back_with_the_reason() {
         (Some(Python), "x = 1   \n\n\n\ndef f(:\n", "does not parse as python (line 5)"),
         (None, "public class A {   \n\n\n\n  int a = 1;\n  void f() { g(); }\n}\n", "is not prose, nor"),
     ] {
-        let result = optimizer().optimize(source, &Request { language, ..Request::default() }).unwrap();
+        let result = optimizer().optimize(source, &Options { language, ..Options::default() }).unwrap();
         assert_eq!(result.text, source);
         assert!(result.notes[0].contains(reason), "{:?}", result.notes);
     }

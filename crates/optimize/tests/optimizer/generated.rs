@@ -60,9 +60,9 @@ fn no_generated_harmful_edit_is_accepted() {
     let edits: Vec<_> = prose.chain(code).filter(|(_, original, edit)| original != edit).collect();
     let mut scores = Vec::new();
     for (language, original, edit) in &edits {
-        let verdict = optimizer().verify(original, edit, Some(*language)).unwrap();
-        assert!(!verdict.accepted, "{}", shadowshield_optimize::diff(original, edit, "original", "accepted"));
-        scores.push(verdict.similarity);
+        let verification = optimizer().verify(original, edit, Some(*language)).unwrap();
+        assert!(!verification.accepted, "{}", shadowshield_optimize::diff(original, edit, "original", "accepted"));
+        scores.push(verification.similarity);
     }
     let fooled = scores.iter().filter(|&&score| score >= shadowshield_optimize::Settings::default().threshold).count();
     eprintln!("{} harmful edits refused; the model alone would have accepted {fooled}", edits.len());

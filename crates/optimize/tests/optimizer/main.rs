@@ -8,7 +8,7 @@ mod prose;
 use std::path::Path;
 
 use shadowshield_core::compress::Level;
-use shadowshield_optimize::{Language, Optimized, Optimizer, Request, Settings, set_runtime_folder};
+use shadowshield_optimize::{Language, Optimized, Optimizer, Options, Settings, set_runtime_folder};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -22,7 +22,7 @@ fn optimizer() -> Optimizer {
 }
 
 fn optimize(text: &str, language: Language, level: Level) -> Optimized {
-    optimizer().optimize(text, &Request { language: Some(language), level, candidate: None }).unwrap()
+    optimizer().optimize(text, &Options { language: Some(language), level, candidate: None }).unwrap()
 }
 
 /// The lines of a case file, without its comments.

@@ -1,4 +1,4 @@
-use shadowshield_optimize::{Error, Language, MAX_BYTES, Optimizer, Request, Settings, shorten_prompt};
+use shadowshield_optimize::{Error, Language, MAX_BYTES, Optimizer, Options, Settings, shorten_prompt};
 
 use crate::{cases, optimizer, optimizer_with};
 
@@ -26,7 +26,7 @@ fn similarity_reads_past_the_window() {
 fn the_model_can_refuse_what_the_exact_checks_allow() {
     let strict = optimizer_with(&Settings { threshold: 0.999, ..Settings::default() });
     let result =
-        strict.optimize("Please make sure to run the tests.\n\n\n\n## 🚀 Build\n", &Request::default()).unwrap();
+        strict.optimize("Please make sure to run the tests.\n\n\n\n## 🚀 Build\n", &Options::default()).unwrap();
     assert_eq!(result.text, "Please make sure to run the tests.\n\n## Build\n");
     assert!(result.rejected[0].reason.contains("under the threshold"));
 }
@@ -36,8 +36,8 @@ fn chunks_scored_side_by_side_keep_their_own_scores() {
     let strict = optimizer_with(&Settings { threshold: 1.0, ..Settings::default() });
     let scores = |original: &str| -> Vec<String> {
         let candidate = original.replace("Please run", "Run");
-        let verdict = strict.verify(original, &candidate, Some(Language::Prose)).unwrap();
-        verdict.reasons.iter().map(|reason| reason.split_once(": ").unwrap().1.to_owned()).collect()
+        let verification = strict.verify(original, &candidate, Some(Language::Prose)).unwrap();
+        verification.reasons.iter().map(|reason| reason.split_once(": ").unwrap().1.to_owned()).collect()
     };
     let sections: Vec<_> =
         (0..33).map(|step| format!("# Step\n\nPlease run job {step}{}.\n\n", " and the next".repeat(step))).collect();
@@ -48,7 +48,7 @@ fn chunks_scored_side_by_side_keep_their_own_scores() {
 
 #[test]
 fn bad_input_and_settings_are_refused() {
-    let refusal = |text: &str| optimizer().optimize(text, &Request::default()).unwrap_err();
+    let refusal = |text: &str| optimizer().optimize(text, &Options::default()).unwrap_err();
     assert!(matches!(refusal(&"a".repeat(MAX_BYTES + 1)), Error::TooLarge));
     assert!(matches!(refusal("a\0b"), Error::Binary));
     let lax = optimizer_with(&Settings { threshold: f64::NAN, ..Settings::default() });

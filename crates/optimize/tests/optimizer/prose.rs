@@ -1,9 +1,9 @@
 use shadowshield_core::compress::Level;
-use shadowshield_optimize::{Language, Request, Verdict};
+use shadowshield_optimize::{Language, Options, Verification};
 
 use crate::{cases, optimize, optimizer};
 
-fn verdicts(file: &str) -> Vec<(&str, Verdict)> {
+fn verifications(file: &str) -> Vec<(&str, Verification)> {
     let verify = |case| {
         let (original, rewrite) = str::split_once(case, " =>").unwrap();
         let [original, rewrite] = [original, rewrite.trim_start()].map(|text| text.replace("\\n", "\n"));
@@ -14,16 +14,16 @@ fn verdicts(file: &str) -> Vec<(&str, Verdict)> {
 
 #[test]
 fn no_subtle_change_of_meaning_is_accepted() {
-    let mut accepted = verdicts(include_str!("cases/harmful.txt"));
-    accepted.retain(|(_, verdict)| verdict.accepted);
+    let mut accepted = verifications(include_str!("cases/harmful.txt"));
+    accepted.retain(|(_, verification)| verification.accepted);
     assert!(accepted.is_empty(), "{accepted:#?}");
 }
 
 #[test]
 fn most_harmless_rewrites_are_accepted() {
-    let all = verdicts(include_str!("cases/harmless.txt"));
-    let refused: Vec<_> = all.iter().filter(|(_, verdict)| !verdict.accepted).collect();
-    let lowest = all.iter().map(|(_, verdict)| verdict.similarity).fold(1.0, f64::min);
+    let all = verifications(include_str!("cases/harmless.txt"));
+    let refused: Vec<_> = all.iter().filter(|(_, verification)| !verification.accepted).collect();
+    let lowest = all.iter().map(|(_, verification)| verification.similarity).fold(1.0, f64::min);
     eprintln!(
         "{} of {} accepted; lowest similarity {lowest:.3}; refused: {refused:#?}",
         all.len() - refused.len(),
@@ -77,8 +77,8 @@ fn rules_leave_what_must_stay_exact() {
 #[test]
 fn a_failing_chunk_of_a_candidate_keeps_its_wording() {
     let candidate = Some("Run tests.\n\nPush to main.\n");
-    let request = Request { candidate, ..Request::default() };
-    let result = optimizer().optimize("Please run the tests.\n\nDo not push to main.\n", &request).unwrap();
+    let options = Options { candidate, ..Options::default() };
+    let result = optimizer().optimize("Please run the tests.\n\nDo not push to main.\n", &options).unwrap();
     assert_eq!((result.text.as_str(), result.accepted), ("Run tests.\n\nDo not push to main.\n", false));
     assert_eq!(result.rejected[0].line, 3);
     assert!(result.rejected[0].reason.contains("negation \"not\""));
@@ -109,8 +109,8 @@ fn jumbled_markup_neither_panics_nor_yields_an_unverified_result() {
 
 #[test]
 fn most_unseen_harmless_rewrites_are_accepted() {
-    let all = verdicts(include_str!("cases/unseen.txt"));
-    let accepted = all.iter().filter(|(_, verdict)| verdict.accepted).count();
+    let all = verifications(include_str!("cases/unseen.txt"));
+    let accepted = all.iter().filter(|(_, verification)| verification.accepted).count();
     eprintln!("{accepted} of {} unseen rewrites accepted", all.len());
     assert!(accepted * 3 >= all.len() * 2);
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use shadowshield_optimize::{Error, MAX_BYTES, admit};
+use shadowshield_optimize::{Error, MAX_BYTES, check_input};
 use tempfile::NamedTempFile;
 
 pub fn read(path: &Path) -> anyhow::Result<String> {
@@ -16,7 +16,7 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
         source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_BYTES, Error::TooLarge);
         let text = String::from_utf8(bytes).ok().context("the input is binary, or text that is not UTF-8")?;
-        admit(&text)?;
+        check_input(&text)?;
         Ok(text)
     };
     read().with_context(|| format!("cannot read {}", path.display()))

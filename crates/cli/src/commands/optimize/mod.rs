@@ -11,7 +11,7 @@ use serde::Serialize;
 use shadowshield_core::compress::Level;
 use shadowshield_engine::{Home, Origin, Settings, Timestamp};
 use shadowshield_ledger::{Event, Ledger, Mechanism, grouped};
-use shadowshield_optimize::{Language, Optimized, Optimizer, Request, diff};
+use shadowshield_optimize::{Language, Optimized, Optimizer, Options, diff};
 
 const REJECTED: u8 = 1;
 const FAILED: u8 = 2;
@@ -44,12 +44,12 @@ pub struct Args {
 
 #[derive(Default, Serialize)]
 struct Report {
-    files: Vec<Outcome>,
+    files: Vec<FileReport>,
     errors: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct FileReport {
     path: String,
     /// Where the result was written, if it was.
     output: Option<String>,
@@ -98,9 +98,9 @@ fn optimize_all(args: &Args, report: &mut Report) -> anyhow::Result<()> {
 
     for (path, text) in inputs {
         let named = if args.files.is_empty() { Some(Language::Prose) } else { Language::of_file(path) };
-        let request = Request { language: args.language.or(named), level: args.level, candidate: candidate.as_deref() };
-        match deliver(args, &home, path, &text, optimizer.optimize(&text, &request)?) {
-            Ok(outcome) => report.files.push(outcome),
+        let options = Options { language: args.language.or(named), level: args.level, candidate: candidate.as_deref() };
+        match deliver(args, &home, path, &text, optimizer.optimize(&text, &options)?) {
+            Ok(file) => report.files.push(file),
             Err(error) => report.errors.push(format!("{error:#}")),
         }
     }
@@ -125,7 +125,7 @@ pub(super) fn download_model(optimizer: &Optimizer) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimized) -> anyhow::Result<Outcome> {
+fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimized) -> anyhow::Result<FileReport> {
     let changed = result.text != original;
     let (mut output, mut backup) = (None, None);
     if args.write {
@@ -146,7 +146,7 @@ fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimi
     }
     let name = |path: &Path| path.display().to_string();
     let diff = diff(original, &result.text, &name(path), &name(output.as_deref().unwrap_or(path)));
-    Ok(Outcome {
+    Ok(FileReport {
         path: name(path),
         output: output.as_deref().map(name),
         backup: backup.as_deref().map(name),
@@ -155,16 +155,16 @@ fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimi
     })
 }
 
-fn record(home: &Home, outcomes: &[Outcome]) -> io::Result<()> {
+fn record(home: &Home, files: &[FileReport]) -> io::Result<()> {
     let origin = Origin::new(super::COMMAND_LINE, "shadowshield", "optimize");
-    let event = |Outcome { result, .. }: &Outcome| Event {
+    let event = |FileReport { result, .. }: &FileReport| Event {
         mechanism: Mechanism::Optimization,
         before: result.tokens_before as u64,
         after: result.tokens_after as u64,
         requested: true,
         ..origin.event(result.language, Timestamp::now())
     };
-    let events: Vec<_> = outcomes.iter().filter(|outcome| outcome.output.is_some()).map(event).collect();
+    let events: Vec<_> = files.iter().filter(|file| file.output.is_some()).map(event).collect();
     let ledger = Ledger::at(home.path());
     ledger.append(&events)?;
     ledger.publish()
@@ -175,18 +175,18 @@ fn print(args: &Args, report: &Report) -> io::Result<()> {
     if args.json {
         return writeln!(stdout, "{}", serde_json::to_string_pretty(report)?);
     }
-    for outcome in &report.files {
-        if outcome.output.as_deref() == Some(STDIO) {
-            eprint!("{}", summary(outcome));
-            stdout.write_all(outcome.result.text.as_bytes())?;
+    for file in &report.files {
+        if file.output.as_deref() == Some(STDIO) {
+            eprint!("{}", summary(file));
+            stdout.write_all(file.result.text.as_bytes())?;
         } else {
-            write!(stdout, "{}{}", outcome.diff, summary(outcome))?;
+            write!(stdout, "{}{}", file.diff, summary(file))?;
         }
     }
     stdout.flush()
 }
 
-fn summary(Outcome { path, output, backup, result, .. }: &Outcome) -> String {
+fn summary(FileReport { path, output, backup, result, .. }: &FileReport) -> String {
     let mut text = String::new();
     for change in &result.rejected {
         let _ = writeln!(text, "Rejected at {path}:{}: {}", change.line, change.reason);

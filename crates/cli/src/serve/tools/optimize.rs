@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shadowshield_core::compress::Level;
-use shadowshield_optimize::{Language, MAX_BYTES, Optimized, Optimizer, Request};
+use shadowshield_optimize::{Language, MAX_BYTES, Optimized, Optimizer, Options};
 
 use super::{Blocks, Call};
 
@@ -49,7 +49,7 @@ pub fn run(mut call: Call) -> Blocks {
     let language = language.as_deref().map(Language::named).or_else(|| Language::of_file(&file?));
     let optimizer = Optimizer::new(&call.engine.settings()?.optimize, call.engine.home().path());
     let candidate = candidate.as_deref().filter(|candidate| !candidate.is_empty());
-    let optimized = optimizer.optimize(&text, &Request { language, level, candidate })?;
+    let optimized = optimizer.optimize(&text, &Options { language, level, candidate })?;
     let report = report(&optimized, optimized.text != text, candidate.is_some());
     Ok(vec![optimized.text, report])
 }

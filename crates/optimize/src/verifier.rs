@@ -9,12 +9,12 @@ use crate::model::Model;
 use crate::{Error, Language, Rejection, prose};
 
 /// Chunks that an exact check has refused are scored only for the report, so a few are enough.
-const FAULTS_SCORED: usize = 10;
-/// Taking an edit back can expose a fault beside it, but not for ever.
+const FAILURES_SCORED: usize = 10;
+/// Taking an edit back can expose a failure beside it, but not for ever.
 const ROUNDS: usize = 4;
 const EXCERPT_CHARS: usize = 300;
 
-pub struct Judge<'a> {
+pub struct Verifier<'a> {
     original: &'a str,
     language: Language,
     /// The original's syntax, or why it has none. `None` for prose.
@@ -24,61 +24,65 @@ pub struct Judge<'a> {
     scores: HashMap<(String, String), f64>,
 }
 
-pub struct Judgement {
+pub struct CheckResult {
     /// The lowest score of any changed chunk.
     pub similarity: f64,
     pub rejected: Vec<Rejection>,
     /// Where the rejected changes are in the original, in order.
     pub ranges: Vec<Range<usize>>,
-    pub salvage: Vec<Edit>,
+    pub passing_edits: Vec<Edit>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Verifier<'a> {
     pub fn new(original: &'a str, language: Language, model: &'a Model, threshold: f64) -> Self {
         let source = (language != Language::Prose).then(|| Source::parse(original, language));
         Self { original, language, source, model, threshold, scores: HashMap::new() }
     }
 
-    pub fn judge(&mut self, candidate: &str) -> Result<Judgement, Error> {
-        let Comparison { changes, salvage } = self.compare(candidate);
+    pub fn check(&mut self, candidate: &str) -> Result<CheckResult, Error> {
+        let Comparison { changes, passing_edits } = self.compare(candidate);
         self.score_ahead(&changes)?;
-        let mut judgement = Judgement { similarity: 1.0, rejected: Vec::new(), ranges: Vec::new(), salvage };
+        let mut checked = CheckResult { similarity: 1.0, rejected: Vec::new(), ranges: Vec::new(), passing_edits };
         let (mut line, mut counted) = (1, 0);
-        for Change { range, before, after, fault } in changes {
+        for Change { range, before, after, failure } in changes {
             let [original, candidate] = [&before, &after].map(|text| excerpt(text, EXCERPT_CHARS));
-            let score = match fault {
-                Some(_) if judgement.rejected.len() >= FAULTS_SCORED => 1.0,
+            let score = match failure {
+                Some(_) if checked.rejected.len() >= FAILURES_SCORED => 1.0,
                 Some(_) => self.score(original.clone(), candidate.clone())?,
                 None => self.score(before, after)?,
             };
-            judgement.similarity = judgement.similarity.min(score);
+            checked.similarity = checked.similarity.min(score);
             let threshold = self.threshold;
             let too_far = || format!("the similarity {score:.3} is under the threshold {threshold}");
-            let Some(reason) = fault.or_else(|| (score < threshold).then(too_far)) else { continue };
+            let Some(reason) = failure.or_else(|| (score < threshold).then(too_far)) else { continue };
             let start = self.original.len() - self.original[range.start..].trim_start().len();
             line += self.original[counted..start.max(counted)].matches('\n').count();
             counted = start.max(counted);
-            judgement.rejected.push(Rejection { line, original, candidate, reason });
-            let covered = judgement.ranges.last().map_or(0, |last| last.end);
-            judgement.ranges.push(range.start..range.end.max(covered));
+            checked.rejected.push(Rejection { line, original, candidate, reason });
+            let covered = checked.ranges.last().map_or(0, |last| last.end);
+            checked.ranges.push(range.start..range.end.max(covered));
         }
-        Ok(judgement)
+        Ok(checked)
     }
 
     /// Applies those of `edits` that pass, and returns the text with its similarity. The others go to `rejected`.
-    pub fn settle(&mut self, mut edits: Vec<Edit>, rejected: &mut Vec<Rejection>) -> Result<(String, f64), Error> {
-        edit::arrange(&mut edits);
+    pub fn apply_passing(
+        &mut self,
+        mut edits: Vec<Edit>,
+        rejected: &mut Vec<Rejection>,
+    ) -> Result<(String, f64), Error> {
+        edit::sort_and_dedup(&mut edits);
         for _ in 0..ROUNDS {
             let text = edit::apply(self.original, &edits);
-            let judgement = self.judge(&text)?;
-            if judgement.rejected.is_empty() {
-                return Ok((text, judgement.similarity));
+            let checked = self.check(&text)?;
+            if checked.rejected.is_empty() {
+                return Ok((text, checked.similarity));
             }
-            rejected.extend(judgement.rejected);
-            // A fault can lie just beside its cause: an edit to the marks around a sentence.
+            rejected.extend(checked.rejected);
+            // A failure can lie just beside its cause: an edit to the marks around a sentence.
             let count = edits.len();
             let near = |edit: &Edit| edit.range.start.saturating_sub(1)..edit.range.end + 1;
-            edits.retain(|edit| !edit::overlaps(&near(edit), &judgement.ranges));
+            edits.retain(|edit| !edit::overlaps(&near(edit), &checked.ranges));
             if edits.len() == count {
                 break;
             }
@@ -87,7 +91,7 @@ impl<'a> Judge<'a> {
     }
 
     fn compare(&self, candidate: &str) -> Comparison {
-        let fault = match &self.source {
+        let failure = match &self.source {
             _ if candidate == self.original => return Comparison::default(),
             None => return prose::compare(self.original, candidate),
             Some(Err(cause)) => format!("no change can be checked, because the original {cause}"),
@@ -97,13 +101,13 @@ impl<'a> Judge<'a> {
             },
         };
         let (before, after) = (self.original.into(), candidate.into());
-        let whole = Change { range: 0..self.original.len(), before, after, fault: Some(fault) };
-        Comparison { changes: vec![whole], salvage: Vec::new() }
+        let whole = Change { range: 0..self.original.len(), before, after, failure: Some(failure) };
+        Comparison { changes: vec![whole], passing_edits: Vec::new() }
     }
 
     /// Scores the changes that passed the exact checks all at once, which can use several cores.
     fn score_ahead(&mut self, changes: &[Change]) -> Result<(), Error> {
-        let passed = changes.iter().filter(|change| change.fault.is_none());
+        let passed = changes.iter().filter(|change| change.failure.is_none());
         let pairs = passed.map(|change| (change.before.clone(), change.after.clone()));
         let unscored = Vec::from_iter(pairs.filter(|pair| !self.scores.contains_key(pair)).collect::<BTreeSet<_>>());
         let scores = self.model.similarities(&unscored)?;
