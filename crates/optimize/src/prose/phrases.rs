@@ -26,9 +26,21 @@ pub enum Slot {
     Aside,
     /// At the end of the sentence.
     Tail,
-    /// The whole sentence.
-    Sentence,
+    /// At the start of a sentence that goes on to say "also".
+    Connective,
+    /// At the start of a sentence, which it marks as said before.
+    Reminder,
+    /// The whole sentence, alone or with other courtesies and greetings.
+    Courtesy,
+    /// Like a courtesy, or before a comma at the start.
+    Greeting,
     Anywhere,
+}
+
+impl Slot {
+    pub fn is_courtesy(self) -> bool {
+        matches!(self, Self::Courtesy | Self::Greeting)
+    }
 }
 
 #[derive(Debug)]
@@ -46,7 +58,10 @@ static PHRASES: Lazy<HashMap<String, Vec<Phrase>>> = Lazy::new(|| {
     for line in include_str!("phrases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some((name, usage)) = line.strip_prefix("== ").and_then(|header| header.split_once(' ')) {
             use Slot::*;
-            let slots = [Opener, Statement, Command, Request, Adverb, Aside, Tail, Sentence, Anywhere];
+            let slots = [
+                Opener, Statement, Command, Request, Adverb, Aside, Tail, Connective, Reminder, Courtesy, Greeting,
+                Anywhere,
+            ];
             slot = slots.into_iter().find(|p| format!("{p:?}").eq_ignore_ascii_case(name)).expect("a known slot");
             rewrites = usage == "rewrite";
             continue;
@@ -72,6 +87,8 @@ fn expand(pattern: &str) -> Vec<String> {
 /// What has been read of the sentence so far.
 #[derive(Clone, Copy, Default)]
 struct Reading {
+    /// Something that stays has been read.
+    has_content: bool,
     mid_clause: bool,
     negated: bool,
     /// Inside an "if" or "when" clause, where "you must" describes and does not command.
@@ -83,11 +100,12 @@ struct Reading {
 impl Reading {
     fn after(self, token: &Token) -> Self {
         if token.kind == TokenKind::Pause {
-            return Self { negated: self.negated && !self.fronted, ..Self::default() };
+            return Self { has_content: true, negated: self.negated && !self.fronted, ..Self::default() };
         }
         let joins = !self.subordinate && !self.negated && token.is_word(&["and", "but", "then"]);
         let leads = !self.mid_clause && token.is_word(&["always", "you", "must", "should", "<must>", "<should>"]);
         Self {
+            has_content: true,
             mid_clause: !joins && !leads,
             fronted: self.fronted || (!self.mid_clause && !self.negated && is(&token.text, &[Condition])),
             negated: self.negated || is(&token.text, &[Negation]),
@@ -107,7 +125,8 @@ pub fn find(sentence: &[Token], for_rules: bool) -> Vec<(Range<usize>, &'static 
             at += 1;
             continue;
         };
-        let range = at..at + phrase.words.len();
+        let end = at + phrase.words.len();
+        let range = at..end + if phrase.slot.is_courtesy() { joint(&sentence[end..]) } else { 0 };
         let negates = phrase.replacement.split(' ').any(|word| is(word, &[Negation]));
         reading.negated |= negates;
         if phrase.slot == Slot::Anywhere || negates {
@@ -127,7 +146,9 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
             let shouted = word.len() > 1 && !spelling.contains(char::is_lowercase);
             if shouted { is(word, &[Modal]) } else { (index > 0 || reading.mid_clause) && !word.starts_with('i') }
         });
-        token.text == *word && token.kind != TokenKind::Literal && (!is_name || token.starts_line)
+        token.text == *word
+            && token.kind != TokenKind::Literal
+            && (!is_name || token.starts_line || phrase.slot == Slot::Greeting)
     });
     if !spelled {
         return false;
@@ -139,17 +160,18 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
     let is_last = rest.iter().all(|token| token.kind == TokenKind::Pause);
     let opens = !reading.mid_clause && !is_last;
     let first = phrase.words[0].as_str();
+    let starts = !reading.has_content;
     // In a list of words, as in "simply, clearly and well", an adverb is content.
     let is_listed = previous == "," && tokens[tokens.len() - 1].is_pause(",") && reading.negated;
     match phrase.slot {
         Slot::Opener if phrase.words.len() == 1 => opens && is_filler(first, previous, rest, reading),
-        Slot::Opener => opens && !is_listed && (at == 0 || !matches!(first, "well" | "clearly" | "again" | "so")),
+        Slot::Opener => opens && !is_listed && (at == 0 || !matches!(first, "well" | "clearly" | "so")),
         Slot::Statement => {
             let has_verb = rest.iter().take(12).any(|token| is(&token.text, &[Auxiliary]));
             opens && previous != "you" && (has_verb || !word_follows || is(next, &[Determiner, Pronoun, Condition]))
         }
         Slot::Command => opens && previous != "you" && rest.first().is_some_and(may_be_command),
-        Slot::Request => at == 0 && rest.first().is_some_and(may_be_command) && !is(next, &[Negation]),
+        Slot::Request => starts && rest.first().is_some_and(may_be_command) && !is(next, &[Negation]),
         Slot::Adverb => {
             let has_subject = is(previous, &[Pronoun, Auxiliary]) && !matches!(previous, "me" | "us" | "them" | "it");
             let before_verb = previous == "to" || (next.ends_with('s') && !is_small(next));
@@ -162,13 +184,20 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
         Slot::Aside => !reading.negated && !reading.subordinate,
         Slot::Tail if first == "the" => at > 0 && is_last && next == ":",
         Slot::Tail => at > 0 && is_last && (first == "," || (previous != "to" && !reading.negated)),
-        Slot::Sentence => at == 0 && is_last,
+        Slot::Connective => {
+            starts && opens && (!for_rules || rest.iter().take(12).any(|token| token.is_word(&["also"])))
+        }
+        Slot::Reminder => opens && !is_listed && (starts || first != "again"),
+        Slot::Courtesy => starts && (is_last || only_courtesies(rest, for_rules)),
+        Slot::Greeting => starts && (is_last || next == "," || only_courtesies(rest, for_rules)),
         Slot::Anywhere => match (first, phrase.words.get(1).map(String::as_str)) {
             // "Run them in order to be safe" may be about the order.
             ("in", Some("order")) => !ORDERED.split(' ').any(|word| word == previous),
             ("has" | "have" | "need" | "needs", _) => {
                 !reading.negated && !is(previous, &[Modal, Determiner, Auxiliary]) && previous != "to"
             }
+            // In "do not edit A and also B", the "also" may carry the negation over.
+            ("and", _) => !reading.negated,
             ("due", _) => !is(previous, &[Auxiliary]) || phrase.words.len() > 2,
             ("is" | "are", _) => at > 0 && !is(next, &[Determiner]),
             ("prior", _) | (_, Some("of" | "more" | "less" | "fewer")) => !is(previous, &[Determiner]),
@@ -176,6 +205,25 @@ fn fits(phrase: &Phrase, sentence: &[Token], at: usize, reading: Reading, for_ru
         },
     }
 }
+
+/// Whether the rest of a sentence is nothing but courtesies, joined by commas or "and".
+fn only_courtesies(rest: &[Token], for_rules: bool) -> bool {
+    let rest = &rest[joint(rest)..];
+    let mut options = rest.first().and_then(|first| PHRASES.get(&first.text)).into_iter().flatten();
+    rest.len() <= MAX_COURTESY_TOKENS
+        && options.any(|phrase| {
+            phrase.slot.is_courtesy()
+                && (phrase.rewrites || !for_rules)
+                && fits(phrase, rest, 0, Reading::default(), for_rules)
+        })
+}
+
+fn joint(rest: &[Token]) -> usize {
+    rest.iter().take_while(|token| token.is_pause(",") || token.is_word(&["and"])).count()
+}
+
+/// Bounds the search through a run of courtesies.
+const MAX_COURTESY_TOKENS: usize = 30;
 
 const ORDERED: &str = "them steps be is are listed sorted executed applied processed kept run done";
 

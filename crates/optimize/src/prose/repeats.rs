@@ -8,7 +8,8 @@ use std::collections::HashMap;
 
 use super::blocks::BlockKind;
 use super::document::{Document, Unit};
-use super::terms::{self, Gap};
+use super::phrases::{self, Slot};
+use super::terms::{self, Gap, Term};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
 
@@ -23,6 +24,7 @@ pub fn mark(document: &mut Document) {
     let mut found = Vec::new();
     let mut seen = HashMap::<(Scope, String), usize>::new();
     let mut outline = Vec::<(usize, usize)>::new();
+    let mut main_clauses = HashMap::<(Scope, String), usize>::new();
     let mut first = 0;
     for own in units.chunk_by(|a, b| a.block == b.block) {
         let block = &blocks[own[0].block];
@@ -63,17 +65,35 @@ pub fn mark(document: &mut Document) {
             }
         }
         let outer = scope.len();
+        let mut holds_throughout = block.kind == BlockKind::Paragraph;
         for (at, unit) in (first..).zip(own).filter(|(_, unit)| !unit.verbatim && !unit.terms.is_empty()) {
             let key = full_key(unit);
             let neighbour = at.checked_sub(1).filter(|&last| {
                 let is_sentence = block.item.is_some() || unit.tokens.last().is_some_and(|last| last.ends_sentence());
+                // The end of a longer paragraph may hold only under a condition at its start.
+                let holds_here =
+                    units[last].block == unit.block || last == 0 || units[last - 1].block != units[last].block;
                 is_sentence
+                    && holds_here
                     && unit.tokens.len() > 4
                     && units[last].position == unit.position
                     && full_key(&units[last]) == key
             });
             let stands = is_standing(unit) && !unit.terms.iter().any(|term| is(&term.text, &[Link]));
             let earlier = if stands && block.kind == BlockKind::Paragraph { look_up(&scope, key, at) } else { None };
+            // A sentence that calls itself a reminder may repeat a rule from the middle of a paragraph, without its reason.
+            let reminded = || {
+                let key = terms::key(&unit.terms);
+                let earlier =
+                    (0..=outer).find_map(|depth| main_clauses.get(&(scope[..depth].to_vec(), key.clone())))?;
+                let is_no_stronger = |(own, old): (&Term, &Term)| own.force != Some("must") || old.force == own.force;
+                unit.terms.iter().zip(&units[*earlier].terms).all(is_no_stronger).then_some(*earlier)
+            };
+            let earlier = earlier.or_else(|| (stands && is_reminder(unit)).then(reminded).flatten());
+            holds_throughout &= is_plain_command(unit);
+            if holds_throughout {
+                main_clauses.entry((scope[..outer].to_vec(), terms::key(main_clause(unit)))).or_insert(at);
+            }
             found.extend(earlier.or(neighbour).filter(|_| is_free(at)).map(|earlier| (at, earlier)));
             if !sets_no_scene(unit) && neighbour.is_none() {
                 scope.truncate(outer);
@@ -94,6 +114,25 @@ fn full_key(unit: &Unit) -> String {
         format!("{:?}", (term.gap, article, term.force, term.classifier, term.is_name))
     });
     terms::key(&unit.terms) + &small.collect::<String>()
+}
+
+fn is_reminder(unit: &Unit) -> bool {
+    phrases::find(&unit.tokens, false).iter().any(|(_, phrase)| phrase.slot == Slot::Reminder)
+}
+
+/// The terms before a ", because".
+fn main_clause(unit: &Unit) -> &[Term] {
+    let reason = unit.terms.iter().position(|term| term.gap == Gap::Comma && term.text == "because");
+    &unit.terms[..reason.unwrap_or(unit.terms.len())]
+}
+
+/// An order with no condition, which cannot narrow the sentences after it as "Staging is shared" may.
+fn is_plain_command(unit: &Unit) -> bool {
+    let terms = main_clause(unit);
+    let is_framed = phrases::find(&unit.tokens, false).iter().any(|(_, phrase)| phrase.slot == Slot::Command);
+    let is_limited = terms.iter().any(|term| is(&term.text, &[Condition]) || term.gap == Gap::Colon)
+        || terms.first().is_some_and(|first| is(&first.text, &[Preposition]));
+    (is_framed || sets_no_scene(unit)) && !is_limited
 }
 
 /// A lead-in, a tag or a branch of a template.

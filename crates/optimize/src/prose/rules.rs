@@ -7,7 +7,7 @@ use shadowshield_core::compress::Level;
 use super::blocks::{Block, BlockKind};
 use super::document::{Document, Unit};
 use super::layout;
-use super::phrases::{self, Slot};
+use super::phrases::{self, Phrase, Slot};
 use super::terms;
 use super::tokens::{Token, TokenKind};
 use crate::edit::{self, Edit};
@@ -49,7 +49,7 @@ pub fn edits(text: &str, level: Level) -> Vec<Edit> {
 }
 
 fn is_needless(unit: &Unit) -> bool {
-    let is_courtesy = || phrases::find(&unit.tokens, true).iter().any(|(_, phrase)| phrase.slot == Slot::Sentence);
+    let is_courtesy = || phrases::find(&unit.tokens, true).iter().any(|(_, phrase)| phrase.slot.is_courtesy());
     unit.repeats.is_some() || (unit.english && !unit.verbatim && unit.terms.is_empty() && is_courtesy())
 }
 
@@ -60,8 +60,11 @@ fn cuts_markup(block: &Block, range: &Range<usize>) -> bool {
 /// Removes a paragraph or list item with its lines, unless that would leave a heading or lead-in with nothing under it.
 fn remove_block(text: &str, document: &Document, index: usize) -> Option<Edit> {
     let block = &document.blocks[index];
-    let previous = &document.blocks[index.checked_sub(1)?];
     let next = document.blocks.get(index + 1);
+    let Some(previous) = index.checked_sub(1).map(|previous| &document.blocks[previous]) else {
+        let end = text[..next?.range.start].rfind('\n')? + 1;
+        return block.item.is_none().then(|| Edit::new(0..end, ""));
+    };
     let is_first = matches!(previous.kind, BlockKind::Heading(_)) || text[previous.range.clone()].ends_with(':');
     let has_sibling =
         next.is_some_and(|next| next.kind == BlockKind::Paragraph && next.item.is_some() == block.item.is_some());
@@ -82,25 +85,35 @@ fn remove_block(text: &str, document: &Document, index: usize) -> Option<Edit> {
 
 fn reword(text: &str, block: &Block, unit: &Unit, edits: &mut Vec<Edit>) {
     let tokens = &unit.tokens;
-    // A dropped opener hands its capital on to the next word that stays.
-    let mut owed_capital = false;
-    let found = phrases::find(tokens, true);
-    for (index, (words, phrase)) in found.iter().enumerate() {
-        let first = &tokens[words.start];
-        let capital = std::mem::take(&mut owed_capital) || first.capitalised.is_some();
-        let next = tokens.get(words.end);
-        let end = match next {
+    let edit_of = |words: &Range<usize>, phrase: &Phrase| {
+        let end = match tokens.get(words.end) {
             Some(next) if phrase.replacement.is_empty() => next.range.start,
             _ => tokens[words.end - 1].range.end,
         };
-        let mut edit = Edit::new(first.range.start..end, phrase.replacement);
-        let source = &text[edit.range.clone()];
-        // Capitals and bold are the author's emphasis.
-        if source.contains(['*', '_'])
-            || source.chars().skip(1).any(char::is_uppercase)
-            || cuts_markup(block, &edit.range)
-        {
-            continue;
+        Edit::new(tokens[words.start].range.start..end, phrase.replacement)
+    };
+    let mut found = phrases::find(tokens, true);
+    // Capitals and bold are the author's emphasis.
+    found.retain(|(words, phrase)| {
+        let range = edit_of(words, phrase).range;
+        let is_shouted = |word: &str| word.chars().skip(1).any(char::is_uppercase);
+        !text[range.clone()].contains(['*', '_'])
+            && !text[range.clone()].split_whitespace().any(is_shouted)
+            && !cuts_markup(block, &range)
+    });
+    // A dropped opener hands its capital on to the next word that stays.
+    let mut owed_capital = false;
+    for (index, (words, phrase)) in found.iter().enumerate() {
+        let first = &tokens[words.start];
+        // "I" has its capital anywhere.
+        let is_pronoun = first.text.split('\'').next() == Some("i");
+        let opens = words.start == 0 && !text[block.range.start..first.range.start].trim_end().ends_with(';');
+        let capital = std::mem::take(&mut owed_capital) || (first.capitalised.is_some() && (opens || !is_pronoun));
+        let next = tokens.get(words.end);
+        let mut edit = edit_of(words, phrase);
+        let end = edit.range.end;
+        if phrase.slot == Slot::Request {
+            edits.extend(tokens.last().filter(|last| last.text == "?").map(|last| Edit::new(last.range.clone(), ".")));
         }
         if capital && edit.text.is_empty() {
             if found.get(index + 1).is_some_and(|(following, _)| following.start == words.end) {

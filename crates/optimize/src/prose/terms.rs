@@ -90,7 +90,8 @@ pub fn of(sentence: &[Token], english: bool, is_heading: bool) -> Vec<Term> {
 
 fn simplify(tokens: &[Token]) -> Option<Vec<Token>> {
     let found = phrases::find(tokens, false);
-    let asks = found.first()?.1.slot == Slot::Request;
+    found.first()?;
+    let asks = found.iter().any(|(_, phrase)| phrase.slot == Slot::Request);
     let (mut simpler, mut at) = (Vec::with_capacity(tokens.len()), 0);
     for (range, phrase) in found {
         simpler.extend_from_slice(&tokens[at..range.start]);
