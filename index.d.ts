@@ -189,6 +189,18 @@ export interface Audit
 /** Where the tokens in AI clients' transcripts went, as `audit --json` prints it. It writes nothing. */
 export declare function audit(options?: AuditOptions): Promise<Audit>;
 
+/** A sentence of a rewrite that may ask for something else than its original did. */
+export interface ChangedStatement {
+  /** The line in the original, from 1. */
+  line: number;
+  original: string;
+  candidate: string;
+  /** The first of the differences. */
+  kind: 'negation' | 'number' | 'name' | 'condition' | 'strength' | 'order' | 'wording';
+  /** All the differences, in words. */
+  reason: string;
+}
+
 /** Shortens JSON, a log, a page or a listing of up to 64 MB, and stores the original. Other text comes back as it is. */
 export declare function compress(text: string, options?: CompressOptions): Compressed;
 
@@ -248,12 +260,20 @@ export interface Optimized {
   language: string;
   tokensBefore: number;
   tokensAfter: number;
+  /** What the candidate has, if there was one. */
+  candidateTokens?: number;
   /** The cosine of the lowest changed chunk; 1 if no word changed. */
   similarity: number;
   /** False if there was a candidate and any part of it was rejected. */
   accepted: boolean;
   /** The changes that were left out. */
   rejected: Array<Rejection>;
+  /** Of a rejected rewrite of prose: the original's sentences whose demand is gone. */
+  missing: Array<string>;
+  /** The sentences that are still there but may ask for something else. */
+  changed: Array<ChangedStatement>;
+  /** The rewrite's sentences that say something new. */
+  added: Array<string>;
   /** Why the text is unchanged, or why the endpoint was not used. */
   notes: Array<string>;
 }
@@ -266,7 +286,7 @@ export interface OptimizeOptions {
    * when absent.
    */
   language?: string;
-  /** A rewrite to check in place of the rules' own. The sentences of it that pass are used. */
+  /** A rewrite to check in place of the rules' own. The sentences of it that pass are used, unless most fail. */
   candidate?: string;
   /** The lowest cosine that a changed chunk may have, from 0 to 1. The default comes from the settings. */
   threshold?: number;
@@ -296,6 +316,12 @@ export interface Verdict {
   similarity: number;
   /** One for each rejected change. */
   reasons: Array<string>;
+  /** Of a rejected rewrite of prose: the original's sentences whose demand is gone. */
+  missing: Array<string>;
+  /** The sentences that are still there but may ask for something else. */
+  changed: Array<ChangedStatement>;
+  /** The rewrite's sentences that say something new. */
+  added: Array<string>;
 }
 
 /** Checks that `candidate` says and does what `original` did. A difference that is not known to be harmless is refused. */

@@ -16,9 +16,9 @@ import { basename, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { tokens } from './support/mcp.mjs';
+import { connect, tokens } from './support/mcp.mjs';
 import { modelFolder } from './support/model.mjs';
-import { EXECUTABLE, ROOT, sandbox } from './support/sandbox.mjs';
+import { EXECUTABLE, LAUNCHER, ROOT, sandbox } from './support/sandbox.mjs';
 
 const MODEL = modelFolder();
 const WORDY = '# Rules\n\nPlease make sure to run the tests prior to a release.\n\nDo not push to the main branch.\n';
@@ -88,6 +88,109 @@ test('a rejected candidate exits 1 with its reason and replaces nothing', async 
   box.write('good.md', SHORT);
   const { code, accepted } = await report(box, ['prompt.md', '--candidate', 'good.md', '--write']);
   assert.deepEqual([code, accepted, read(box, 'prompt.md')], [0, true, SHORT]);
+});
+
+test('a file with a key is backed up near itself, hidden from git, and not in the data folder', async (t) => {
+  const box = withModel(t);
+  const key = `ghp_${'Zq8x'.repeat(9)}`;
+  const text = `${WORDY}\nThe token is \`${key}\`.\n`;
+  for (const name of ['CLAUDE.local.md', '.cursor/rules/keys.mdc']) {
+    box.write(name, text);
+    const { backup } = await report(box, [name, '--write']);
+    assert.equal(read(box, join('.shadowshield-review', basename(backup))), text);
+    assert.ok(read(box, name).startsWith(SHORT));
+  }
+  assert.equal(read(box, '.shadowshield-review/.gitignore'), '*\n');
+  for (const name of readdirSync(box.data, { recursive: true })) {
+    const path = join(box.data, name);
+    assert.ok(statSync(path).isDirectory() || !readFileSync(path).includes(key), name);
+  }
+});
+
+const RULES =
+  'Please always run the whole test suite before you commit.\nYou must never push to the main branch.\n' +
+  'Uploads should be retried 3 times.\nKeep the changelog up to date.\n';
+const BOLD = 'Retry uploads 5 times. Always test before committing. Update the changelog. Sign every release tag.\n';
+const REVIEW = {
+  missing: ['You must never push to the main branch.'],
+  changed: [
+    {
+      line: 3,
+      original: 'Uploads should be retried 3 times.',
+      candidate: 'Retry uploads 5 times.',
+      kind: 'number',
+      reason: 'the number "3" became "5"',
+    },
+  ],
+  added: ['Sign every release tag.'],
+};
+const reviewIn = ({ missing, changed, added }) => ({ missing, changed, added });
+
+test('a bold candidate is reviewed, never merged, and taken only on approval', async (t) => {
+  const box = withModel(t);
+  box.write('prompt.md', RULES.replaceAll('\n', '\r\n'));
+  box.write('bold.md', BOLD);
+  const flags = ['prompt.md', '--candidate', 'bold.md', '--write'];
+  const result = await report(box, flags);
+  assert.deepEqual(reviewIn(result), REVIEW);
+  assert.deepEqual([result.code, result.text, result.candidateTokens], [1, read(box, 'prompt.md'), tokens(BOLD)]);
+  const { stdout } = await box.run(['optimize', ...flags]);
+  assert.match(
+    stdout,
+    /^\+Retry uploads[^]*^Missing: You must never[^]*^Changed at prompt.md:3[^]*^Added: Sign[^]*--approve/m,
+  );
+
+  const approved = await report(box, [...flags, '--approve']);
+  assert.deepEqual([approved.code, approved.accepted, read(box, 'prompt.md')], [0, false, BOLD.replace('\n', '\r\n')]);
+  assert.equal(readFileSync(approved.backup, 'utf8'), result.text);
+  assert.deepEqual(
+    box.events().map(({ after }) => after),
+    [approved.tokensAfter],
+  );
+});
+
+test('the tool, the command and the library review alike, and record by one rule', async (t) => {
+  const box = withModel(t);
+  const client = await connect(box, [...LAUNCHER, 'serve']);
+  const { content } = await client.call('shadowshield_optimize', { text: RULES, candidate: BOLD });
+  assert.equal(content[0].text, RULES);
+  assert.match(content[1].text, /\nmissing: 1\n- You must never.*\nchanged: 1\n- Uploads.*"5"\)\nadded: 1\n- Sign/);
+  for (const text of [WORDY, SHORT]) await client.call('shadowshield_optimize', { text });
+  await client.close();
+  for (const input of [WORDY, SHORT]) await box.run(['optimize', '-'], { input });
+  const [rules, bold, wordy, short] = [RULES, BOLD, WORDY, SHORT].map((text) => JSON.stringify(text));
+  const results = await inLibrary(
+    box,
+    `async ({ optimize, verify }) => {
+      for (const text of [${wordy}, ${short}]) await optimize(text);
+      return [await verify(${rules}, ${bold}), await optimize(${rules}, { candidate: ${bold} })];
+    }`,
+  );
+  assert.deepEqual(results.map(reviewIn), [REVIEW, REVIEW]);
+  const expected = [WORDY, SHORT].map((text) => ['optimization', true, 'prose', tokens(text), tokens(SHORT)]);
+  const events = box.events().filter(({ tool }) => tool?.endsWith('optimize'));
+  assert.deepEqual(
+    events.map(({ mechanism, requested, reason, before, after }) => [mechanism, requested, reason, before, after]),
+    [...expected, ...expected, ...expected],
+  );
+});
+
+test('--report needs no model, changes nothing, and finds the project from a folder in it', async (t) => {
+  const box = sandbox(t);
+  const rules = '# Rules\n\nNever push to the main branch. Settings are in `config/app.yaml`.\n';
+  box.write('.git/HEAD', '');
+  box.write('CLAUDE.md', `${rules}\n# Style\n\nBe brief.\n`);
+  box.write('api/CLAUDE.md', 'Never push to the main branch.\n');
+  const { code, stdout } = await box.run(['optimize', '--report']);
+  assert.equal(code, 0);
+  assert.match(stdout, new RegExp(`^CLAUDE.md: \\d+ tokens on every request\\n +${tokens(`${rules}\n`)}  Rules\\n`));
+  assert.match(stdout, /CLAUDE.md:3: `config\/app.yaml` is not in the project/);
+  for (const named of [[], ['CLAUDE.md']]) {
+    const inside = await box.run(['optimize', '--report', '--json', ...named], { cwd: join(box.work, 'api') });
+    const [{ path, loads, findings }, ...others] = JSON.parse(inside.stdout).project;
+    assert.deepEqual([path, loads, findings[0].kind, others], ['CLAUDE.md', 'on-demand', 'repeated-rule', []]);
+  }
+  assert.deepEqual([readdirSync(box.work).sort(), existsSync(box.data)], [['.git', 'CLAUDE.md', 'api'], false]);
 });
 
 test('finds instruction files, and puts their copies where no client loads them', async (t) => {

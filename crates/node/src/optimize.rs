@@ -8,7 +8,6 @@ use napi::{Env, JsError, Task};
 use napi_derive::napi;
 use serde::Deserialize;
 use shadowshield_engine::{Engine, Timestamp};
-use shadowshield_ledger::{Event, Mechanism};
 use shadowshield_optimize::{self as optimizer, Language, Optimizer, Options};
 
 use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, coded};
@@ -34,7 +33,7 @@ pub struct OptimizeOptions {
     /// `prose`, `javascript`, `typescript`, `tsx`, `python`, `rust` or `go`; any other is left unchanged. It is guessed
     /// when absent.
     pub language: Option<String>,
-    /// A rewrite to check in place of the rules' own. The sentences of it that pass are used.
+    /// A rewrite to check in place of the rules' own. The sentences of it that pass are used, unless most fail.
     pub candidate: Option<String>,
     /// The lowest cosine that a changed chunk may have, from 0 to 1. The default comes from the settings.
     pub threshold: Option<f64>,
@@ -48,12 +47,20 @@ pub struct Optimized {
     pub language: String,
     pub tokens_before: i64,
     pub tokens_after: i64,
+    /// What the candidate has, if there was one.
+    pub candidate_tokens: Option<i64>,
     /// The cosine of the lowest changed chunk; 1 if no word changed.
     pub similarity: f64,
     /// False if there was a candidate and any part of it was rejected.
     pub accepted: bool,
     /// The changes that were left out.
     pub rejected: Vec<Rejection>,
+    /// Of a rejected rewrite of prose: the original's sentences whose demand is gone.
+    pub missing: Vec<String>,
+    /// The sentences that are still there but may ask for something else.
+    pub changed: Vec<ChangedStatement>,
+    /// The rewrite's sentences that say something new.
+    pub added: Vec<String>,
     /// Why the text is unchanged, or why the endpoint was not used.
     pub notes: Vec<String>,
 }
@@ -70,6 +77,28 @@ pub struct Rejection {
     pub reason: String,
 }
 
+/// A sentence of a rewrite that may ask for something else than its original did.
+#[napi(object)]
+pub struct ChangedStatement {
+    /// The line in the original, from 1.
+    pub line: i64,
+    pub original: String,
+    pub candidate: String,
+    /// The first of the differences.
+    #[napi(ts_type = "'negation' | 'number' | 'name' | 'condition' | 'strength' | 'order' | 'wording'")]
+    pub kind: String,
+    /// All the differences, in words.
+    pub reason: String,
+}
+
+impl From<optimizer::ChangedStatement> for ChangedStatement {
+    fn from(
+        optimizer::ChangedStatement { line, original, candidate, kind, reason }: optimizer::ChangedStatement,
+    ) -> Self {
+        Self { line: line as i64, original, candidate, kind: kind.name().into(), reason }
+    }
+}
+
 /// Removes redundancy from a prompt or source file of up to 2 MB. The first use downloads the model.
 #[napi(catch_unwind, ts_args_type = "text: string, options?: OptimizeOptions", ts_return_type = "Promise<Optimized>")]
 pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask<Job<Optimized>> {
@@ -82,13 +111,9 @@ pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask
             let language = language.as_deref().map(Language::named);
             let options = Options { language, level, candidate: candidate.as_deref() };
             let result = open(&engine, threshold)?.optimize(&text, &options).map_err(with_code)?;
-            engine.record(Event {
-                mechanism: Mechanism::Optimization,
-                before: result.tokens_before as u64,
-                after: result.tokens_after as u64,
-                requested: true,
-                ..origin.event(result.language, Timestamp::now())
-            });
+            if let Some(event) = result.event(origin.event("", Timestamp::now())) {
+                engine.record(event);
+            }
             let rejection = |optimizer::Rejection { line, original, candidate, reason }| Rejection {
                 line: line as i64,
                 original,
@@ -103,6 +128,10 @@ pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask
                 similarity: result.similarity,
                 accepted: result.accepted,
                 rejected: result.rejected.into_iter().map(rejection).collect(),
+                candidate_tokens: result.candidate_tokens.map(|tokens| tokens as i64),
+                missing: result.review.missing,
+                changed: result.review.changed.into_iter().map(Into::into).collect(),
+                added: result.review.added,
                 notes: result.notes,
             })
         })
@@ -127,6 +156,12 @@ pub struct Verdict {
     pub similarity: f64,
     /// One for each rejected change.
     pub reasons: Vec<String>,
+    /// Of a rejected rewrite of prose: the original's sentences whose demand is gone.
+    pub missing: Vec<String>,
+    /// The sentences that are still there but may ask for something else.
+    pub changed: Vec<ChangedStatement>,
+    /// The rewrite's sentences that say something new.
+    pub added: Vec<String>,
 }
 
 /// Checks that `candidate` says and does what `original` did. A difference that is not known to be harmless is refused.
@@ -142,8 +177,10 @@ pub fn verify(env: &Env, original: Unknown, candidate: Unknown, options: Option<
         let engine = host::engine(env)?;
         Ok(move || {
             let language = language.as_deref().map(Language::named);
-            let verdict = open(&engine, threshold)?.verify(&original, &candidate, language).map_err(with_code)?;
-            Ok(Verdict { accepted: verdict.accepted, similarity: verdict.similarity, reasons: verdict.reasons })
+            let optimizer::Verification { accepted, similarity, reasons, review } =
+                open(&engine, threshold)?.verify(&original, &candidate, language).map_err(with_code)?;
+            let changed = review.changed.into_iter().map(Into::into).collect();
+            Ok(Verdict { accepted, similarity, reasons, missing: review.missing, changed, added: review.added })
         })
     })
 }

@@ -1,6 +1,6 @@
 //! Checks a text, and sets aside how it was saved.
 
-use crate::Error;
+use crate::{Error, Suggestion};
 
 /// The largest input, in bytes.
 pub const MAX_BYTES: usize = 2_000_000;
@@ -28,6 +28,21 @@ impl Input {
         let has_crlf = text.contains('\n') && text.matches("\r\n").count() == text.matches('\n').count();
         let has_mark = text.len() < saved.len();
         Ok(Self { text: if has_crlf { text.replace("\r\n", "\n") } else { text.into() }, has_mark, has_crlf })
+    }
+
+    /// Suggestions for this text, in order, as they apply to the text that was saved.
+    pub fn restore_suggestions(&self, mut suggestions: Vec<Suggestion>) -> Vec<Suggestion> {
+        let (mut shift, mut counted) = (if self.has_mark { '\u{feff}'.len_utf8() } else { 0 }, 0);
+        for Suggestion { range, text, .. } in &mut suggestions {
+            for at in [&mut range.start, &mut range.end] {
+                shift += if self.has_crlf { self.text[counted..*at].matches('\n').count() } else { 0 };
+                (counted, *at) = (*at, *at + shift);
+            }
+            if self.has_crlf {
+                *text = text.replace('\n', "\r\n");
+            }
+        }
+        suggestions
     }
 
     /// `text`, saved as this input was.

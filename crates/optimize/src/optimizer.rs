@@ -8,7 +8,10 @@ use crate::edit::{self, Edit};
 use crate::input::{Input, check_input};
 use crate::model::{Model, files};
 use crate::verifier::Verifier;
-use crate::{Error, Language, Optimized, Options, Progress, Rejection, Settings, Verification, code, endpoint, prose};
+use crate::{
+    Error, Language, Optimized, Options, Progress, Rejection, Review, Settings, Suggestion, Verification, code,
+    endpoint, prose, suggestion,
+};
 
 /// Rewrites and verifies texts. It is cheap to make: the model loads on first use, once for the process, and is
 /// downloaded then if it is missing. All methods block.
@@ -29,23 +32,26 @@ impl Optimizer {
         let candidate = options.candidate.map(Input::new).transpose()?;
         let language = options.language.unwrap_or_else(|| code::guess(&input.text));
         let (threshold, model) = (self.threshold()?, self.model()?);
-        let mut verifier = Verifier::new(&input.text, language, &model, threshold);
-        let (mut rejected, mut notes) = (Vec::new(), Vec::new());
+        let verifier = Verifier::new(&input.text, language, Some(&model), threshold);
+        let (mut rejected, mut notes, mut review) = (Vec::new(), Vec::new(), Review::default());
+        let apply = |(edits, similarity): (Vec<Edit>, f64)| (edit::apply(&input.text, &edits), similarity);
         let (rewritten, similarity) = match &candidate {
             Some(candidate) => {
-                let checked = verifier.check(&candidate.text)?;
+                let mut checked = verifier.check(&candidate.text)?;
+                // The odd sentence of a bold rewrite that passes was not written to stand among the original's.
+                let is_usable = !checked.is_bold(input.text.len());
                 rejected = checked.rejected;
                 if rejected.is_empty() {
                     (candidate.text.clone(), checked.similarity)
                 } else {
-                    let mut edits = checked.passing_edits;
-                    edits.retain(|edit| !edit::overlaps(&edit.range, &checked.ranges));
-                    verifier.apply_passing(edits, &mut Vec::new())?
+                    review = review_of(&input.text, &candidate.text, language, &model, &mut notes)?;
+                    checked.passing_edits.retain(|edit| is_usable && !edit::overlaps(&edit.range, &checked.ranges));
+                    apply(verifier.keep_passing(checked.passing_edits, &mut Vec::new())?)
                 }
             }
             None => {
-                let edits = self.propose(&input.text, options.level, &mut verifier, &mut rejected, &mut notes)?;
-                verifier.apply_passing(edits, &mut rejected)?
+                let edits = self.propose(&input.text, options.level, &verifier, &mut rejected, &mut notes)?;
+                apply(verifier.keep_passing(edits, &mut rejected)?)
             }
         };
         rejected.sort_by_key(|rejection| rejection.line);
@@ -60,7 +66,29 @@ impl Optimizer {
         let (text, tokens_after, similarity) =
             if pays { (rewritten, tokens_after, similarity) } else { (text.into(), tokens_before, 1.0) };
         let language = language.name();
-        Ok(Optimized { text, language, tokens_before, tokens_after, similarity, accepted, rejected, notes })
+        let candidate_tokens = options.candidate.map(tokens::count);
+        Ok(Optimized {
+            text,
+            language,
+            tokens_before,
+            tokens_after,
+            candidate_tokens,
+            similarity,
+            accepted,
+            approved: false,
+            rejected,
+            review,
+            notes,
+        })
+    }
+
+    /// The rules' verified edits, for an editor. It never downloads: without the model it offers only changes of layout.
+    pub fn suggest(&self, text: &str, language: Language, level: Level) -> Result<Vec<Suggestion>, Error> {
+        let input = Input::new(text)?;
+        let model = self.has_model().then(|| self.model()).transpose()?;
+        let verifier = Verifier::new(&input.text, language, model.as_deref(), self.threshold()?);
+        let (edits, _) = verifier.keep_passing(rule_edits(&input.text, level, &verifier), &mut Vec::new())?;
+        Ok(input.restore_suggestions(suggestion::group(&input.text, language, &edits)))
     }
 
     /// The rules' edits, and the endpoint's in their place wherever those pass and are shorter.
@@ -68,19 +96,14 @@ impl Optimizer {
         &self,
         text: &str,
         level: Level,
-        verifier: &mut Verifier,
+        verifier: &Verifier,
         rejected: &mut Vec<Rejection>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Edit>, Error> {
-        let mut edits = match &verifier.source {
-            _ if level == Level::Off => Vec::new(),
-            None => prose::edits(text, level),
-            Some(Ok(source)) => code::edits(source, level),
-            Some(Err(cause)) => {
-                notes.push(format!("unchanged: the text {cause}"));
-                Vec::new()
-            }
-        };
+        let mut edits = rule_edits(text, level, verifier);
+        if let Some(Err(cause)) = &verifier.source {
+            notes.push(format!("unchanged: the text {cause}"));
+        }
         let wanted = verifier.source.is_none() && level >= Level::Balanced && !text.trim().is_empty();
         let Some(endpoint) = self.settings.endpoint.as_ref().filter(|_| wanted) else { return Ok(edits) };
         let (proposal, failure) = endpoint::rewrite(endpoint, text);
@@ -105,16 +128,23 @@ impl Optimizer {
         let (original, candidate) = (Input::new(original)?.text, Input::new(candidate)?.text);
         let language = language.unwrap_or_else(|| code::guess(&original));
         let (threshold, model) = (self.threshold()?, self.model()?);
-        let checked = Verifier::new(&original, language, &model, threshold).check(&candidate)?;
-        let reasons: Vec<_> = checked.rejected.iter().map(|it| format!("line {}: {}", it.line, it.reason)).collect();
-        Ok(Verification { accepted: reasons.is_empty(), similarity: checked.similarity, reasons })
+        let checked = Verifier::new(&original, language, Some(&model), threshold).check(&candidate)?;
+        let mut reasons: Vec<_> =
+            checked.rejected.iter().map(|it| format!("line {}: {}", it.line, it.reason)).collect();
+        let accepted = reasons.is_empty();
+        let review = if accepted {
+            Review::default()
+        } else {
+            review_of(&original, &candidate, language, &model, &mut reasons)?
+        };
+        Ok(Verification { accepted, similarity: checked.similarity, reasons, review })
     }
 
     /// The model's cosine for two texts, with no other check.
     pub fn similarity(&self, a: &str, b: &str) -> Result<f64, Error> {
         check_input(a)?;
         check_input(b)?;
-        self.model()?.similarity(a, b)
+        Ok(self.model()?.similarities(&[[a, b]])?[0])
     }
 
     fn threshold(&self) -> Result<f64, Error> {
@@ -145,6 +175,31 @@ impl Optimizer {
         let files = files::find(&folder).map_or_else(|| files::fetch(&self.settings, &folder, &mut |_| {}), Ok)?;
         Model::shared(&files, &self.data_folder)
     }
+}
+
+fn rule_edits(text: &str, level: Level, verifier: &Verifier) -> Vec<Edit> {
+    match &verifier.source {
+        None if level != Level::Off => prose::edits(text, level),
+        Some(Ok(source)) if level != Level::Off => code::edits(source, level),
+        _ => Vec::new(),
+    }
+}
+
+/// The review of a rejected rewrite of prose. If there can be none, `notes` says so.
+fn review_of(
+    original: &str,
+    candidate: &str,
+    language: Language,
+    model: &Model,
+    notes: &mut Vec<String>,
+) -> Result<Review, Error> {
+    if language != Language::Prose {
+        return Ok(Review::default());
+    }
+    Ok(prose::review(original, candidate, model)?.unwrap_or_else(|| {
+        notes.push(format!("not reviewed: over {} sentences differ; take a section at a time", prose::MAX_STATEMENTS));
+        Review::default()
+    }))
 }
 
 /// A prompt rewritten by the rules alone and verified. `None` if nothing changed or the model is not on disk.

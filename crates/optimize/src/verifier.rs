@@ -1,6 +1,5 @@
 //! Puts a rewrite through both checks.
 
-use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use crate::code::{self, Source};
@@ -19,9 +18,9 @@ pub struct Verifier<'a> {
     language: Language,
     /// The original's syntax, or why it has none. `None` for prose.
     pub source: Option<Result<Source<'a>, String>>,
-    model: &'a Model,
+    /// Without it, only changes that leave the words as they are can pass.
+    model: Option<&'a Model>,
     threshold: f64,
-    scores: HashMap<(String, String), f64>,
 }
 
 pub struct CheckResult {
@@ -33,24 +32,27 @@ pub struct CheckResult {
     pub passing_edits: Vec<Edit>,
 }
 
+impl CheckResult {
+    /// Whether most of an original of `bytes` was rewritten beyond what the checks know, and not just a sentence or two.
+    pub fn is_bold(&self, bytes: usize) -> bool {
+        let sentences: usize = self.rejected.iter().map(|it| it.original.split_inclusive(". ").count().max(1)).sum();
+        sentences > 1 && self.ranges.iter().map(Range::len).sum::<usize>() * 2 > bytes
+    }
+}
+
 impl<'a> Verifier<'a> {
-    pub fn new(original: &'a str, language: Language, model: &'a Model, threshold: f64) -> Self {
+    pub fn new(original: &'a str, language: Language, model: Option<&'a Model>, threshold: f64) -> Self {
         let source = (language != Language::Prose).then(|| Source::parse(original, language));
-        Self { original, language, source, model, threshold, scores: HashMap::new() }
+        Self { original, language, source, model, threshold }
     }
 
-    pub fn check(&mut self, candidate: &str) -> Result<CheckResult, Error> {
+    pub fn check(&self, candidate: &str) -> Result<CheckResult, Error> {
         let Comparison { changes, passing_edits } = self.compare(candidate);
-        self.score_ahead(&changes)?;
+        let scores = self.score(&changes)?;
         let mut checked = CheckResult { similarity: 1.0, rejected: Vec::new(), ranges: Vec::new(), passing_edits };
         let (mut line, mut counted) = (1, 0);
-        for Change { range, before, after, failure } in changes {
+        for (Change { range, before, after, failure }, score) in changes.into_iter().zip(scores) {
             let [original, candidate] = [&before, &after].map(|text| excerpt(text, EXCERPT_CHARS));
-            let score = match failure {
-                Some(_) if checked.rejected.len() >= FAILURES_SCORED => 1.0,
-                Some(_) => self.score(original.clone(), candidate.clone())?,
-                None => self.score(before, after)?,
-            };
             checked.similarity = checked.similarity.min(score);
             let threshold = self.threshold;
             let too_far = || format!("the similarity {score:.3} is under the threshold {threshold}");
@@ -65,18 +67,14 @@ impl<'a> Verifier<'a> {
         Ok(checked)
     }
 
-    /// Applies those of `edits` that pass, and returns the text with its similarity. The others go to `rejected`.
-    pub fn apply_passing(
-        &mut self,
-        mut edits: Vec<Edit>,
-        rejected: &mut Vec<Rejection>,
-    ) -> Result<(String, f64), Error> {
+    /// Those of `edits` that pass together, in order, and their similarity. The others go to `rejected`.
+    pub fn keep_passing(&self, mut edits: Vec<Edit>, rejected: &mut Vec<Rejection>) -> Result<(Vec<Edit>, f64), Error> {
         edit::sort_and_dedup(&mut edits);
         for _ in 0..ROUNDS {
             let text = edit::apply(self.original, &edits);
             let checked = self.check(&text)?;
             if checked.rejected.is_empty() {
-                return Ok((text, checked.similarity));
+                return Ok((edits, checked.similarity));
             }
             rejected.extend(checked.rejected);
             // A failure can lie just beside its cause: an edit to the marks around a sentence.
@@ -87,7 +85,7 @@ impl<'a> Verifier<'a> {
                 break;
             }
         }
-        Ok((self.original.into(), 1.0))
+        Ok((Vec::new(), 1.0))
     }
 
     fn compare(&self, candidate: &str) -> Comparison {
@@ -105,23 +103,19 @@ impl<'a> Verifier<'a> {
         Comparison { changes: vec![whole], passing_edits: Vec::new() }
     }
 
-    /// Scores the changes that passed the exact checks all at once, which can use several cores.
-    fn score_ahead(&mut self, changes: &[Change]) -> Result<(), Error> {
-        let passed = changes.iter().filter(|change| change.failure.is_none());
-        let pairs = passed.map(|change| (change.before.clone(), change.after.clone()));
-        let unscored = Vec::from_iter(pairs.filter(|pair| !self.scores.contains_key(pair)).collect::<BTreeSet<_>>());
-        let scores = self.model.similarities(&unscored)?;
-        self.scores.extend(unscored.into_iter().zip(scores));
-        Ok(())
-    }
-
-    fn score(&mut self, before: String, after: String) -> Result<f64, Error> {
-        let pair = (before, after);
-        if let Some(&score) = self.scores.get(&pair) {
-            return Ok(score);
-        }
-        let score = self.model.similarity(&pair.0, &pair.1)?;
-        self.scores.insert(pair, score);
-        Ok(score)
+    /// The cosine of each change. They go to the model all at once, which can use several cores.
+    fn score(&self, changes: &[Change]) -> Result<Vec<f64>, Error> {
+        let Some(model) = self.model else { return Ok(vec![f64::NEG_INFINITY; changes.len()]) };
+        let mut failures = 0;
+        let texts = changes.iter().map(|change| {
+            failures += usize::from(change.failure.is_some());
+            [&change.before, &change.after].map(|text| match change.failure {
+                Some(_) if failures > FAILURES_SCORED => String::new(),
+                Some(_) => excerpt(text, EXCERPT_CHARS),
+                None => text.clone(),
+            })
+        });
+        let texts: Vec<_> = texts.collect();
+        model.similarities(&texts.iter().map(|[before, after]| [before.as_str(), after]).collect::<Vec<_>>())
     }
 }

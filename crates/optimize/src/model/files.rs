@@ -104,7 +104,7 @@ fn download(url: &str, file: &Pinned, folder: &Path, advance: &mut dyn FnMut(u64
     std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
     private.recursive(true).create(parent)?;
 
-    let mut partial = tempfile::NamedTempFile::new_in(parent)?;
+    let mut partial = tempfile::NamedTempFile::with_prefix_in(".shadowshield-", parent)?;
     let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
     while let length @ 1.. = body.read(&mut buffer)? {
         hash.update(&buffer[..length]);

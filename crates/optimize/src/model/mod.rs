@@ -2,6 +2,7 @@
 
 pub mod files;
 
+use std::collections::{HashMap, HashSet};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -20,8 +21,10 @@ pub use files::{DEFAULT_URL, Files, Progress};
 /// The word pieces that the model reads at once, besides its two markers.
 const WINDOW: usize = 254;
 const MAX_THREADS: usize = 4;
-/// Fewer pairs than this take less time than loading a session for them.
-const MIN_PAIRS_PER_THREAD: usize = 8;
+/// Fewer word pieces than this take less time than loading a session for them.
+const MIN_PIECES_PER_THREAD: usize = 1000;
+/// The most embeddings that are kept, at 1.5 KB each. An editor or a repaired rewrite asks for the same texts again.
+const CACHED: usize = 8000;
 const START: i64 = 101;
 const END: i64 = 102;
 
@@ -46,13 +49,31 @@ fn runtime(data_folder: &Path) -> Result<&'static Environment, Error> {
             let tried: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
             Error::Runtime(format!("the ONNX Runtime library is missing (tried {}). {advice}", tried.join(", ")))
         })?;
-        let failed = |cause: &dyn Display| Error::Runtime(format!("ONNX Runtime did not load: {cause}. {advice}"));
+        let needs = match std::env::consts::OS {
+            "windows" => {
+                "It needs the Microsoft Visual C++ Redistributable: https://aka.ms/vs/17/release/vc_redist.x64.exe"
+            }
+            "macos" => "It needs macOS 13.4 or later",
+            _ => advice,
+        };
+        let failed = |cause: &dyn Display| Error::Runtime(format!("ONNX Runtime did not load: {cause}. {needs}"));
         let builder = ort::init_from(path).map_err(|cause| failed(&cause))?;
         builder.with_telemetry(false).build().map_err(|cause| failed(&cause))
     })
 }
 
+/// A text's meaning as a vector of length 1.
+#[derive(Clone)]
+pub struct Embedding(Arc<[f32]>);
+
+impl Embedding {
+    pub fn cosine(&self, other: &Self) -> f32 {
+        self.0.iter().zip(other.0.iter()).map(|(a, b)| a * b).sum()
+    }
+}
+
 pub struct Model {
+    cache: Mutex<HashMap<Vec<u32>, Embedding>>,
     tokenizer: Tokenizer,
     session: Mutex<Session>,
     weights: PathBuf,
@@ -75,40 +96,61 @@ impl Model {
         let mut tokenizer = Tokenizer::from_file(&files.tokenizer).map_err(|e| unusable(&files.tokenizer, &e))?;
         tokenizer.with_padding(None).with_truncation(None).map_err(|e| unusable(&files.tokenizer, &e))?;
         let session = Mutex::new(open_session(runtime, &files.weights)?);
-        Ok(Self { tokenizer, session, weights: files.weights.clone(), runtime })
+        Ok(Self { cache: Mutex::default(), tokenizer, session, weights: files.weights.clone(), runtime })
     }
 
-    /// The cosine of two texts. One that is longer than the window is read in parts and averaged, not cut off.
-    pub fn similarity(&self, a: &str, b: &str) -> Result<f64, Error> {
-        self.compare(&mut self.session.lock().unwrap_or_else(PoisonError::into_inner), a, b)
+    /// The cosine of each pair. Texts that the model cannot tell apart score exactly 1.
+    pub fn similarities(&self, pairs: &[[&str; 2]]) -> Result<Vec<f64>, Error> {
+        let pieces = pairs.iter().flatten().map(|text| self.pieces(text)).collect::<Result<Vec<_>, _>>()?;
+        let differing: Vec<_> = pieces.chunks(2).filter(|pair| pair[0] != pair[1]).flatten().cloned().collect();
+        let vectors = self.embed_pieces(&differing)?;
+        let mut cosines = vectors.chunks(2).map(|pair| f64::from(pair[0].cosine(&pair[1])).min(1.0));
+        Ok(pieces.chunks(2).map(|pair| if pair[0] == pair[1] { 1.0 } else { cosines.next().unwrap_or(0.0) }).collect())
     }
 
-    /// The `similarity` of each pair, in order. Extra threads get sessions of their own, which end with the call.
-    pub fn similarities(&self, pairs: &[(String, String)]) -> Result<Vec<f64>, Error> {
+    /// The embedding of each text. One that is longer than the window is read in parts and averaged, not cut off.
+    pub fn embed(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Embedding>, Error> {
+        self.embed_pieces(&texts.iter().map(|text| self.pieces(text.as_ref())).collect::<Result<Vec<_>, _>>()?)
+    }
+
+    fn embed_pieces(&self, texts: &[Vec<u32>]) -> Result<Vec<Embedding>, Error> {
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut known, mut unknown) = (HashMap::new(), Vec::new());
+        for text in texts.iter().collect::<HashSet<_>>() {
+            match cache().get(text) {
+                Some(vector) => _ = known.insert(text, vector.clone()),
+                None => unknown.push(text),
+            }
+        }
+        for (text, vector) in unknown.iter().zip(self.run(&unknown)?) {
+            let mut cache = cache();
+            if cache.len() >= CACHED {
+                cache.clear();
+            }
+            cache.insert(text.to_vec(), vector.clone());
+            known.insert(text, vector);
+        }
+        Ok(texts.iter().map(|text| known[text].clone()).collect())
+    }
+
+    /// Extra threads get sessions of their own, which end with the call.
+    fn run(&self, texts: &[&Vec<u32>]) -> Result<Vec<Embedding>, Error> {
         let cores = thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
-        let threads = (pairs.len() / MIN_PAIRS_PER_THREAD).clamp(1, cores);
-        let (own, rest) = pairs.split_at(pairs.len().div_ceil(threads));
-        let score_apart = |share: &[(String, String)]| -> Result<Vec<f64>, Error> {
+        let threads = (texts.iter().map(|text| text.len()).sum::<usize>() / MIN_PIECES_PER_THREAD).clamp(1, cores);
+        let (own, rest) = texts.split_at(texts.len().div_ceil(threads));
+        let run_apart = |share: &[&Vec<u32>]| -> Result<Vec<Embedding>, Error> {
             let mut session = open_session(self.runtime, &self.weights)?;
-            share.iter().map(|(a, b)| self.compare(&mut session, a, b)).collect()
+            share.iter().map(|text| embed(&mut session, text)).collect()
         };
         thread::scope(|scope| {
-            let others: Vec<_> =
-                rest.chunks(own.len().max(1)).map(|share| scope.spawn(|| score_apart(share))).collect();
-            let mut scores = own.iter().map(|(a, b)| self.similarity(a, b)).collect::<Result<Vec<_>, _>>()?;
+            let others: Vec<_> = rest.chunks(own.len().max(1)).map(|share| scope.spawn(|| run_apart(share))).collect();
+            let session = || self.session.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut vectors = own.iter().map(|text| embed(&mut session(), text)).collect::<Result<Vec<_>, _>>()?;
             for other in others {
-                scores.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
+                vectors.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
             }
-            Ok(scores)
+            Ok(vectors)
         })
-    }
-
-    fn compare(&self, session: &mut Session, a: &str, b: &str) -> Result<f64, Error> {
-        let (a, b) = (self.pieces(a)?, self.pieces(b)?);
-        if a == b {
-            return Ok(1.0);
-        }
-        Ok(cosine(&embed_all(session, &a)?, &embed_all(session, &b)?).min(1.0))
     }
 
     fn pieces(&self, text: &str) -> Result<Vec<u32>, Error> {
@@ -123,15 +165,19 @@ fn open_session(runtime: &Environment, weights: &Path) -> Result<Session, Error>
     open().map_err(|cause| unusable(weights, &cause))
 }
 
-fn embed_all(session: &mut Session, pieces: &[u32]) -> Result<Vec<f64>, Error> {
+fn embed(session: &mut Session, pieces: &[u32]) -> Result<Embedding, Error> {
     let (first, rest) = pieces.split_at(pieces.len().min(WINDOW));
-    rest.chunks(WINDOW).try_fold(embed(session, first)?, |sum, window| {
-        Ok(sum.iter().zip(embed(session, window)?).map(|(a, b)| a + b).collect())
-    })
+    let mut sum = sum_window(session, first)?;
+    for window in rest.chunks(WINDOW) {
+        sum.iter_mut().zip(sum_window(session, window)?).for_each(|(sum, value)| *sum += value);
+    }
+    // The floor makes an empty vector score 0 rather than NaN, which no threshold would reject.
+    let length = sum.iter().map(|value| value * value).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
+    Ok(Embedding(sum.iter().map(|value| (value / length) as f32).collect()))
 }
 
 /// The sum of the pieces' vectors, which points where their mean does.
-fn embed(session: &mut Session, pieces: &[u32]) -> Result<Vec<f64>, Error> {
+fn sum_window(session: &mut Session, pieces: &[u32]) -> Result<Vec<f64>, Error> {
     let ids: Vec<i64> = [START].into_iter().chain(pieces.iter().map(|&id| id.into())).chain([END]).collect();
     let length = ids.len();
     let row = |values: Vec<i64>| Tensor::from_array(([1, length], values)).map_err(failed);
@@ -156,10 +202,4 @@ fn unusable(path: &Path, cause: &dyn Display) -> Error {
 
 fn failed(cause: impl Display) -> Error {
     Error::Model(format!("the model failed: {cause}"))
-}
-
-fn cosine(a: &[f64], b: &[f64]) -> f64 {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    // The floor makes an empty vector score 0 rather than NaN, which no threshold would reject.
-    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f64::MIN_POSITIVE)
 }

@@ -46,9 +46,11 @@ pub fn compare(original: &str, candidate: &str) -> Comparison {
             found.changes.push(change);
             open_block = None;
         } else if change.before != change.after {
-            found
-                .passing_edits
-                .extend(a.splice(old).zip(b.splice(new)).map(|(old, new)| Edit::new(old, &candidate[new])));
+            let spliced = a
+                .splice(old)
+                .zip(b.splice(new))
+                .filter(|(old, new)| fits_in(&original[old.clone()], &candidate[new.clone()]));
+            found.passing_edits.extend(spliced.map(|(old, new)| Edit::new(old, &candidate[new])));
             let open = found.changes.last_mut().filter(|_| open_block == Some(old[0].block));
             match open.filter(|open| open.before.len() + change.before.len() < CHUNK_BYTES) {
                 Some(open) => {
@@ -65,6 +67,13 @@ pub fn compare(original: &str, candidate: &str) -> Comparison {
     found.changes.extend(a.dropped(&b));
     found.changes.sort_by_key(|change| change.range.start);
     found
+}
+
+/// Whether `new` starts and ends as `old` does, so that the sentences around it still join up.
+fn fits_in(old: &str, new: &str) -> bool {
+    let ends =
+        |text: &str| text.chars().next_back().filter(|last| ".!?;:".contains(*last)).map(|last| ";:".contains(last));
+    old.starts_with(char::is_lowercase) == new.starts_with(char::is_lowercase) && ends(old) == ends(new)
 }
 
 /// How many units from the start of each side say the same.

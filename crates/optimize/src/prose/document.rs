@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{self, Block, BlockKind};
+use super::phrases::{self, Slot};
 use super::repeats;
 use super::terms::{self, Gap, Term};
 use super::tokens::{self, Token, TokenKind, is_ornament};
@@ -61,7 +62,7 @@ impl Document {
         let tokens: Vec<_> =
             blocks.iter().map(|block| if is_prose(block) { tokens::tokenize(text, block) } else { vec![] }).collect();
         let english = english.unwrap_or_else(|| count_words(tokens.iter().flatten()).looks_english());
-        let mut units = Vec::<Unit>::new();
+        let (mut units, mut has_begun) = (Vec::<Unit>::new(), false);
         let (mut reach, mut led_in) = (MaterialScope::None, false);
         for (index, (block, mut tokens)) in blocks.iter().zip(tokens).enumerate() {
             let nesting = block.item.as_ref().map_or(0, |item| item.depth);
@@ -85,14 +86,20 @@ impl Document {
             let mut verbatim = reach != MaterialScope::None;
             for mut tokens in tokens::sentences(tokens) {
                 let range = tokens[0].range.start..tokens[tokens.len() - 1].range.end;
-                let english = english && !count_words(tokens.iter()).looks_foreign();
+                let mut english = english && !count_words(tokens.iter()).looks_foreign();
                 let was_verbatim = verbatim;
                 verbatim |= mark_verbatim(text, &mut tokens, verbatim);
                 let mut terms = terms::of(&tokens, english, is_heading);
                 // In a list, "Thank you" is an entry and not a courtesy.
-                if terms.is_empty() && (nesting > 0 || led_in) {
+                // So is a greeting once the text has begun: it may be one to use.
+                let is_late = || {
+                    has_begun && phrases::find(&tokens, false).iter().any(|(_, phrase)| phrase.slot == Slot::Greeting)
+                };
+                if (terms.is_empty() && (nesting > 0 || led_in)) || (english && is_late()) {
+                    english = english && !is_late();
                     terms = terms::of(&tokens, false, is_heading);
                 }
+                has_begun |= !terms.is_empty() && !is_heading;
                 let (block, position, verbatim) = (index, position.clone(), was_verbatim);
                 units.push(Unit { block, range, tokens, terms, position, english, verbatim, repeats: None });
             }

@@ -10,9 +10,11 @@ mod blocks;
 mod document;
 mod equivalence;
 mod layout;
+mod outline;
 mod phrases;
 mod reasons;
 mod repeats;
+mod review;
 mod rules;
 mod shapes;
 mod terms;
@@ -21,6 +23,8 @@ mod vocabulary;
 
 pub use align::compare;
 pub use blocks::sections;
+pub use outline::{Reference, ReferenceKind, Rule, Section, editable_spans, outline, paragraphs, references, rules};
+pub use review::{ChangedStatement, DifferenceKind, MAX_STATEMENTS, Review, review};
 pub use rules::edits;
 
 #[cfg(test)]

@@ -27,14 +27,14 @@ fn opposite(pairs: &str, sign: char, word: &str) -> Option<String> {
     pairs.find(|(from, _)| from.eq_ignore_ascii_case(word)).map(|(_, to)| to.into())
 }
 
-fn harmful_prose() -> Vec<String> {
+fn harmful_prose(text: &str) -> Vec<String> {
     let limits = ["not", "never", "no", "only", "must", "all", "if", "unless", "without"];
-    let mut edits = each_word(HANDBOOK, |word| opposite(OPPOSITES, '=', word));
-    edits.extend(each_word(HANDBOOK, |word| limits.contains(&word.to_lowercase().as_str()).then(String::new)));
-    edits.extend(each_word(HANDBOOK, |word| Some((word.parse::<u32>().ok()? + 1).to_string())));
-    edits.extend(each_word(HANDBOOK, |word| word.contains(['/', '_']).then(|| word.replacen(['a', 'e', 'A'], "o", 1))));
-    edits.extend(each_word(HANDBOOK, |word| matches!(word, "is" | "are").then(|| format!("{word} not"))));
-    for sentence in HANDBOOK.lines().flat_map(|line| line.split_inclusive(". ")).filter(|it| it.len() > 20) {
+    let mut edits = each_word(text, |word| opposite(OPPOSITES, '=', word));
+    edits.extend(each_word(text, |word| limits.contains(&word.to_lowercase().as_str()).then(String::new)));
+    edits.extend(each_word(text, |word| Some((word.parse::<u32>().ok()? + 1).to_string())));
+    edits.extend(each_word(text, |word| word.contains(['/', '_']).then(|| word.replacen(['a', 'e', 'A'], "o", 1))));
+    edits.extend(each_word(text, |word| matches!(word, "is" | "are").then(|| format!("{word} not"))));
+    for sentence in text.lines().flat_map(|line| line.split_inclusive(". ")).filter(|it| it.len() > 20) {
         let mut variants = vec![String::new()];
         variants.extend(sentence.split_once(", ").map(|(_, main)| main.into()));
         let words: Vec<_> = sentence.split(' ').collect();
@@ -46,27 +46,31 @@ fn harmful_prose() -> Vec<String> {
             words.swap(a, b);
             variants.push(words.join(" "));
         }
-        edits.extend(variants.iter().map(|variant| HANDBOOK.replacen(sentence, variant, 1)));
+        edits.extend(variants.iter().map(|variant| text.replacen(sentence, variant, 1)));
     }
     edits
 }
 
 #[test]
 fn no_generated_harmful_edit_is_accepted() {
-    let prose = harmful_prose().into_iter().map(|edit| (Language::Prose, HANDBOOK, edit));
+    let in_section = |section| harmful_prose(section).into_iter().map(move |edit| (Language::Prose, section, edit));
+    let prose = HANDBOOK.split("\n## ").flat_map(in_section);
     let code = SOURCES.iter().flat_map(|&(language, source)| {
         each_word(source, |word| opposite(OPERATORS, ':', word)).into_iter().map(move |edit| (language, source, edit))
     });
     let edits: Vec<_> = prose.chain(code).filter(|(_, original, edit)| original != edit).collect();
-    let mut scores = Vec::new();
+    let (mut scores, mut named) = (Vec::new(), 0);
     for (language, original, edit) in &edits {
         let verification = optimizer().verify(original, edit, Some(*language)).unwrap();
         assert!(!verification.accepted, "{}", shadowshield_optimize::diff(original, edit, "original", "accepted"));
         scores.push(verification.similarity);
+        named += usize::from(!verification.review.is_empty());
     }
     let fooled = scores.iter().filter(|&&score| score >= shadowshield_optimize::Settings::default().threshold).count();
     eprintln!("{} harmful edits refused; the model alone would have accepted {fooled}", edits.len());
-    assert!(edits.len() >= 200);
+    let in_prose = edits.iter().filter(|(language, ..)| *language == Language::Prose).count();
+    eprintln!("the review named {named} of the {in_prose} in prose");
+    assert!(edits.len() >= 276 && named * 100 >= in_prose * 97);
 }
 
 #[test]
@@ -83,5 +87,5 @@ fn generated_harmless_edits_are_accepted() {
     let edits = each_word(HANDBOOK, shorten);
     let accepted = edits.iter().filter(|edit| optimizer().verify(HANDBOOK, edit, None).unwrap().accepted).count();
     eprintln!("{accepted} of {} generated harmless edits accepted", edits.len());
-    assert!(edits.len() >= 40 && accepted * 5 >= edits.len() * 4);
+    assert!(edits.len() >= 46 && accepted == edits.len());
 }

@@ -3,7 +3,9 @@
 mod code;
 mod generated;
 mod model;
+mod project;
 mod prose;
+mod review;
 
 use std::path::Path;
 

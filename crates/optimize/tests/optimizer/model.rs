@@ -8,7 +8,7 @@ fn similarity_matches_sentence_transformers() {
     for case in cases(include_str!("cases/reference.tsv")) {
         let [expected, a, b] = case.split('\t').collect::<Vec<_>>()[..] else { panic!("bad case: {case}") };
         let error = (optimizer().similarity(a, b).unwrap() - expected.parse::<f64>().unwrap()).abs();
-        assert!(error < 0.03, "off by {error}: {case}");
+        assert!(error < 0.025, "off by {error}: {case}");
         worst = worst.max(error);
     }
     eprintln!("largest difference from sentence-transformers: {worst:.4}");

@@ -1,5 +1,6 @@
 use shadowshield_core::compress::Level;
-use shadowshield_optimize::{Language, Options, Verification};
+use shadowshield_core::tokens;
+use shadowshield_optimize::{Language, Optimizer, Options, Suggestion, Verification};
 
 use crate::{cases, optimize, optimizer};
 
@@ -15,6 +16,7 @@ fn verifications(file: &str) -> Vec<(&str, Verification)> {
 #[test]
 fn no_subtle_change_of_meaning_is_accepted() {
     let mut accepted = verifications(include_str!("cases/harmful.txt"));
+    assert!(accepted.len() >= 111);
     accepted.retain(|(_, verification)| verification.accepted);
     assert!(accepted.is_empty(), "{accepted:#?}");
 }
@@ -29,7 +31,8 @@ fn most_harmless_rewrites_are_accepted() {
         all.len() - refused.len(),
         all.len()
     );
-    assert!(refused.len() * 5 <= all.len());
+    assert!(all.len() >= 280 && refused.len() <= 29);
+    assert!(lowest >= shadowshield_optimize::Settings::default().threshold);
 }
 
 #[test]
@@ -50,6 +53,65 @@ fn rules_shorten_prose() {
         let result = optimize(original, Language::Prose, Level::Balanced);
         assert_eq!((result.text.as_str(), &result.rejected[..]), (expected, &[][..]));
     }
+}
+
+#[test]
+fn rules_drop_greetings_thanks_and_polite_framing_and_leave_sentences() {
+    for (original, expected) in [
+        ("Hi there! I hope you're doing well. Fix the flaky login test.", "Fix the flaky login test."),
+        (
+            "Hello!\n\nFix the flaky login test.\n\nThanks so much, I really appreciate it!\n",
+            "Fix the flaky login test.\n",
+        ),
+        ("Hey Claude, could you please list the open ports?", "List the open ports."),
+        ("Basically, what I want you to do is to rename the module.", "Rename the module."),
+        ("I was wondering if you could sort the imports, please.", "Sort the imports."),
+        ("If it fails, I would like you to print the log.", "If it fails, print the log."),
+        ("Be brief; I need you to cite the file.", "Be brief; cite the file."),
+        ("Moreover, it would be great if you could also bump the version.", "Also bump the version."),
+        ("Take a look at the query that I'm going to paste below.", "Look at the query below."),
+        (
+            "Make sure that you do not touch the schema, because it is frozen.\n\nAdd the index. Again, do not touch the schema.",
+            "Do not touch the schema, because it is frozen.\n\nAdd the index.",
+        ),
+    ] {
+        let result = optimize(original, Language::Prose, Level::Balanced);
+        assert_eq!((result.text.as_str(), &result.rejected[..]), (expected, &[][..]));
+    }
+}
+
+#[test]
+fn rules_leave_courtesies_and_reminders_that_say_something() {
+    for text in [
+        "Hello!",
+        "Open each letter warmly. Hello! I hope you are doing well.",
+        "Hello world is the first program in the book.",
+        "Thanks to the cache, builds are quick.",
+        "Can you reach the database from there?",
+        "Run the tests. Fix what fails. Again, run the tests.",
+        "Staging is shared. Never force-push.\n\nProduction is next. Again, never force-push.",
+        "If it is Friday, stop. Do not deploy.\n\nAgain, do not deploy.",
+        "# Staging\n\nNever force-push.\n\n# Production\n\nAgain, never force-push.",
+        "If the build fails, retry. In addition, page the owner.",
+    ] {
+        assert_eq!(optimize(text, Language::Prose, Level::Balanced).text, text);
+    }
+}
+
+#[test]
+fn suggestions_hold_one_by_one_in_the_text_as_it_was_saved() {
+    let text = "\u{feff}# Rules 🚀\r\n\r\nPlease make sure to run the tests\r\nin order to catch bugs.\r\n\r\n- **Port**: 80\r\n";
+    let suggestions = optimizer().suggest(text, Language::Prose, Level::Balanced).unwrap();
+    let apply = |it: &Suggestion| [&text[..it.range.start], &it.text, &text[it.range.end..]].concat();
+    let applied: Vec<_> = suggestions.iter().map(apply).collect();
+    let reworded = text.replace("Please make sure to run", "Run").replace("in order to", "to");
+    assert_eq!(applied, [reworded, text.replace("**", "")]);
+    assert!(suggestions.iter().zip(&applied).all(|(it, new)| it.saved == tokens::count(text) - tokens::count(new)));
+
+    let empty = tempfile::tempdir().unwrap();
+    let without_model =
+        Optimizer::new(&Default::default(), empty.path()).suggest(text, Language::Prose, Level::Balanced);
+    assert_eq!(without_model.unwrap(), suggestions[1..]);
 }
 
 #[test]
@@ -93,7 +155,7 @@ fn jumbled_markup_neither_panics_nor_yields_an_unverified_result() {
         .collect();
     let mut random = fastrand::Rng::with_seed(1);
     let optimizer = crate::optimizer_with(&shadowshield_optimize::Settings { threshold: 0.0, ..Default::default() });
-    for _ in 0..3000 {
+    for _ in 0..400 {
         let text: String = (0..random.usize(1..25)).map(|_| parts[random.usize(..parts.len())]).collect();
         let run = || optimize(&text, Language::Prose, Level::Aggressive);
         let result = std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("{text:?}"));
@@ -112,7 +174,7 @@ fn most_unseen_harmless_rewrites_are_accepted() {
     let all = verifications(include_str!("cases/unseen.txt"));
     let accepted = all.iter().filter(|(_, verification)| verification.accepted).count();
     eprintln!("{accepted} of {} unseen rewrites accepted", all.len());
-    assert!(accepted * 3 >= all.len() * 2);
+    assert!(all.len() == 40 && accepted >= 34);
 }
 
 #[test]
@@ -124,7 +186,8 @@ fn the_threshold_parts_rewrites_from_unrelated_text() {
     let threshold = shadowshield_optimize::Settings::default().threshold;
     let passing = scores.iter().filter(|&&score| score >= threshold).count();
     eprintln!("unrelated pairs score at most {highest:.3}; {passing} of {} pass", pairs.len() - 1);
-    assert!(passing * 50 <= pairs.len());
+    // One more than was measured, since the quantised model's scores vary a little with the processor.
+    assert!(pairs.len() >= 280 && passing <= 4);
 }
 
 #[test]

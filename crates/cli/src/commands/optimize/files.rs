@@ -8,6 +8,8 @@ use anyhow::{Context, ensure};
 use shadowshield_optimize::{Error, MAX_BYTES, check_input};
 use tempfile::NamedTempFile;
 
+use super::copies::create_folder;
+
 pub fn read(path: &Path) -> anyhow::Result<String> {
     let read = || {
         let source: Box<dyn Read> =
@@ -33,7 +35,7 @@ pub fn save(target: &Path, text: &str, like: &Path) -> anyhow::Result<()> {
             return Err(io::Error::other("it is not a regular file; --out - prints the result"));
         }
         let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
+        create_folder(folder)?;
         let mut file = NamedTempFile::new_in(folder)?;
         file.write_all(text.as_bytes())?;
         if let Ok(metadata) = fs::metadata(like) {
@@ -52,7 +54,7 @@ pub fn replace(path: &Path, original: &str, text: &str, backups: &Path) -> anyho
     ensure!(read(&real)? == original, "{} changed meanwhile, so it was left alone", path.display());
     ensure!(!fs::metadata(&real)?.permissions().readonly(), "{} is read-only", path.display());
     let back_up = || -> io::Result<PathBuf> {
-        fs::create_dir_all(backups)?;
+        create_folder(backups)?;
         let prefix = format!("optimize-{}-", jiff::Timestamp::now().as_millisecond());
         let suffix = format!("-{}", real.file_name().unwrap_or_default().display());
         let (mut file, backup) =

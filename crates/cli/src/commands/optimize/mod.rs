@@ -1,7 +1,7 @@
+mod copies;
+mod display;
 mod files;
-mod project;
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,9 +9,11 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use shadowshield_core::compress::Level;
-use shadowshield_engine::{Home, Origin, Settings, Timestamp};
-use shadowshield_ledger::{Event, Ledger, Mechanism, grouped};
-use shadowshield_optimize::{Language, Optimized, Optimizer, Options, diff};
+use shadowshield_engine::{Engine, Home, Origin, Timestamp};
+use shadowshield_optimize::{
+    FileReport, Language, Optimized, Optimizer, Options, Project, diff, instruction_files, is_instruction_file,
+    project_root,
+};
 
 const REJECTED: u8 = 1;
 const FAILED: u8 = 2;
@@ -28,9 +30,15 @@ pub struct Args {
     /// Replace each file, after a backup
     #[arg(long)]
     write: bool,
-    /// Check this rewrite in place of the rules' own; exit 1 if any of it is rejected
+    /// Check and review this rewrite in place of the rules' own; exit 1 if any of it is rejected
     #[arg(long, value_name = "FILE")]
     candidate: Option<PathBuf>,
+    /// Take the candidate as it is, once you have read its review
+    #[arg(long, requires = "candidate")]
+    approve: bool,
+    /// Only show what each section costs, and what is repeated or stale; needs no model
+    #[arg(long, conflicts_with_all = ["out", "write", "candidate"])]
+    report: bool,
     /// lossless (layout only), balanced, or aggressive (also comments and bold)
     #[arg(long, value_name = "L", default_value = "balanced")]
     level: Level,
@@ -44,12 +52,14 @@ pub struct Args {
 
 #[derive(Default, Serialize)]
 struct Report {
-    files: Vec<FileReport>,
+    files: Vec<FileResult>,
+    /// The instruction files among them, as they were.
+    project: Vec<FileReport>,
     errors: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct FileReport {
+struct FileResult {
     path: String,
     /// Where the result was written, if it was.
     output: Option<String>,
@@ -57,6 +67,9 @@ struct FileReport {
     #[serde(flatten)]
     result: Optimized,
     diff: String,
+    /// From the original to a rejected candidate, for whoever is to approve it.
+    #[serde(rename = "candidateDiff", skip_serializing_if = "String::is_empty")]
+    candidate_diff: String,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -68,7 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     report.errors.iter().for_each(|error| eprintln!("shadowshield: {error}"));
     // A reader that stops early must not turn a rejection into a success.
     printed.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
-    let rejected = report.files.iter().any(|file| !file.result.accepted);
+    let rejected = report.files.iter().any(|file| !file.result.stands());
     Ok(ExitCode::from(if report.errors.is_empty() { u8::from(rejected) * REJECTED } else { FAILED }))
 }
 
@@ -76,7 +89,7 @@ fn optimize_all(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     ensure!(args.files.len() == 1 || args.out.is_none(), "--out needs exactly one FILE");
     ensure!(args.files.len() == 1 || args.candidate.is_none(), "--candidate needs exactly one FILE");
     ensure!(!args.write || !args.files.iter().any(|path| path == STDIO), "--write needs a file, not stdin");
-    let paths = if args.files.is_empty() { project::instruction_files() } else { args.files.clone() };
+    let paths = if args.files.is_empty() { instruction_files(Path::new(".")) } else { args.files.clone() };
     ensure!(!paths.is_empty(), "there is no CLAUDE.md, AGENTS.md or rule file in this folder; name a FILE");
 
     // Everything is read first, so that bad input is refused before any download.
@@ -88,26 +101,67 @@ fn optimize_all(args: &Args, report: &mut Report) -> anyhow::Result<()> {
             Err(error) => report.errors.push(format!("{error:#}")),
         }
     }
-    if inputs.is_empty() {
+    if candidate.is_none() {
+        report.project = project_reports(args, &inputs)?;
+    }
+    if inputs.is_empty() || args.report {
         return Ok(());
     }
-    let home = Home::locate()?;
-    home.ensure().with_context(|| format!("cannot create {}", home.path().display()))?;
-    let optimizer = Optimizer::new(&Settings::load(&home)?.optimize, home.path());
-    download_model(&optimizer)?;
-
-    for (path, text) in inputs {
-        let named = if args.files.is_empty() { Some(Language::Prose) } else { Language::of_file(path) };
-        let options = Options { language: args.language.or(named), level: args.level, candidate: candidate.as_deref() };
-        match deliver(args, &home, path, &text, optimizer.optimize(&text, &options)?) {
-            Ok(file) => report.files.push(file),
-            Err(error) => report.errors.push(format!("{error:#}")),
+    super::with_engine(|engine| {
+        let home = engine.home();
+        home.ensure().with_context(|| format!("cannot create {}", home.path().display()))?;
+        let optimizer = Optimizer::new(&engine.settings()?.optimize, home.path());
+        download_model(&optimizer)?;
+        for (path, text) in inputs {
+            let named = if args.files.is_empty() { Some(Language::Prose) } else { Language::of_file(path) };
+            let options =
+                Options { language: args.language.or(named), level: args.level, candidate: candidate.as_deref() };
+            let mut result = optimizer.optimize(&text, &options)?;
+            if let Some(candidate) = options.candidate.filter(|_| args.approve) {
+                result.approve(&text, candidate)?;
+            }
+            match deliver(args, home, path, &text, result) {
+                Ok(mut file) => {
+                    if let Some((name, candidate)) =
+                        args.candidate.as_ref().zip(options.candidate).filter(|_| !file.result.stands())
+                    {
+                        file.candidate_diff = diff(&text, candidate, &file.path, &name.display().to_string());
+                    }
+                    record(engine, &file.result);
+                    report.files.push(file);
+                }
+                Err(error) => report.errors.push(format!("{error:#}")),
+            }
         }
+        Ok(())
+    })
+}
+
+/// The reports on the whole project, or on the named files that a client loads. `--report` takes any file.
+fn project_reports(args: &Args, inputs: &[(&PathBuf, String)]) -> io::Result<Vec<FileReport>> {
+    if args.files.is_empty() {
+        let root = project_root(&std::env::current_dir()?).to_owned();
+        let here = std::env::current_dir()?.strip_prefix(&root).map(Path::to_owned).unwrap_or_default();
+        let from_here =
+            |report: FileReport| Some(FileReport { path: report.path.strip_prefix(&here).ok()?.into(), ..report });
+        return Ok(Project::scan(&root).reports().into_iter().filter_map(from_here).collect());
     }
-    if let Err(error) = record(&home, &report.files) {
-        eprintln!("shadowshield: the savings were not recorded: {error}");
+    let (mut reports, mut scanned) = (Vec::new(), None::<(PathBuf, Project)>);
+    for (path, text) in inputs {
+        let folder = dunce::canonicalize(std::path::absolute(path)?.parent().unwrap_or(path))?;
+        let full = folder.join(path.file_name().unwrap_or_default());
+        if !args.report && !is_instruction_file(&full) {
+            continue;
+        }
+        let working = dunce::canonicalize(".")?;
+        let root = project_root(if full.starts_with(&working) { &working } else { &folder });
+        let (_, project) = match &mut scanned {
+            Some(known) if known.0 == root => known,
+            other => other.insert((root.to_owned(), Project::scan(root))),
+        };
+        reports.push(FileReport { path: path.into(), ..project.report(full.strip_prefix(root).unwrap_or(path), text) });
     }
-    Ok(())
+    Ok(reports)
 }
 
 pub(super) fn download_model(optimizer: &Optimizer) -> anyhow::Result<()> {
@@ -125,18 +179,19 @@ pub(super) fn download_model(optimizer: &Optimizer) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimized) -> anyhow::Result<FileReport> {
+fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimized) -> anyhow::Result<FileResult> {
     let changed = result.text != original;
     let (mut output, mut backup) = (None, None);
     if args.write {
-        if changed && result.accepted {
-            backup = Some(files::replace(path, original, &result.text, &home.path().join("backups"))?);
+        if changed && result.stands() {
+            let folder = copies::backup_folder(home, path, original)?;
+            backup = Some(files::replace(path, original, &result.text, &folder)?);
             output = Some(path.to_owned());
         }
     } else if args.out.as_deref().unwrap_or(path) == STDIO {
         output = Some(STDIO.into());
     } else if changed || !args.files.is_empty() {
-        let target = args.out.clone().unwrap_or_else(|| project::review_copy(path, args.files.is_empty()));
+        let target = args.out.clone().unwrap_or_else(|| copies::review_copy(path, args.files.is_empty()));
         ensure!(!files::are_same(&target, path), "{} is the original; use --write to replace it", target.display());
         // Someone who has edited the review copy and passes it back must not lose it.
         if !args.candidate.as_deref().is_some_and(|candidate| files::are_same(&target, candidate)) {
@@ -146,28 +201,21 @@ fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimi
     }
     let name = |path: &Path| path.display().to_string();
     let diff = diff(original, &result.text, &name(path), &name(output.as_deref().unwrap_or(path)));
-    Ok(FileReport {
+    Ok(FileResult {
         path: name(path),
         output: output.as_deref().map(name),
         backup: backup.as_deref().map(name),
         result,
         diff,
+        candidate_diff: String::new(),
     })
 }
 
-fn record(home: &Home, files: &[FileReport]) -> io::Result<()> {
-    let origin = Origin::new(super::COMMAND_LINE, "shadowshield", "optimize");
-    let event = |FileReport { result, .. }: &FileReport| Event {
-        mechanism: Mechanism::Optimization,
-        before: result.tokens_before as u64,
-        after: result.tokens_after as u64,
-        requested: true,
-        ..origin.event(result.language, Timestamp::now())
-    };
-    let events: Vec<_> = files.iter().filter(|file| file.output.is_some()).map(event).collect();
-    let ledger = Ledger::at(home.path());
-    ledger.append(&events)?;
-    ledger.publish()
+fn record(engine: &Engine, result: &Optimized) {
+    let call = Origin::new(super::COMMAND_LINE, "shadowshield", "optimize").event("", Timestamp::now());
+    if let Some(event) = result.event(call) {
+        engine.record(event);
+    }
 }
 
 fn print(args: &Args, report: &Report) -> io::Result<()> {
@@ -175,34 +223,18 @@ fn print(args: &Args, report: &Report) -> io::Result<()> {
     if args.json {
         return writeln!(stdout, "{}", serde_json::to_string_pretty(report)?);
     }
+    let project = display::project(&report.project);
+    if let Some(piped) = report.files.iter().find(|file| file.output.as_deref() == Some(STDIO)) {
+        // Then stdout carries the text alone.
+        report.files.iter().for_each(|file| eprint!("{}", display::summary(file)));
+        eprint!("{project}");
+        stdout.write_all(piped.result.text.as_bytes())?;
+        return stdout.flush();
+    }
     for file in &report.files {
-        if file.output.as_deref() == Some(STDIO) {
-            eprint!("{}", summary(file));
-            stdout.write_all(file.result.text.as_bytes())?;
-        } else {
-            write!(stdout, "{}{}", file.diff, summary(file))?;
-        }
+        let diff = if file.diff.is_empty() { &file.candidate_diff } else { &file.diff };
+        write!(stdout, "{diff}{}", display::summary(file))?;
     }
+    stdout.write_all(if args.report { project.trim_start() } else { &project }.as_bytes())?;
     stdout.flush()
-}
-
-fn summary(FileReport { path, output, backup, result, .. }: &FileReport) -> String {
-    let mut text = String::new();
-    for change in &result.rejected {
-        let _ = writeln!(text, "Rejected at {path}:{}: {}", change.line, change.reason);
-        for (sign, wording) in [('-', &change.original), ('+', &change.candidate)] {
-            text.extend((!wording.is_empty()).then(|| format!("  {sign} {wording}\n")));
-        }
-    }
-    let [before, after] = [result.tokens_before, result.tokens_after].map(|tokens| grouped(tokens as u64));
-    let saved = 100.0 * (result.tokens_before - result.tokens_after) as f64 / result.tokens_before.max(1) as f64;
-    let _ =
-        writeln!(text, "{path}: {before} → {after} tokens ({saved:.1}% saved), similarity {:.3}", result.similarity);
-    let verdict = (!result.accepted).then(|| "the candidate was rejected".into());
-    let written = output.iter().filter(|output| *output != STDIO).map(|output| format!("written to {output}"));
-    let kept = backup.iter().map(|backup| format!("the original is in {backup}"));
-    for note in result.notes.iter().cloned().chain(verdict).chain(written).chain(kept) {
-        let _ = writeln!(text, "  {note}");
-    }
-    text
 }

@@ -5,13 +5,15 @@ use std::fmt::Write;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shadowshield_core::compress::Level;
-use shadowshield_optimize::{Language, MAX_BYTES, Optimized, Optimizer, Options};
+use shadowshield_engine::Timestamp;
+use shadowshield_optimize::{Language, MAX_BYTES, Optimized, Optimizer, Options, Review};
 
 use super::{Blocks, Call};
 
 pub const NAME: &str = "shadowshield_optimize";
 
 const REJECTIONS_SHOWN: usize = 20;
+const REVIEW_ITEMS_SHOWN: usize = 60;
 
 pub fn definition() -> Value {
     json!({
@@ -23,7 +25,7 @@ pub fn definition() -> Value {
             "properties": {
                 "text": {"type": "string"},
                 "path": {"type": "string"},
-                "candidate": {"type": "string", "description": "Your own rewrite, to verify"},
+                "candidate": {"type": "string", "description": "Your own rewrite, to review for lost rules"},
                 "language": {"type": "string"},
                 "level": super::level_schema(),
             },
@@ -50,26 +52,60 @@ pub fn run(mut call: Call) -> Blocks {
     let optimizer = Optimizer::new(&call.engine.settings()?.optimize, call.engine.home().path());
     let candidate = candidate.as_deref().filter(|candidate| !candidate.is_empty());
     let optimized = optimizer.optimize(&text, &Options { language, level, candidate })?;
-    let report = report(&optimized, optimized.text != text, candidate.is_some());
+    if let Some(event) = optimized.event(call.origin.event("", Timestamp::now())) {
+        call.engine.record(event);
+    }
+    let changed = optimized.text != text;
+    let is_bold = !changed && !optimized.accepted && optimized.language == Language::Prose.name();
+    let report = report(&optimized, changed, is_bold);
     Ok(vec![optimized.text, report])
 }
 
-fn report(optimized: &Optimized, changed: bool, had_candidate: bool) -> String {
+fn report(optimized: &Optimized, changed: bool, is_bold: bool) -> String {
     let Optimized { tokens_before, tokens_after, similarity, rejected, notes, .. } = optimized;
     let mut report = if changed {
         format!("{tokens_before} -> {tokens_after} tokens; verified, similarity {similarity:.3}.")
     } else {
         format!("Unchanged, {tokens_before} tokens.")
     };
-    if had_candidate {
-        report += if optimized.accepted { " Candidate accepted." } else { " Candidate rejected where listed:" };
+    let lists_rejections = !is_bold || rejected.len() <= 3;
+    match optimized.candidate_tokens {
+        Some(_) if optimized.accepted => report += " Candidate accepted.",
+        Some(tokens) if lists_rejections => _ = write!(report, " Candidate rejected where listed ({tokens} tokens):"),
+        Some(tokens) => {
+            _ = write!(
+                report,
+                " Candidate rejected ({tokens} tokens): too bold to verify, so it needs the user's approval."
+            )
+        }
+        None => {}
     }
-    for rejection in rejected.iter().take(REJECTIONS_SHOWN) {
-        _ = write!(report, "\nLine {} kept its wording: {}", rejection.line, rejection.reason);
+    if lists_rejections {
+        for rejection in rejected.iter().take(REJECTIONS_SHOWN) {
+            _ = write!(report, "\nLine {} kept its wording: {}", rejection.line, rejection.reason);
+        }
+        if rejected.len() > REJECTIONS_SHOWN {
+            _ = write!(report, "\nSo did {} more places.", rejected.len() - REJECTIONS_SHOWN);
+        }
     }
-    if rejected.len() > REJECTIONS_SHOWN {
-        _ = write!(report, "\nSo did {} more places.", rejected.len() - REJECTIONS_SHOWN);
+    if !optimized.accepted && optimized.language == Language::Prose.name() && notes.is_empty() {
+        report += &review(&optimized.review);
     }
     notes.iter().for_each(|note| _ = write!(report, "\n{note}"));
     report
+}
+
+fn review(Review { missing, changed, added }: &Review) -> String {
+    let list = |name: &str, items: Vec<String>| {
+        let mut list = format!("\n{name}: {}", if items.is_empty() { "none".into() } else { items.len().to_string() });
+        if items.len() > REVIEW_ITEMS_SHOWN {
+            _ = write!(list, ", of which these are the first {REVIEW_ITEMS_SHOWN}");
+        }
+        for item in items.iter().take(REVIEW_ITEMS_SHOWN) {
+            _ = write!(list, "\n- {}", item.split_whitespace().collect::<Vec<_>>().join(" "));
+        }
+        list
+    };
+    let changed = changed.iter().map(|it| format!("{} => {} ({})", it.original, it.candidate, it.reason));
+    [list("missing", missing.clone()), list("changed", changed.collect()), list("added", added.clone())].concat()
 }

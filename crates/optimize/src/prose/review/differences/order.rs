@@ -1,0 +1,68 @@
+//! Rules, steps and words that changed places.
+
+use super::{Pair, quoted};
+use crate::prose::review::DifferenceKind::{Condition, Order};
+use crate::prose::review::statements::{Text, WordKind};
+
+/// How many words on each side of "to" or "over" it orders.
+const PIVOT_REACH: usize = 4;
+
+impl<'a> Pair<'a> {
+    /// A rule under another of the original's headings, or a step before the one that it followed.
+    pub(super) fn context(&mut self) {
+        let Some(home) = self.alignment.best_home(self.at).map(|home| &self.candidate.statements[home]) else { return };
+        let twin =
+            |heading: usize| self.alignment.best_home(heading).filter(|_| self.alignment.matches[heading].is_twin);
+        if let (Some(old), Some(new)) = (self.statement.heading, home.heading)
+            && twin(old).is_some_and(|kept| kept != new && self.candidate.statements[new].heading != Some(kept))
+            && (0..self.original.statements.len()).any(|other| twin(other) == Some(new))
+        {
+            let [old, new] = [self.original.wording(old), self.candidate.wording(new)].map(quoted);
+            self.found.push((Condition, format!("it moved from under {old} to under {new}")));
+        }
+        let earlier = self.at.checked_sub(1).filter(|&at| !self.alignment.is_missing(at));
+        if let Some(earlier) = earlier
+            && let (Some(step), Some(new_step)) = (self.statement.step, home.step)
+            && self.original.statements[earlier].step.is_some_and(|earlier| earlier + 1 == step)
+            && let Some(other) = self.alignment.best_home(earlier).map(|at| &self.candidate.statements[at])
+            && other.heading == home.heading
+            && other.step.is_some_and(|other| other > new_step)
+        {
+            self.found.push((Order, format!("steps {} and {step} changed places", step - 1)));
+        }
+    }
+
+    /// "A to B" as "B to A", and "A for reads and B for writes" with A and B exchanged.
+    pub(super) fn order(&mut self) {
+        let stems = || self.words().map(|at| &self.original.words[at].stem);
+        let is_unique = |&at: &usize| stems().filter(|stem| **stem == self.original.words[at].stem).count() == 1;
+        let kept: Vec<_> = self.words().filter(is_unique).filter_map(|at| Some((at, self.same(at)?))).collect();
+        let pivots = |text: &'a Text, a: usize, b: usize| {
+            let is_near = move |at: &usize| at - a <= PIVOT_REACH && b - at < PIVOT_REACH;
+            (a + 1..=b).filter(is_near).filter_map(move |at| text.words[at].pivot)
+        };
+        let is_swap = |(a, new_a): (usize, usize), (b, new_b): (usize, usize)| {
+            if new_b >= new_a || self.candidate.statement_of(new_a) != self.candidate.statement_of(new_b) {
+                return false;
+            }
+            let turned =
+                pivots(self.original, a, b).any(|old| pivots(self.candidate, new_b, new_a).any(|new| new == old));
+            let (old_a, old_b) = (&self.original.words[a], &self.original.words[b]);
+            let stays = |from: usize, to: usize, step: isize| {
+                let neighbour = from.checked_add_signed(step).and_then(|at| kept.iter().find(|(word, _)| *word == at));
+                neighbour
+                    .is_some_and(|&(word, other)| word != a && word != b && Some(other) == to.checked_add_signed(step))
+            };
+            let exchanged = [-1, 1].into_iter().any(|step| stays(a, new_b, step) && stays(b, new_a, step));
+            let framed = (a + 1..b).any(|at| self.same(at).is_some_and(|other| new_b < other && other < new_a))
+                && [-1, 1].into_iter().any(|step| stays(a, new_b, step) || stays(b, new_a, step));
+            turned || (old_a.kind == old_b.kind && (exchanged || (framed && old_a.kind != WordKind::Plain)))
+        };
+        let mut pairs =
+            kept.iter().enumerate().flat_map(|(at, a)| kept[at + 1..].iter().take(12).map(move |b| (*a, *b)));
+        if let Some(((a, _), (b, _))) = pairs.find(|&(a, b)| is_swap(a, b)) {
+            let [a, b] = [a, b].map(|at| quoted(&self.original.words[at].text));
+            self.found.push((Order, format!("{a} and {b} changed places")));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Other words that went or were replaced.
+
+use super::{MIN_CLAUSE_COVERAGE, Pair, quoted};
+use crate::prose::review::DifferenceKind::Wording;
+use crate::prose::review::alignment::LinkKind;
+use crate::prose::review::lexicon;
+use crate::prose::review::statements::{Role, WordKind};
+
+/// Two words in the same spot with a lower cosine are not synonyms.
+const MIN_SWAP_COSINE: f32 = 0.45;
+/// The same when nothing else in the clause changed. Two names of one kind, such as two weekdays, score about 0.7.
+const MIN_LONE_SWAP_COSINE: f32 = 0.75;
+
+impl Pair<'_> {
+    /// Opposites, words replaced by unrelated ones, and clauses that are gone.
+    pub(super) fn wording(&mut self) {
+        for at in self.words().filter(|&at| self.original.clause_of(at).role != Role::Aside) {
+            if let Some(other) = self.replacement(at) {
+                self.explained.insert(other);
+                let [old, new] =
+                    [&self.original.words[at].text, &self.candidate.words[other].text].map(|text| quoted(text));
+                self.found.push((Wording, format!("{old} became {new}")));
+            }
+        }
+        if !self.found.is_empty() {
+            return;
+        }
+        if self.words().all(|at| {
+            self.alignment.credit(at) < 1.0
+                && self.alignment.links[at].is_none_or(|link| link.kind != LinkKind::Borrowed)
+        }) {
+            return self.found.push((Wording, "none of its words is left".into()));
+        }
+        for clause in self.old_clauses().iter().filter(|clause| clause.role == Role::Main && !clause.is_minor) {
+            let telling = clause.words.clone().filter(|&at| !lexicon::is_light(&self.original.words[at].stem));
+            let is_listed = clause.joint.is_some();
+            if telling.count() > usize::from(!is_listed)
+                && self.alignment.coverage(clause.words.clone()) < MIN_CLAUSE_COVERAGE
+            {
+                self.found.push((Wording, format!("{} is gone or reworded", quoted(&clause.text))));
+            }
+        }
+    }
+
+    /// The candidate's word that stands where `word` did and means something else.
+    fn replacement(&self, word: usize) -> Option<usize> {
+        let (old, link) = (&self.original.words[word], self.alignment.links[word]);
+        let cosine = match link.map(|link| (link.word, link.kind)) {
+            Some((other, LinkKind::Opposite)) => {
+                return (old.polarity == self.candidate.words[other].polarity).then_some(other);
+            }
+            Some((_, LinkKind::Same)) => return None,
+            Some((_, LinkKind::Similar(cosine))) => cosine,
+            _ => 0.0,
+        };
+        if old.kind != WordKind::Plain || lexicon::is_light(&old.stem) || self.original.clause_of(word).is_minor {
+            return None;
+        }
+        let neighbour = |step: isize| {
+            let kept =
+                word.checked_add_signed(step).filter(|at| self.words().contains(at)).and_then(|at| self.same(at))?;
+            kept.checked_add_signed(-step).filter(|&other| {
+                let is_new =
+                    |other: usize| self.alignment.sources[other].is_none_or(|source| self.same(source) != Some(other));
+                other < self.candidate.words.len()
+                    && self.candidate.statement_of(other) == self.candidate.statement_of(kept)
+                    && is_new(other)
+                    && !self.explained.contains(&other)
+            })
+        };
+        let (from_left, from_right) = (neighbour(-1), neighbour(1));
+        let other = from_left.or(from_right)?;
+        let (old_clause, new_clause) = (&self.original.clause_of(word).words, &self.candidate.clause_of(other).words);
+        let opens = word == old_clause.start && other == new_clause.start;
+        let closes = word + 1 == old_clause.end && other + 1 == new_clause.end;
+        let is_framed = (opens || from_left.is_some()) && (closes || from_right.is_some());
+        let is_lone = self.words().all(|at| at == word || self.same(at).is_some()) && self.words().len() > 2;
+        let is_telling = opens || !lexicon::is_light(&self.candidate.words[other].stem);
+        (is_telling && if is_lone { cosine < MIN_LONE_SWAP_COSINE } else { is_framed && cosine < MIN_SWAP_COSINE })
+            .then_some(other)
+    }
+}

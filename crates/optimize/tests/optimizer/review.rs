@@ -1,0 +1,134 @@
+use shadowshield_optimize::DifferenceKind::*;
+use shadowshield_optimize::{Language, Options, Review};
+
+use crate::optimizer;
+
+fn review(original: &str, candidate: &str) -> Review {
+    let verification = optimizer().verify(original, candidate, Some(Language::Prose)).unwrap();
+    assert!(!verification.accepted, "{candidate}");
+    verification.review
+}
+
+const WORDY: &str = "\
+# Working on the billing service
+
+Good morning! I would like you to always run `make check` before you open a pull request, because the CI machines are slow.
+
+- You must never write card numbers to the log.
+- If a migration touches the invoices table, ask Priya to review it.
+- Requests to the bank time out after 30 seconds.
+- Old exports may be deleted.
+- Copy test data from production to staging.
+- Keep your explanations short. I don't want long explanations.
+- Every public function needs a docstring that names its units.
+";
+
+const BOLD: &str = "\
+# Billing
+Short explanations. Docstring every public function, naming units. Bank requests: 30 seconds timeout. Never log card \
+numbers. Test data is copied from production to staging. Old exports may be deleted. If a migration touches the \
+invoices table, get Priya's review. Always `make check` before opening a pull request.
+";
+
+#[test]
+fn a_faithful_rewrite_in_another_order_has_nothing_to_report() {
+    assert_eq!(review(WORDY, BOLD), Review::default());
+}
+
+#[test]
+fn each_dropped_rule_is_missing_and_no_other() {
+    for (dropped, sentence) in [
+        ("Never log card numbers. ", "You must never write card numbers to the log."),
+        ("Bank requests: 30 seconds timeout. ", "Requests to the bank time out after 30 seconds."),
+        (
+            "Docstring every public function, naming units. ",
+            "Every public function needs a docstring that names its units.",
+        ),
+        ("Old exports may be deleted. ", "Old exports may be deleted."),
+    ] {
+        assert_eq!(review(WORDY, &BOLD.replace(dropped, "")).missing, [sentence]);
+    }
+}
+
+#[test]
+fn each_altered_rule_is_changed_with_what_differs() {
+    for (old, new, line, kind, reason) in [
+        ("30 seconds", "60 seconds", 7, Number, "the number \"30\" became \"60\""),
+        ("`make check`", "`make test`", 3, Name, "the name \"make check\" became \"make test\""),
+        ("Priya's", "Alice's", 6, Name, "Alice"),
+        ("Never log", "Log", 5, Negation, "negation"),
+        ("Docstring every", "Do not docstring every", 11, Negation, "now negated"),
+        ("If a migration", "Unless a migration", 6, Condition, "unless"),
+        ("If a migration touches the invoices table, get", "Get", 6, Condition, "invoices table\" is gone"),
+        ("before opening", "after opening", 3, Condition, "after"),
+        ("Always `make", "Optionally `make", 3, Strength, "weaker"),
+        ("may be", "must be", 8, Strength, "stronger"),
+        ("from production to staging", "from staging to production", 9, Order, "changed places"),
+        ("seconds", "minutes", 7, Number, "\"seconds\" became \"minutes\""),
+        ("public", "private", 11, Wording, "\"public\" became \"private\""),
+    ] {
+        let Review { missing, changed, .. } = review(WORDY, &BOLD.replace(old, new));
+        let found: Vec<_> = changed.iter().map(|it| (it.line, it.kind)).collect();
+        assert_eq!((found, missing.len()), (vec![(line, kind)], 0), "{new}: {changed:?} {missing:?}");
+        assert!(changed[0].reason.contains(reason) && changed[0].candidate.contains(new), "{changed:?}");
+        assert!(WORDY.contains(&changed[0].original));
+    }
+}
+
+#[test]
+fn a_new_rule_is_added() {
+    let added = "Deploy on Fridays without telling anyone.";
+    let expected = Review { added: vec![added.into()], ..Review::default() };
+    assert_eq!(review(WORDY, &format!("{BOLD}{added}\n")), expected);
+}
+
+#[test]
+fn a_rule_keeps_its_lead_in_its_heading_and_its_step() {
+    for (original, candidate, kind) in [
+        (
+            "Always:\n- Squash commits\n\nNever:\n- Skip hooks\n- Amend tags\n",
+            "Always:\n- Squash commits\n- Amend tags\n\nNever:\n- Skip hooks\n",
+            Negation,
+        ),
+        (
+            "# Staging\n\nReset the data.\n\n# Production\n\nPage the owner.\n",
+            "# Staging\n\n# Production\n\nPage the owner. Reset the data.\n",
+            Condition,
+        ),
+        (
+            "1. Back up the database.\n2. Run the migration.\n",
+            "1. Run the migration.\n2. Back up the database.\n",
+            Order,
+        ),
+        ("Retry uploads 3 times. Keep backups 9 days.", "Backups: keep 3 days; uploads: retry 9 times.", Number),
+        ("Bitte die Tests nicht ändern.", "Die Tests ändern.", Wording),
+    ] {
+        assert_eq!(review(original, candidate).changed.first().map(|it| it.kind), Some(kind), "{candidate}");
+    }
+}
+
+#[test]
+fn rules_in_tables_code_quotes_and_tags_are_reviewed() {
+    let original = "Be brief.\n\n| Task | Owner |\n|---|---|\n| Releases | Dana |\n\n```sh\nnpm ci # once\n```\n\n\
+                    > Never rotate keys by hand.\n\n<context>\nRefunds need a receipt.\n</context>\n";
+    let expected = ["| Releases | Dana |", "npm ci # once", "Never rotate keys by hand.", "Refunds need a receipt."];
+    assert_eq!(review(original, "Be brief.").missing, expected);
+}
+
+#[test]
+fn a_bold_rewrite_is_never_merged_with_its_original() {
+    let result = optimizer().optimize(WORDY, &Options { candidate: Some(BOLD), ..Options::default() }).unwrap();
+    assert_eq!((result.text.as_str(), result.accepted, result.event(Default::default())), (WORDY, false, None));
+
+    // Half of a sentence passes here, and would end in a semicolon before a capital.
+    let original = "Please do not reformat files. The linter is strict about that. Keep the changelog up to date for each release.";
+    let candidate = Some("Do not reformat files; a tool does. Keep the changelog up to date for each release.");
+    assert_eq!(optimizer().optimize(original, &Options { candidate, ..Options::default() }).unwrap().text, original);
+}
+
+#[test]
+fn a_rewrite_too_large_to_review_says_so() {
+    let original: String = (0..1501).map(|step| format!("Run job {step}.\n\n")).collect();
+    let verification = optimizer().verify(&original, "Run all jobs.", Some(Language::Prose)).unwrap();
+    assert!(verification.reasons.last().unwrap().starts_with("not reviewed"));
+}
