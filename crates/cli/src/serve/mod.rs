@@ -9,6 +9,8 @@ mod gateway;
 mod handler;
 mod paths;
 mod project;
+#[expect(dead_code, reason = "the handler and the gateway do not list it yet")]
+mod prompts;
 mod tools;
 mod transport;
 
