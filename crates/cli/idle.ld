@@ -10,5 +10,7 @@ SECTIONS {
     *(.text.*shadowshield_mcp*serve*)
     *(.text.*zbus* .text.*zvariant* .text.*secret_service* .text.*keyring* .text.*oauth2* .text.*shadowshield_signin*)
     *(.text.*async_io* .text.*async_exec* .text.*async_process* .text.*num_bigint* .text.*reqwest* .text.*hyper*)
+    *(.text.*shadowshield_lsp* .text.*lsp_server* .text.*commands*3lsp* .text.*crossbeam_channel*)
+    *(.text.*globset* .text.*6ignore* .text.*walkdir*)
   }
 } INSERT AFTER .text;

@@ -7,6 +7,7 @@ mod doctor;
 mod hook;
 mod install;
 mod login;
+mod lsp;
 mod optimize;
 mod originals;
 mod pause;
@@ -64,6 +65,8 @@ enum Command {
     Cache(originals::CacheCommand),
     /// Rewrite a prompt or source file in fewer tokens
     Optimize(optimize::Args),
+    /// Run the language server for prompts and instruction files
+    Lsp(lsp::Args),
     /// Count tokens, and fail over a budget
     Count(count::Args),
     /// Show where the tokens of your past conversations went, and what would save most
@@ -107,6 +110,7 @@ pub fn run() -> ExitCode {
         Command::Hook(args) => Ok(hook::run(args)),
         Command::Serve(args) => serve::run(args),
         Command::Optimize(args) => optimize::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Count(args) => count::run(args),
         Command::Audit(args) => audit::run(args),
         Command::Stats(args) => stats::run(args),
