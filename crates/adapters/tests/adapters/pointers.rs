@@ -48,10 +48,10 @@ fn a_second_read_shows_what_changed_under_its_own_numbers() {
     claude.say("I have changed it.");
     let shown = claude.read(FILE, &changed(1));
     let lines: Vec<_> = shown.lines().collect();
-    assert_eq!(lines[0], "56\t[… lines 1-56 omitted, same as lines 1-56 of your last Read of shop/src/cart.py]");
+    assert_eq!(lines[0], "56\t[… lines 1-56 omitted, same as lines 1-56 of your last Read of this file]");
     assert_eq!(lines[1], format!("57\t{}", source(57)[56]));
     assert_eq!(lines[4], "60\t    return version_1");
-    assert_eq!(lines[8], "64\t[… lines 64-120 omitted, same as lines 64-120 of your last Read of shop/src/cart.py]");
+    assert_eq!(lines[8], "64\t[… lines 64-120 omitted, same as lines 64-120 of your last Read of this file]");
     assert!(lines[9].starts_with("65\t[shadowshield: repeated lines left out; call again for the whole. Original: "));
     assert_eq!(lines.len(), 10);
 }
@@ -72,9 +72,9 @@ fn a_diff_points_at_what_the_model_wrote() {
     let mut claude = Claude::new();
     claude.save(FILE, &source(40).join("\n"));
     let shown = claude.bash("git diff", &format!("diff --git a/a b/a\n@@ -0,0 +1,40 @@\n+{}", source(40).join("\n+")));
-    let pointer = "[… 37 lines omitted, each with a leading +, same as lines 4-40 of the content that you wrote in your \
+    let pointer = "[… 39 lines omitted, each with a leading +, same as lines 2-40 of the content of your \
                    last Write of shop/src/cart.py]";
-    assert_eq!(shown.lines().nth(5), Some(pointer));
+    assert_eq!(shown.lines().nth(3), Some(pointer));
 }
 
 #[test]
@@ -97,10 +97,13 @@ fn ranged_reads_come_whole() {
 }
 
 #[test]
-fn a_program_s_report_is_not_told_by_its_last_one() {
-    let (mut claude, failure) = (Claude::new(), prose("the failure", 30));
-    claude.bash("./check.sh 2>&1 | tail -40", &format!("{failure}took 3 s"));
-    assert!(is_whole(&claude.bash("./check.sh 2>&1 | tail -40", &format!("{failure}took 4 s"))));
+fn a_report_that_ends_in_failure_comes_whole_and_any_other_keeps_its_end() {
+    for (verdict, fails) in [("2 failed", true), ("FAIL shop/cart", true), ("12 passed, 0 failed", false)] {
+        let (mut claude, report) = (Claude::new(), prose("the run", 30) + verdict);
+        claude.bash("./check.sh 2>&1 | tail -40", &format!("Run 1\n{report}"));
+        let shown = claude.bash("./check.sh 2>&1 | tail -40", &format!("Run 2\n{report}"));
+        assert!(is_whole(&shown) == fails && shown.contains(verdict), "{shown}");
+    }
 }
 
 #[test]
@@ -237,6 +240,7 @@ fn pointers_lead_to_the_very_lines() {
             };
             let source = |words: &str| {
                 let (which, name) = words.split_once("your ").unwrap().1.split_once("last ").unwrap();
+                let name = name.replace("this file", "a.py");
                 let back = which.trim_end_matches(|it: char| !it.is_ascii_digit()).parse().unwrap_or(1);
                 &history.iter().rev().filter(|(it, _)| name.starts_with(it)).nth(back - 1).unwrap().1
             };
@@ -275,8 +279,7 @@ fn a_stated_conversation_gets_pointers_across_tools_and_processes() {
     let mut second = stating(first.beside());
     first.call("write", json!({"path": "notes.md", "content": text}), "Saved.");
     let shown = second.call("read_file", json!({"path": "copy.md"}), &format!("{text}One more."));
-    let pointer =
-        "[… 57 lines omitted, same as lines 1-57 of the content that you wrote in your last write of notes.md]";
+    let pointer = "[… 57 lines omitted, same as lines 1-57 of the content of your last write of notes.md]";
     assert_eq!(shown.text().lines().next(), Some(pointer));
     assert_eq!(second.expand(json!({"handle": shown.handle()})).text(), format!("{text}One more."));
 

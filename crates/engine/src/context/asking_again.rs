@@ -2,6 +2,7 @@
 
 use shadowshield_core::Handle;
 
+use super::subject::without_server;
 use super::{Context, Indexed, Subject};
 use crate::arguments::{has_word, strings};
 use crate::dedup::pointers;
@@ -46,7 +47,7 @@ impl Indexed {
 
     fn is_asked_for(&self, tool: &str, subject: &Subject) -> bool {
         match subject {
-            _ if *subject == self.subject => self.exchange.tool.ends_with(tool) || is_read(tool),
+            _ if *subject == self.subject => self.tool() == without_server(tool) || is_read(tool),
             Subject::File(_) => is_read(tool) && subject.is_printed_by(&self.subject),
             _ => subject.is_printed_by(&self.subject),
         }

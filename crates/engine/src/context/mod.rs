@@ -40,6 +40,10 @@ impl Indexed {
         self.passages.get_or_init(|| Passage::all_of(&self.exchange))
     }
 
+    pub fn tool(&self) -> &str {
+        subject::without_server(&self.exchange.tool)
+    }
+
     /// What a pointer calls it. Exchanges of one name are told apart by counting back.
     pub fn name(&self) -> String {
         self.subject.name(&self.exchange.tool)
@@ -85,10 +89,10 @@ impl Context {
         self.iter().next_back().map(|held| &*held.exchange.id)
     }
 
-    /// How many exchanges of the same name came after this one.
-    pub(crate) fn namesakes_after(&self, source: &Indexed) -> usize {
-        let name = source.name();
-        self.iter().rev().take_while(|held| !std::ptr::eq(*held, source)).filter(|held| held.name() == name).count()
+    /// The exchanges of the same name that came after this one.
+    pub(crate) fn namesakes_after(&self, source: &Indexed) -> impl Iterator<Item = &Indexed> {
+        let (name, later) = (source.name(), self.iter().rev().position(|held| std::ptr::eq(held, source)));
+        self.iter().rev().take(later.unwrap_or(0)).filter(move |held| held.name() == name)
     }
 
     fn iter(&self) -> impl DoubleEndedIterator<Item = &Indexed> + Clone {

@@ -25,8 +25,7 @@ impl Subject {
 
     /// `Read of src/main.rs`, a command in backticks, or a tool with its arguments.
     pub fn name(&self, tool: &str) -> String {
-        // Claude Code puts the server before a tool's name.
-        let tool = tool.rsplit("__").next().unwrap_or(tool);
+        let tool = without_server(tool);
         match self {
             Self::File(path) => format!("{tool} of {}", last_components(path, 3)),
             Self::Command(command) => format!("`{}`", abridged(command)),
@@ -39,16 +38,16 @@ impl Subject {
         text
     }
 
-    /// Whether it runs a program, such as a test runner, whose output may report a failure.
-    pub fn runs_program(&self) -> bool {
-        matches!(self, Self::Command(command) if Command::parse(command).runs_program())
-    }
-
     /// Whether one is a file and the other a command that prints it.
     pub fn is_printed_by(&self, other: &Self) -> bool {
         matches!((self, other), (Self::File(path), Self::Command(command)) | (Self::Command(command), Self::File(path))
             if command.contains(last_components(path, 1)) && Command::parse(command).prints_only_files())
     }
+}
+
+/// Claude Code puts the server before a tool's name.
+pub(super) fn without_server(tool: &str) -> &str {
+    tool.rsplit("__").next().unwrap_or(tool)
 }
 
 fn last_components(path: &str, count: usize) -> &str {

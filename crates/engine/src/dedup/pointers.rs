@@ -22,6 +22,8 @@ pub(crate) struct Target<'a> {
     pub first_number: Option<usize>,
     /// How many lines stay beside a change.
     pub margin: usize,
+    /// It is a program's report, whose last lines stay.
+    pub has_verdict: bool,
 }
 
 /// A text with pointers.
@@ -45,12 +47,7 @@ impl Target<'_> {
             return Some(Pointed { text: String::new(), note, sources: vec![source] });
         }
 
-        // What a program says again may be a failure, and that is read whole.
-        let runs_program = self.subject.runs_program();
-        let suits = |run: &Run| {
-            let is_report = || run.passage.argument.is_none() && run.source.subject.runs_program();
-            !(runs_program && is_report()) && can_be_named(run.source)
-        };
+        let suits = |run: &Run| can_be_named(run.source);
         let mut taken = vec![false; lines.len()];
         let mut runs: Vec<_> = context.runs(&digests, &mut taken, suits).into_iter().map(|run| (run, None)).collect();
         if self.first_number.is_none() && lines.iter().any(|line| line.starts_with("@@ -")) {
@@ -63,8 +60,9 @@ impl Target<'_> {
         runs.sort_by_key(|(run, _)| run.lines.start);
 
         let (mut kept, mut sources, mut next) = (Vec::<String>::new(), Vec::new(), 0);
-        for (run, sign) in runs {
-            let run = self.without_margins(&run, lines.len());
+        for (at, (run, sign)) in runs.iter().enumerate() {
+            let (before, after) = (at.checked_sub(1).map(|at| &runs[at].0), runs.get(at + 1).map(|next| &next.0));
+            let (run, sign) = (self.without_margins(run, sign.is_some(), [before, after], lines.len()), *sign);
             let Some(stand_in) = self.stand_in(context, &run, sign, &lines) else { continue };
             kept.extend(lines[next..run.lines.start].iter().map(|line| line.to_string()).chain(stand_in));
             sources.push(run.source);
@@ -76,11 +74,20 @@ impl Target<'_> {
     }
 
     /// Where a run ends before the text or its source does, something differs, and the lines beside it stay.
-    fn without_margins<'a>(&self, run: &Run<'a>, length: usize) -> Run<'a> {
+    fn without_margins<'a>(&self, run: &Run<'a>, is_signed: bool, beside: [Option<&Run>; 2], length: usize) -> Run<'a> {
         let starts_both = run.lines.start == 0 && run.source_start == 0 && run.passage.first_number <= Some(1);
-        let ends_both = run.lines.end == length && run.source_end() == run.passage.lines.len();
-        let margin = |is_needless| if is_needless { 0 } else { self.margin };
-        run.narrowed(run.lines.start + margin(starts_both)..run.lines.end - margin(ends_both))
+        let ends_both = run.lines.end == length && run.source_end() == run.passage.lines.len() && !self.has_verdict;
+        // Where another source takes over, the model has seen the change, and one line shows the seam.
+        let takes_over = |other: &Run| {
+            let touches = other.lines.end == run.lines.start || other.lines.start == run.lines.end;
+            touches && !std::ptr::eq(other.passage, run.passage)
+        };
+        let margin = |is_edge, other: Option<&Run>| match is_edge {
+            true => 0,
+            false if is_signed || other.is_some_and(takes_over) => 1,
+            false => self.margin,
+        };
+        run.narrowed(run.lines.start + margin(starts_both, beside[0])..run.lines.end - margin(ends_both, beside[1]))
     }
 
     /// The lines that take a run's place, if they are enough shorter.
@@ -109,16 +116,21 @@ impl Target<'_> {
     }
 
     fn name(&self, context: &Context, source: &Indexed, argument: Option<&str>) -> String {
-        let which = match context.namesakes_after(source) + 1 {
+        let is_this_file = matches!(source.subject, Subject::File(_)) && source.subject == *self.subject;
+        // Files in other folders may have the same short name.
+        let later = context.namesakes_after(source).filter(|it| !is_this_file || it.subject == source.subject);
+        let which = match later.count() + 1 {
             1 => "last".into(),
             2 => "2nd-last".into(),
             3 => "3rd-last".into(),
-            nth => format!("{nth}th-last"),
+            nth @ 4..=20 => format!("{nth}th-last"),
+            _ => "earlier".into(),
         };
+        let name = if is_this_file { format!("{} of this file", source.tool()) } else { source.name() };
         match (argument, &source.subject) {
-            (Some(argument), _) => format!("the {argument} that you wrote in your {which} {}", source.name()),
-            (None, Subject::File(_)) => format!("your {which} {}", source.name()),
-            (None, _) => format!("the output of your {which} {}", source.name()),
+            (Some(argument), _) => format!("the {argument} of your {which} {name}"),
+            (None, Subject::File(_)) => format!("your {which} {name}"),
+            (None, _) => format!("the output of your {which} {name}"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Answers that point at lines which the model has already, from any tool or from its own hand.
 
 use jiff::{SignedDuration, Timestamp};
-use shadowshield_core::compress::Format;
+use shadowshield_core::compress::{self, Format};
 use shadowshield_core::tokens;
 
 use super::prepare::Draft;
@@ -20,6 +20,7 @@ use crate::{Call, Context, Engine, Exchange, Method, Purpose, Reader, ToolOutput
 const NO_POINTERS: &str = "no-pointers";
 /// How late a client may write its transcript.
 const TRANSCRIPT_LAG_SECONDS: u32 = 5;
+const VERDICT_LINES: usize = 20;
 /// A smaller saving does not pay for the risk that the model asks again.
 const LEAST_SAVING_TOKENS: usize = 60;
 
@@ -34,13 +35,18 @@ impl<O: ToolOutput> Draft<'_, O> {
         }
         // One text takes the place of all blocks, which would move them among images.
         self.output.digest()?;
+        // A pipe hides a program's exit code, so its last lines have to say whether it failed.
+        let has_verdict = matches!(&self.content, Content::Command(command) if command.runs_program());
+        if has_verdict && !text.original().lines().rev().take(VERDICT_LINES).all(compress::is_normal) {
+            return None;
+        }
         let (context, subject) = (self.context()?, Subject::of(&call.arguments));
         if context.is_asked_again(&call.origin.tool, &subject, text.handle()) {
             return None;
         }
         let body = compressed.map_or_else(|| text.original().into(), Candidate::body);
         let (first_number, margin) = (self.output.first_line_number(), if self.is_verbatim { 3 } else { 2 });
-        let pointed = Target { text: &body, subject: &subject, first_number, margin }.point_at(context)?;
+        let pointed = Target { text: &body, subject: &subject, first_number, margin, has_verdict }.point_at(context)?;
         if self.has_had_enough_pointers(context) || self.keeps_being_expanded(Treatment::Dedup) {
             return None;
         }

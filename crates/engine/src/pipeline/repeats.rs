@@ -46,6 +46,8 @@ impl<O: ToolOutput> Draft<'_, O> {
         let base = match &claim.last {
             Delivery::Deduplicated(..) => None,
             Delivery::Whole(base) if is_recent(base) => Some(base.clone()),
+            // Two commands or searches have no more in common than two tools.
+            _ if matches!(self.content, Content::Command(_) | Content::Search) => None,
             _ => {
                 self.engine.memory.latest_of_tool(claim, self.now).filter(|it| is_recent(it) && it.arguments.is_some())
             }

@@ -41,7 +41,7 @@ mod warnings;
 pub(super) use detect::opens_file;
 pub(super) use diagnostics::is_diagnostic;
 pub(super) use runners::{is_summary, opens_run};
-pub(super) use severity::is_normal;
+pub use severity::is_normal;
 
 use self::line::Line;
 use self::notes::Notes;
