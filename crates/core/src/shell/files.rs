@@ -55,7 +55,10 @@ pub fn prints_stored_file(program: &Program) -> bool {
         "gsutil" | "gcloud" | "rclone" | "mc" | "hdfs" | "svn" | "hg" | "jj" => program.has("cat -cat diff show"),
         "az" => program.has("download"),
         "helm" => program.has("template show get"),
-        "kubectl" | "oc" => program.has("diff kustomize") || program.texts().any(|text| text.ends_with("yaml")),
+        "kubectl" | "oc" => {
+            program.has("diff kustomize")
+                || program.texts().any(|text| text.ends_with("yaml") || text.contains("{.data"))
+        }
         "unzip" => program.has_short('p') || program.has_short('c'),
         "tar" => program.operands().next().is_some_and(|mode| mode.contains('O')) || program.has_short('O'),
         "gzip" | "gunzip" | "xz" | "bzip2" | "zstd" => program.has_short('c'),
@@ -65,12 +68,25 @@ pub fn prints_stored_file(program: &Program) -> bool {
     }
 }
 
+/// A script that is given a document, which it may print.
+pub fn script_names_file(program: &Program) -> bool {
+    let extension = |name: &'_ str| name.rsplit_once('.').map_or(String::new(), |(_, end)| end.to_ascii_lowercase());
+    let is_script = |name: &str| is_among(&extension(name), "sh py js mjs rb pl ps1");
+    let runs_script = is_script(&program.name)
+        || (is_interpreter(program) || program.is("sh bash")) && program.texts().next().is_some_and(is_script);
+    runs_script && program.operands().any(|name| is_among(&extension(name), "log txt md csv tsv out"))
+}
+
+fn is_interpreter(program: &Program) -> bool {
+    is_among(program.name.trim_end_matches(|sign: char| sign.is_ascii_digit() || sign == '.'), INTERPRETERS)
+}
+
 /// A program given on the command line or in a here-document, which reads a file and prints.
 pub fn script_reads_file(program: &Program, input: Option<&str>) -> bool {
     const READS: &str = "open( read_text read_bytes readFile readTextFile createReadStream File.read IO.read \
         file_get_contents readfile readLines getsource fileinput Bun.file .json') .json\")";
     const PRINTS: &str = "print stdout console. puts echo readfile cat( dump";
-    if !is_among(program.name.trim_end_matches(|sign: char| sign.is_ascii_digit() || sign == '.'), INTERPRETERS) {
+    if !is_interpreter(program) {
         return false;
     }
     let loops_over_files = program.is("perl ruby") && (program.has_short('n') || program.has_short('p'));

@@ -176,7 +176,8 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
         let output = if files::names_only_source(program) { Output::Source } else { Output::File };
         return vec![Part { output, most_lines: files::most_lines(program) }];
     }
-    only(if files::prints_stored_file(program) || files::script_reads_file(program, input) {
+    let may_print_file = files::script_reads_file(program, input) || files::script_names_file(program);
+    only(if may_print_file || files::prints_stored_file(program) {
         Output::File
     } else if program.is(SEARCHES) || filters_entries(program) {
         Output::Matches
@@ -297,7 +298,12 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
         Output::File
     } else if (program.is("jq") || program.has("json.tool")) && is(&input, Output::Query) {
         let selects = program.is("jq") && program.operands().any(|filter| filter != ".");
-        if selects { Output::Selection } else { Output::Query }
+        // A raw string may be a stored document.
+        match (selects, program.has_short('r') || program.has("--raw-output")) {
+            (true, true) => Output::Matches,
+            (true, false) => Output::Selection,
+            (false, _) => Output::Query,
+        }
     } else if program.is(FILTERS) || program.is("jq yq") || program.has("-c -e") || prettifies_matches {
         Output::Matches
     } else {

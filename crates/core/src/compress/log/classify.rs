@@ -1,5 +1,7 @@
 //! Gives each line of one stream its role, from its own shape and from the block it stands in.
 
+use std::collections::HashSet;
+
 use super::group::grouped;
 use super::line::{Line, Role, after_number, starts_with_any};
 use super::severity::{self, Severity};
@@ -64,17 +66,27 @@ fn is_nested_command(text: &str) -> bool {
         && text.replace("\\'", "").matches('\'').count().is_multiple_of(2)
 }
 
-/// A form that is rare in this log is news, and so are rare options and another colour than the form usually has.
+/// A form that is rare in this log is news, and so are other options, another server or another colour than it
+/// usually has.
 fn keep_odd_progress(lines: &mut [Line]) {
     let steps = (0..lines.len()).filter(|&at| lines[at].role == Role::Progress);
-    let options = |at: usize| lines[at].text.split(' ').filter(|word| word.starts_with('-')).collect::<Vec<_>>();
-    for alike in grouped(steps, |at| (lines[at].form.map(|form| form.id), options(at))) {
+    let mut seen = HashSet::new();
+    for alike in grouped(steps, |at| (lines[at].form.map(|form| form.id), settings(lines[at].text))) {
         let colours: Vec<_> = alike.iter().map(|&at| lines[at].colours).collect();
-        if alike.len() < FEWEST_OF_A_FORM {
-            alike.iter().for_each(|&at| lines[at].role = Role::Unknown);
-        }
+        let is_variant = !seen.insert(lines[alike[0]].form.map(|form| form.id));
+        let shown = if alike.len() < FEWEST_OF_A_FORM { alike.len() } else { usize::from(is_variant) };
+        alike[..shown].iter().for_each(|&at| lines[at].role = Role::Unknown);
         colour::odd_ones(&colours).for_each(|position| lines[alike[position]].role = Role::Unknown);
     }
+}
+
+/// The options and servers that a step names.
+fn settings(text: &str) -> Vec<&str> {
+    let setting = |word| match str::split_once(word, "://") {
+        Some((_, address)) => address.split('/').next(),
+        None => Some(word).filter(|word| word.starts_with('-')),
+    };
+    text.split(' ').filter_map(setting).collect()
 }
 
 /// The role of the first of `lines`.
@@ -92,7 +104,8 @@ fn own_role(lines: &mut [Line], has_summary: bool, is_tap: bool) -> Role {
         Role::PassedFile if marks_follow => false,
         Role::Passed if line.colours.warning() == Some("red") => false,
         // `ok 200 /health` is no test.
-        _ if text.starts_with("ok ") => is_tap,
+        _ if text.starts_with("ok ") && !is_tap => false,
+        Role::Passed if runners::has_remark(text) => false,
         _ => !runners::is_other_tick(line.text, has_summary),
     });
     if let Some(form) = line.form {

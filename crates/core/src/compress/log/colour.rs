@@ -4,7 +4,7 @@ use super::group::grouped;
 use super::line::{Line, Role, Treatment};
 use super::severity::Severity;
 
-/// A set of colours, one bit for each.
+/// A set of colours and styles, one bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Colours(u32);
 
@@ -12,13 +12,20 @@ impl Colours {
     const RED: u32 = 1 << 1;
     const GREEN: u32 = 1 << 2;
     const YELLOW: u32 = 1 << 3;
+    /// Bold, underlined, struck out and the like, from this bit on.
+    const FIRST_STYLE: u32 = 8;
 
     /// The colours in force after the code `ESC [ parameters m`.
     pub fn after(mut self, parameters: &str) -> Self {
         let mut numbers = parameters.split([';', ':']).map(|number| number.parse::<u32>().unwrap_or(0));
         while let Some(number) = numbers.next() {
             let mut next = || numbers.next().unwrap_or(0).min(255);
-            self.0 = match number {
+            let styles = match number {
+                1..=9 => self.0 >> Self::FIRST_STYLE | 1 << number,
+                0 | 21..=29 => 0,
+                _ => self.0 >> Self::FIRST_STYLE,
+            };
+            let colours = match number {
                 0 | 39 | 49 => 0,
                 30..=37 | 90..=97 => 1 << (number % 10),
                 40..=47 | 100..=107 => self.0 | 1 << (number % 10),
@@ -30,6 +37,7 @@ impl Colours {
                 38 | 48 => nearest([next(), next(), next()]),
                 _ => self.0,
             };
+            self.0 = (colours % (1 << Self::FIRST_STYLE)) | (styles << Self::FIRST_STYLE);
         }
         self
     }

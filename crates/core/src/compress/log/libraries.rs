@@ -10,12 +10,12 @@ const RUNTIMES: &[&str] = &[
     "\"<frozen ",
     "/rustc/",
     "/rustlib/",
-    "/.cargo/registry/",
     "/go/src/runtime/",
     "/go/src/testing/",
     "/go/src/net/http/",
-    "/go/pkg/mod/",
 ];
+/// `cargo install` and `go install` build a program here too.
+const STORES: &[&str] = &["/.cargo/registry/", "/go/pkg/mod/"];
 const NAMESPACES: &[&str] = &[
     "java.",
     "javax.",
@@ -37,23 +37,34 @@ const FRAMEWORKS: &str = "_pytest pluggy django flask werkzeug starlette fastapi
     requests urllib3 httpx httpcore aiohttp sqlalchemy botocore pandas numpy torch pip setuptools mocha jest-circus \
     jest-runner jest-runtime vitest express router supertest superagent react-dom webpack @jest @vitest @babel @nestjs";
 
-/// The frames of a log that lie outside every runtime and folder of dependencies.
-pub struct Project<'a>(Vec<&'a str>);
+/// What a log shows of the project's checkout.
+pub struct Project<'a> {
+    /// Frames that lie outside every runtime and folder of dependencies.
+    frames: Vec<&'a str>,
+    /// Go or Rust source lies outside them too.
+    is_compiled_in_place: bool,
+}
 
 impl<'a> Project<'a> {
     pub fn of(lines: &[Line<'a>]) -> Self {
         const SAMPLED: usize = 20;
-        let frames = lines.iter().filter(|line| line.role == Role::Frame).map(|line| line.text);
-        Self(frames.filter(|text| package(text).is_none() && !in_runtime(text)).take(SAMPLED).collect())
+        let own = |role: Role| {
+            let texts = lines.iter().filter(move |line| line.role == role).map(|line| line.text);
+            texts.filter(|text| package(text).is_none() && !in_runtime(text) && !contains_any(text, STORES))
+        };
+        let is_compiled_in_place = own(Role::FrameRest).any(|text| contains_any(text, &[".go:", ".rs:"]));
+        Self { frames: own(Role::Frame).take(SAMPLED).collect(), is_compiled_in_place }
     }
 
     pub fn excludes(&self, frame: &str) -> bool {
-        let Some(package) = package(frame) else { return in_runtime(frame) };
+        let Some(package) = package(frame) else {
+            return in_runtime(frame) || (self.is_compiled_in_place && contains_any(frame, STORES));
+        };
         let is_known = FRAMEWORKS.split(' ').any(|known| known == package);
         // Node runs a checkout where it lies, so once that is in view, a public package is not part of it.
-        let is_beside_checkout = frame.contains("node_modules") && !package.starts_with('@') && !self.0.is_empty();
+        let is_beside_checkout = frame.contains("node_modules") && !package.starts_with('@') && !self.frames.is_empty();
         let names_checkout = |own: &&str| own.split(['/', '\\']).any(|folder| folder == package);
-        (is_known || is_beside_checkout) && !self.0.iter().any(names_checkout)
+        (is_known || is_beside_checkout) && !self.frames.iter().any(names_checkout)
     }
 }
 

@@ -13,15 +13,23 @@ pub fn severity(text: &str) -> Option<Severity> {
         return None;
     }
     let header = header(text);
-    // Three tabs or more make a row of a table.
-    if header.matches('\t').count() >= 3 && !header.contains(['{', '/']) {
+    // So many cells make a row of a table.
+    if (header.matches('\t').count() >= 3 || header.matches(" | ").count() >= 4) && !header.contains(['{', '/']) {
         return None;
     }
     let timed = has_time(header);
     let stated = stated_level(header, timed);
     // A request's status speaks for an entry only where no unknown level stands before it.
-    let mut opening = header.split([' ', '[', ']', '"']).take_while(|word| !is_method(word));
-    let has_request = stated.is_some() || (timed && !opening.any(|word| word != "GIN" && may_be_level(word)));
+    let mut opening = header.split([' ', '"']).take_while(|word| !is_method(word.trim_start_matches('[')));
+    let is_tag = |word: &str| {
+        let name = word.trim_matches(['[', ']', ':']);
+        let is_bracketed = word.starts_with('[') && word.ends_with(']') && name.chars().all(char::is_alphabetic);
+        name != "GIN"
+            && (may_be_level(name.rsplit('.').next().unwrap_or(name))
+                || is_bracketed
+                || matches!(name, "W" | "E" | "F"))
+    };
+    let has_request = stated.is_some() || (timed && !opening.any(is_tag));
     let status = if has_request { http_status(text) } else { None };
     let by_status = status.map(|status| if status >= 400 { Severity::Suspect } else { Severity::Normal });
     // Without a level nothing says that an entry is routine.
@@ -78,15 +86,18 @@ fn stated_level(header: &str, timed: bool) -> Option<Severity> {
         follows_unknown_level |= severity.is_none() && may_be_level(name);
         severity
     })?;
-    let severity = if follows_unknown_level { severity.max(Severity::Suspect) } else { severity };
+    // A wrapper may log another program's entries at a level of its own.
+    let is_raised =
+        words.any(|word| word.starts_with('[') && level(word.trim_matches(['[', ']', ':'])) > Some(Severity::Normal));
+    let severity = if follows_unknown_level || is_raised { severity.max(Severity::Suspect) } else { severity };
     // `DEBUG = True` is code.
     (timed || !header.split_ascii_whitespace().nth(1).is_some_and(|word| word.starts_with('='))).then_some(severity)
 }
 
-/// A word in capitals that is no time zone.
+/// A word in capitals that is no time zone, or in a script without capitals.
 fn may_be_level(word: &str) -> bool {
     let is_zone = word == "UTC" || word == "MSK" || (word.len() <= 4 && word.ends_with('T'));
-    word.chars().count() >= 3 && word.chars().all(char::is_uppercase) && !is_zone
+    word.len() >= 3 && word.chars().all(|sign| sign.is_alphabetic() && !sign.is_lowercase()) && !is_zone
 }
 
 /// The status of the request that `text` logs.

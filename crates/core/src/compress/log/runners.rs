@@ -11,6 +11,17 @@ pub fn is_other_tick(line: &str, has_summary: bool) -> bool {
     line.trim_start().starts_with(['✓', '✔', '√']) && !(has_summary && is_test)
 }
 
+/// Whether something follows the title of a passing test: a comment in TAP, or words after its time, as in
+/// `✓ adds 2ms (retry x2)`.
+pub fn has_remark(text: &str) -> bool {
+    if text.starts_with("ok ") {
+        return text.split_once(" # ").is_some_and(|(_, comment)| !comment.starts_with("time="));
+    }
+    let after_time =
+        text.rsplit_once("ms").filter(|(before, _)| before.trim_end().ends_with(|end: char| end.is_ascii_digit()));
+    text.starts_with(['✓', '✔', '√', '(']) && after_time.is_some_and(|(_, after)| !matches!(after, "" | ")" | "]"))
+}
+
 /// Whether the line is the first that a runner prints.
 pub fn opens_run(text: &str) -> bool {
     let counts_tests = || after_number(text.strip_prefix("running ")?)?.strip_prefix(" test");

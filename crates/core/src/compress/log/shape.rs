@@ -104,7 +104,8 @@ fn id_length(text: &str) -> usize {
     const UUID: &str = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
     let fits = |(byte, want): (u8, u8)| if want == b'x' { byte.is_ascii_hexdigit() } else { byte == want };
     if text.len() >= UUID.len() && text.bytes().zip(UUID.bytes()).all(fits) {
-        return UUID.len();
+        // The nil UUID is a zero, not one more id.
+        return if text.starts_with("00000000-0000") { 0 } else { UUID.len() };
     }
     let word = &text.as_bytes()[..text.bytes().take_while(u8::is_ascii_alphanumeric).count()];
     let changes = word.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();

@@ -86,7 +86,8 @@ fn count(lines: &mut [Line], group: &[(usize, &Shape)], leads_to_trouble: &[bool
             .any(|line| line.text.split(|c: char| !c.is_ascii_digit()).any(|it| it == number))
     };
     let breaks = columns.iter().flat_map(|column| unusual::breaks_in_count(column, is_named_after));
-    unusual.chain(breaks).chain([0, group.len() - 1]).for_each(|position| stays[position] = true);
+    let shortfalls = columns.windows(2).flat_map(|pair| unusual::shortfalls(&pair[0], &pair[1]));
+    unusual.chain(breaks).chain(shortfalls).chain([0, group.len() - 1]).for_each(|position| stays[position] = true);
     if stays.iter().filter(|stays| !**stays).count() < group.len() / 3 {
         return;
     }
@@ -139,6 +140,11 @@ fn list(lines: &mut [Line], group: &[usize]) -> bool {
     let mut varies = vec![false; first.len()];
     for &at in group {
         words(at).zip(&first).zip(&mut varies).for_each(|((word, first), varies)| *varies |= word != *first);
+    }
+    // `user 7057` reads better than `7057`.
+    for at in 1..first.len() {
+        let is_label = first[at - 1].chars().all(char::is_lowercase) && first[at].parse::<u64>().is_ok();
+        varies[at - 1] |= varies[at] && is_label;
     }
     let differing = |at: usize| {
         let words = words(at).zip(&varies).filter(|(_, varies)| **varies).map(|(word, _)| word);

@@ -31,8 +31,8 @@ pub fn positions(column: &[Field]) -> Vec<usize> {
         // Times scatter widely in any log.
         let is_far = |&at: &usize| numbers[at] >= 4.0 * median || numbers[at] * 10.0 <= median;
         found.extend(outliers(&numbers).into_iter().filter(|at| !column[0].is_duration() || is_far(at)));
-        if values.len() <= MOST_STATES && column[0].unit().is_none() {
-            found.extend(failing_codes(&numbers));
+        if column[0].unit().is_none() {
+            found.extend(failing_codes(&numbers, values.len()));
         }
     }
     found
@@ -99,11 +99,24 @@ fn outliers(numbers: &[f64]) -> Vec<usize> {
     ranks.map(|rank| order[rank]).collect()
 }
 
-/// Whatever a field of few values is called, it may be an exit code if it is often 0, or an HTTP status if it looks so.
-fn failing_codes(numbers: &[f64]) -> Vec<usize> {
-    let zeros = numbers.iter().filter(|number| **number == 0.0).count();
-    let are_statuses = numbers.iter().all(|number| (100.0..600.0).contains(number) && number.fract() == 0.0);
-    let fails =
-        |number: f64| if are_statuses { number >= 400.0 } else { zeros * 5 >= numbers.len() * 2 && number != 0.0 };
-    (0..numbers.len()).filter(|&at| fails(numbers[at])).collect()
+/// Whatever a field is called, it may be an HTTP status if it looks so, or an exit code if it is often 0. Of a flag
+/// that is often set and often not, either value may be the failure.
+fn failing_codes(numbers: &[f64], values: usize) -> Vec<usize> {
+    let (zeros, all) = (numbers.iter().filter(|number| **number == 0.0).count(), numbers.len());
+    let is_state = values <= MOST_STATES;
+    let is_status = |&number: &f64| {
+        let is_assigned = matches!(number as u32, 101 | 200..=208 | 300..=308 | 400..=431 | 499..=511);
+        number.fract() == 0.0 && (is_assigned || (is_state && (100.0..600.0).contains(&number)))
+    };
+    let are_statuses = numbers.iter().all(is_status);
+    let is_flag = values == 2 && zeros * 10 > all && zeros * 4 < all * 3;
+    let are_exit_codes = is_state && zeros * 5 >= all * 2;
+    let fails = |number: f64| is_flag || (are_statuses && number >= 400.0) || (are_exit_codes && number != 0.0);
+    (0..all).filter(|&at| fails(numbers[at])).collect()
+}
+
+/// Where two neighbouring fields nearly always agree, as in `40 of 40`, the lines in which they do not.
+pub fn shortfalls(done: &[Field], wanted: &[Field]) -> Vec<usize> {
+    let differing: Vec<_> = (0..done.len()).filter(|&at| done[at].text != wanted[at].text).collect();
+    if differing.len() * 4 <= done.len() { differing } else { Vec::new() }
 }

@@ -65,17 +65,25 @@ fn a_rare_endpoint_browser_or_status_stays() {
 
 #[test]
 fn entries_without_a_routine_level_all_stay() {
-    for header in
-        ["Mar  1 10:00:00 host sshd[41]:", "1:M 01 Mar 2026 10:00:00.001 *", "[10:00:00 FTL]", "10:00:00 FEHLER [info]"]
-    {
-        let shown = shorten(&lines(50, |at| format!("{header} accepted client {}", 1000 + at)));
+    for header in [
+        "Mar  1 10:00:00 host sshd[41]:",
+        "1:M 01 Mar 2026 10:00:00.001 *",
+        "[10:00:00 FTL]",
+        "10:00:00 FEHLER [info]",
+        "10:00:00 警告 INFO",
+        "10:00:00 INFO [ALERT]",
+        "10:00:00 [fehler] GET /a 200",
+        "10:00:00 E GET /a 200",
+    ] {
+        let shown = shorten(&(passing(30) + &lines(50, |at| format!("{header} accepted client {}", 1000 + at))));
         assert!((1000..1050).all(|client| shown.contains(&client.to_string())), "{shown}");
     }
 }
 
 #[test]
 fn every_failing_code_stays_however_common() {
-    for (label, good, bad) in [("exit_code=", 0, 137), ("status ", 200, 503), ("Rückgabe ", 0, 2), ("→ ", 204, 404)]
+    for (label, good, bad) in
+        [("exit_code=", 0, 137), ("status ", 200, 503), ("Rückgabe ", 0, 2), ("→ ", 204, 404), ("gesund=", 1, 0)]
     {
         let code = |at: usize| if at.is_multiple_of(2) { good } else { bad };
         let text = lines(80, |at| format!("{} INFO job {} ended, {label}{}", time(at), 4100 + at, code(at)));
@@ -102,7 +110,7 @@ fn entries_with_a_routine_level_are_counted() {
 #[test]
 fn repeated_errors_keep_every_time_and_id() {
     let text = lines(6, |at| format!("{} ERROR could not reach the payment service for order {}", time(at), 70 + at));
-    assert_snapshot!(shorten(&text), @r#"2026-03-01 10:00:00.000 ERROR could not reach the payment service for order 70 [… 5 more times] with "10:00:00.000 70" as: 10:00:01.000 71; 10:00:02.000 72; 10:00:03.000 73; 10:00:04.000 74; 10:00:05.000 75"#);
+    assert_snapshot!(shorten(&text), @r#"2026-03-01 10:00:00.000 ERROR could not reach the payment service for order 70 [… 5 more times] with "10:00:00.000 order 70" as: 10:00:01.000 order 71; 10:00:02.000 order 72; 10:00:03.000 order 73; 10:00:04.000 order 74; 10:00:05.000 order 75"#);
 }
 
 #[test]
@@ -311,6 +319,9 @@ fn a_line_that_only_looks_like_success_stays() {
     let tasks = lines(30, |at| format!("> Task :part{at}:compileJava UP-TO-DATE"));
     let calls = lines(30, |at| format!("cc -O2 -c -o part{at}.o part{at}.c"));
     let tests = lines(30, |at| format!("--- PASS: TestCase{at} (0.01s)"));
+    let ticks = lines(30, |at| format!("  ✓ cart > case {at} 2ms")) + "30 passed\n";
+    let tap = lines(30, |at| format!("ok {at} - case {at}")) + "1..30\n";
+    let downloads = lines(30, |at| format!("Downloading https://files.test/part{at}.whl (3 kB)"));
     for (routine, odd) in [
         (&tasks, "> Task :app:test NO-SOURCE"),
         (&tasks, "> Task :app:test SKIPPED"),
@@ -318,6 +329,9 @@ fn a_line_that_only_looks_like_success_stays() {
         (&tests, "--- PASS: TestLogin (95.20s)"),
         (&tests, "ok 200 https://shop.test/health"),
         (&tests, "PASSED alice"),
+        (&ticks, "  ✓ cart > adds 2ms (retry x2)"),
+        (&tap, "ok 7 - adds # second try"),
+        (&downloads, "Downloading https://mirror.test/a.whl (3 kB)"),
     ] {
         let shown = shorten(&format!("{routine}{odd}\n{odd}\n{routine}"));
         assert!(shown.matches(odd).count() == 2 && shown.lines().count() < 9, "{shown}");
@@ -341,4 +355,20 @@ fn a_quoted_path_stays_whole() {
     let source = "  4 | load('a', /home/dev/projects/the-shop/src/a.js)";
     let shown = shorten(&format!("{paths}{source}\n"));
     assert!(shown.ends_with(&format!("unused …/part8.js\n{source}")), "{shown}");
+}
+
+#[test]
+fn a_failing_status_stays_among_many_others() {
+    const STATUSES: [usize; 10] = [200, 201, 202, 204, 206, 301, 302, 304, 404, 502];
+    let shown = shorten(&lines(200, |at| format!("{} INFO upstream {at} answered {}", time(at), STATUSES[at % 10])));
+    assert_eq!((shown.matches("answered 404").count(), shown.matches("answered 502").count()), (20, 20));
+    assert!(shown.matches("answered 302").count() < 3, "{shown}");
+}
+
+#[test]
+fn a_program_built_in_the_store_keeps_its_frames() {
+    let stored = lines(6, |at| format!("shop.Step{at}()\n\t/root/go/pkg/mod/example.test/shop@v1/step.go:{at} +0x1d"));
+    let trace = format!("{}panic: no cart\n{stored}", passing(9));
+    assert_eq!(shorten(&trace).matches("shop.Step").count(), 6);
+    assert!(shorten(&format!("{trace}main.main()\n\t/src/main.go:9 +0x1d\n")).contains("[… 4 library frames]"));
 }

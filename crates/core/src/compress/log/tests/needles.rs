@@ -45,7 +45,7 @@ fn an_odd_ending_or_colour_keeps_a_step() {
         let usual = |at: usize| step.replace('#', &at.to_string());
         let (planted, expected) = match random.u8(..4) {
             0 => (format!("\x1b[31m{}\x1b[0m", usual(odd)), format!("{} (in red)", usual(odd))),
-            1 => (format!("\x1b[38;5;33m{}\x1b[0m", usual(odd)), usual(odd)),
+            1 => (format!("\x1b[{}m{}\x1b[0m", random.choice(["38;5;33", "7", "9"]).unwrap(), usual(odd)), usual(odd)),
             2 => (format!("{}{remainder}", usual(odd)), remainder.into()),
             _ => (format!("{} {remainder}", usual(odd)), remainder.into()),
         };
@@ -57,7 +57,7 @@ fn an_odd_ending_or_colour_keeps_a_step() {
 #[test]
 fn an_odd_value_keeps_an_entry() {
     type Usual = fn(&mut Rng) -> String;
-    let kinds: [(Usual, &[&str]); 10] = [
+    let kinds: [(Usual, &[&str]); 12] = [
         (
             |random| format!("wrote {} rows", random.u32(50_000..60_000)),
             &["wrote 0 rows", "wrote 12 rows", "wrote 95000 rows"],
@@ -71,6 +71,11 @@ fn an_odd_value_keeps_an_entry() {
             &["GET /api/v1/users/7 200", "GET /api/v1/items/7 302"],
         ),
         (|random| format!("on shard {}", random.u8(1..3) * 4), &["on shard 6"]),
+        (|random| format!("sent {0} of {0}", random.u8(10..90)), &["sent 45 of 58"]),
+        (
+            |random| format!("as {:08x}-1234-4abc-8def-0123456789ab", random.u32(..)),
+            &["as 00000000-0000-0000-0000-000000000000"],
+        ),
         (|random| format!("expires 2026-0{}-1{}", random.u8(1..9), random.u8(..9)), &["expires 1970-01-01"]),
         (|random| format!("lasted 00:00:0{}", random.u8(..9)), &["lasted 02:15:00"]),
         (|random| format!("for user {}", random.u32(1_000_000..9_000_000)), &["for user 4fe09a1"]),

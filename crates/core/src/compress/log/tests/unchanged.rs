@@ -49,6 +49,7 @@ fn rows_of_data() {
     }
     assert_unchanged(&lines(40, |at| format!("{},INFO,user {at} signed in", time(at))));
     assert_unchanged(&lines(40, |at| format!("{}\tINFO\tuser {at} signed in\t{at}", time(at))));
+    assert_unchanged(&lines(40, |at| format!("{} | INFO | {at} | paid | {at}", time(at))));
     assert_unchanged(&lines(40, |at| format!("{} 21.{at} 48", time(at))));
     assert_unchanged(&lines(40, |at| format!("{{\"time\":\"{}\",\"level\":\"INFO\"}}", time(at))));
 }
