@@ -21,10 +21,19 @@ impl HookFile {
         let program = &launcher.words()[0];
         match self {
             Self::Copilot => {
-                let hooks = |matcher: String| json!([{ "type": "command", "exec": program, "args": ["hook", "copilot"], "matcher": matcher }]);
+                let hook = json!({ "type": "command", "exec": program, "args": ["hook", "copilot"] });
+                let for_tools = |matcher: &str| {
+                    let mut hook = hook.clone();
+                    hook["matcher"] = matcher.into();
+                    [hook]
+                };
+                let after_call = for_tools(&format!("{COPILOT_WRITERS}|{COPILOT_READERS}"));
                 let events = json!({
-                    "preToolUse": hooks(COPILOT_WRITERS.into()),
-                    "postToolUse": hooks(format!("{COPILOT_WRITERS}|{COPILOT_READERS}")),
+                    "preToolUse": for_tools(COPILOT_WRITERS),
+                    "postToolUse": after_call,
+                    "postToolUseFailure": after_call,
+                    "userPromptSubmitted": [hook],
+                    "preCompact": [hook],
                 });
                 format!("{:#}\n", json!({ "version": 1, "hooks": events }))
             }

@@ -115,7 +115,7 @@ export const openCode = {
           local: {
             npm: '@ai-sdk/openai-compatible',
             options: { baseURL: `${url}/v1`, apiKey: DUMMY_KEY },
-            models: { scripted: {} },
+            models: { scripted: { limit: { context: 128_000, output: 4000 } } },
           },
         },
       }),

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use shadowshield_core::json::Value;
-use shadowshield_engine::{Access, Call, Cap, MAX_RESULT_BYTES, Origin, Rewritten, SkipReason, Text, ToolOutput};
+use shadowshield_engine::{
+    Access, Call, Cap, Conversation, MAX_RESULT_BYTES, Origin, Rewritten, SkipReason, Text, ToolOutput,
+};
 
 use super::Hook;
 
@@ -24,6 +26,7 @@ pub(super) struct ToolUse<'a> {
     pub role: Role,
     pub arguments: Value,
     pub in_subagent: bool,
+    pub conversation: Option<Conversation>,
 }
 
 impl ToolUse<'_> {
@@ -32,25 +35,29 @@ impl ToolUse<'_> {
         hook.engine.refusal(&self.into_call(hook)).map(|refusal| refusal.to_string())
     }
 
-    /// The text to send in place of `output`. `other_hooks` are those that may have yet to redact it.
-    pub fn shorten(self, hook: &Hook, output: Option<Output>, other_hooks: &[String]) -> Option<String> {
-        let output = output.filter(|_| matches!(self.role, Role::Shell | Role::Search));
+    /// What to send in place of an output that the client cuts by this cap. `other_hooks` may have yet to redact it.
+    pub fn shorten<O: ToolOutput>(
+        self,
+        hook: &Hook,
+        output: Option<(O, Cap)>,
+        other_hooks: &[String],
+    ) -> Option<O::Replacement> {
         let mut call = self.into_call(hook);
-        let Some(output) = output else {
+        let Some((output, cap)) = output else {
             hook.engine.observe(call, hook.now);
             return None;
         };
         call.skip = other_hooks.iter().any(|other| !hook.is_harmless(other)).then_some(SkipReason::OtherHook);
-        call.profile.cap = output.cap;
+        call.profile.cap = cap;
         hook.engine.process(call, &output, hook.now).replacement()
     }
 
     fn into_call(self, hook: &Hook) -> Call {
-        let Self { client, folder, tool, role, arguments, in_subagent } = self;
+        let Self { client, folder, tool, role, arguments, in_subagent, conversation } = self;
         let origin =
             Origin { folder: folder.into(), client: client.into(), server: "built-in".into(), tool: tool.into() };
         let access = if matches!(role, Role::Search | Role::Read) { Access::ReadOnly } else { Access::Writes };
-        let mut call = Call { arguments, access, is_shell: role == Role::Shell, ..Call::new(origin) };
+        let mut call = Call { arguments, access, conversation, is_shell: role == Role::Shell, ..Call::new(origin) };
         // A subagent may have no MCP tools, but one that has run a command can run another.
         if call.is_shell && in_subagent {
             call.profile.way_back = hook.expand_command;
@@ -64,20 +71,17 @@ pub(super) struct Output<'a> {
     text: Text,
     status: &'a str,
     failed: bool,
-    /// How the client cut `text`.
-    cap: Cap,
 }
 
 impl<'a> Output<'a> {
-    /// An output that the client shows whole.
     pub fn new(text: &str, status: &'a str, failed: bool) -> Self {
-        Self { text: Text::new([text]), status, failed, cap: Cap::NONE }
+        Self { text: Text::new([text]), status, failed }
     }
 
     /// The whole output from the client's file. `cap` says how that was cut, or that the file is not this output's.
-    pub fn saved_at(self, hook: &Hook, path: &str, cap: impl FnOnce(&str) -> Option<Cap>) -> Option<Self> {
+    pub fn saved_at(self, hook: &Hook, path: &str, cap: impl FnOnce(&str) -> Option<Cap>) -> Option<(Self, Cap)> {
         let whole = hook.engine.host().read(Path::new(path), &|size| size <= MAX_RESULT_BYTES)?;
-        Some(Self { cap: cap(&whole)?, text: Text::new([&*whole]), ..self })
+        cap(&whole).map(|cap| (Self { text: Text::new([&*whole]), ..self }, cap))
     }
 }
 

@@ -108,3 +108,59 @@ fn a_subagent_is_told_of_the_command_and_marks_are_kept_out_of_files() {
         }
     }
 }
+
+fn opencode_read(text: &str) -> String {
+    let lines: String = text.lines().zip(1..).map(|(line, number)| format!("{number}: {line}\n")).collect();
+    format!("<path>/a.md</path>\n<type>file</type>\n<content>\n{lines}\n(End of file)\n</content>")
+}
+
+#[test]
+fn opencodes_numbers_stay_true_and_only_what_its_model_still_has_is_pointed_at() {
+    let bench = Bench::new(CLIENT);
+    let (old, arguments) = (prose("tides", 100), json!({"filePath": "/a.md"}));
+    let new = opencode_read(&old.replace("Sentence 50 of", "A new line.\n\nSentence fifty of"));
+    let read_after = |session: &str, parts: Value| {
+        let call = json!({"tool": "read", "args": arguments, "sessionID": session, "parts": parts});
+        after_opencode(&Hook::new(&bench.engine, bench.now), &new, call)
+    };
+    let first = json!({"tool": "read", "args": arguments, "output": opencode_read(&old)});
+    let short = read_after("a", json!([first])).unwrap();
+    assert!(short.len() < new.len() / 4 && short.ends_with("\n\n(End of file)\n</content>"), "{short}");
+    assert!(short.contains("\n51: A new line.\n52: \n53: Sentence fifty"), "{short}");
+    assert!(short.contains("lines 57-102 omitted, same as lines 55-100 of your last read of /a.md"), "{short}");
+    let is_true =
+        |line: &str| line.contains("[… lines") || line.starts_with("[shadowshield") || new.lines().any(|it| it == line);
+    assert!(short.lines().all(is_true), "{short}");
+
+    let sibling = json!({"tool": "read", "args": {"filePath": "/a.md", "limit": 3}});
+    assert!(read_after("b", json!([first, sibling])).unwrap().contains("your 2nd-last read"));
+    for parts in [json!([]), json!([first, {"dropped": true}]), json!([first, {"text": "word ".repeat(61_000)}])] {
+        assert_eq!(read_after("c", parts), None);
+    }
+}
+
+#[test]
+fn copilot_is_pointed_only_at_what_came_since_the_last_prompt_or_compaction() {
+    let (mut bench, text) = (Bench::new(CLIENT), prose("tides", 100));
+    let mut send = |session: &str, mut input: Value| {
+        bench.wait(1);
+        input["sessionId"] = session.into();
+        answer(copilot::answer, &Hook::new(&bench.engine, bench.now), &input).is_some()
+    };
+    let call = |tool: &str, arguments: Value, shown: &str| json!({"toolName": tool, "toolArgs": arguments, "toolResult": {"resultType": "success", "textResultForLlm": shown}});
+    let create = call("create", json!({"path": "/a.md", "file_text": text}), "Created");
+    let view = call("view", json!({"path": "/a.md"}), &text);
+    let failed_edit = json!({"toolName": "edit", "toolArgs": {"path": "/a.md"}, "error": "No match"});
+    for (session, between, is_pointed) in [
+        ("a", None, true),
+        ("b", Some(json!({"prompt": "next"})), false),
+        ("c", Some(json!({"trigger": "auto"})), false),
+        ("d", Some(failed_edit), false),
+    ] {
+        for input in [json!({"prompt": "go"}), create.clone()].into_iter().chain(between) {
+            assert!(!send(session, input));
+        }
+        assert_eq!(send(session, view.clone()), is_pointed, "{session}");
+    }
+    assert!(![create, view].into_iter().any(|input| send("never prompted", input)));
+}

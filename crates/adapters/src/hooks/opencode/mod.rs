@@ -1,7 +1,14 @@
 //! OpenCode's hooks, as the plugin that `install` writes passes them on.
 
+mod parts;
+mod read;
+
+use std::sync::Arc;
+
+use parts::Parts;
+use read::FileRead;
 use shadowshield_core::json::Value;
-use shadowshield_engine::{Cap, Profile};
+use shadowshield_engine::{Cap, Conversation, Profile};
 
 use super::Hook;
 use super::built_in::{Output, Role, ToolUse};
@@ -15,13 +22,17 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
     if input.text("event")? == "before" {
         return Some(Value::object([("deny", call.refusal(hook)?.into())]));
     }
-    let metadata = input.get("metadata").unwrap_or(&Value::Null);
-    let output = input.text("output").and_then(|shown| output(hook, shown, metadata, call.role));
+    let (shown, metadata, role) = (input.text("output"), input.get("metadata").unwrap_or(&Value::Null), call.role);
     // Plugins run in turn. What an earlier one redacted is gone from the output, but not from the saved file.
     let plugins = |key| input.get(key).into_iter().flat_map(Value::items).filter_map(Value::as_str).map(String::from);
-    let earlier = plugins("earlierPlugins").filter(|_| metadata.flag("truncated"));
+    let earlier = plugins("earlierPlugins").filter(|_| metadata.get("outputPath").is_some());
     let other_hooks: Vec<_> = earlier.chain(plugins("laterPlugins")).collect();
-    Some(Value::object([("output", call.shorten(hook, output, &other_hooks)?.into())]))
+    let text = if role == Role::Read {
+        call.shorten(hook, shown.and_then(FileRead::new).map(|file| (file, Cap::NONE)), &other_hooks)
+    } else {
+        call.shorten(hook, shown.and_then(|shown| output(hook, shown, metadata, role)), &other_hooks)
+    };
+    Some(Value::object([("output", text?.into())]))
 }
 
 fn tool_use(input: &Value) -> Option<ToolUse<'_>> {
@@ -33,17 +44,21 @@ fn tool_use(input: &Value) -> Option<ToolUse<'_>> {
         _ => Role::Other,
     };
     let (folder, arguments) = (input.text("cwd").unwrap_or_default(), input.get("args")?.clone());
-    Some(ToolUse { client: Profile::OPENCODE, folder, tool, role, arguments, in_subagent: input.flag("inSubagent") })
+    let conversation = input.text("sessionID").zip(input.get("parts")).map(|(session, parts)| {
+        Conversation::transcribed(session, Arc::new(Parts { session: session.into(), parts: parts.clone() }))
+    });
+    let in_subagent = input.flag("inSubagent");
+    Some(ToolUse { client: Profile::OPENCODE, folder, tool, role, arguments, in_subagent, conversation })
 }
 
-/// `None` for an output that was cut, unless it is a command's and its file can be had.
-fn output<'a>(hook: &Hook, shown: &'a str, metadata: &Value, role: Role) -> Option<Output<'a>> {
+/// `None` for what an edit says, and for an output that was cut, unless it is a command's and its file can be had.
+fn output<'a>(hook: &Hook, shown: &'a str, metadata: &Value, role: Role) -> Option<(Output<'a>, Cap)> {
     let exit = metadata.get("exit").filter(|_| role == Role::Shell);
     let status_at = shown.rfind(STATUS).filter(|_| exit == Some(&Value::Null));
     let (text, status) = shown.split_at(status_at.unwrap_or(shown.len()));
     let output = Output::new(text, status, exit.is_some_and(|code| code.to_string() != "0"));
     if !metadata.flag("truncated") {
-        return Some(output);
+        return (role != Role::Other).then_some((output, Cap::NONE));
     }
     let path = metadata.text("outputPath").filter(|_| role == Role::Shell)?;
     let (_, tail) = text.split_once(&format!("{path}\n\n"))?;
