@@ -44,7 +44,7 @@ test('tools, prompts, resources and completions arrive as their server gives the
   };
   const questions = [
     (it) => it.getPrompt({ name: 'args-prompt', arguments: { city: 'Zürich' } }),
-    (it) => it.listPrompts(),
+    async (it) => (await it.listPrompts()).prompts.filter(({ name }) => name !== 'shadowshield_shorten'),
     (it) => it.listResourceTemplates(),
     (it) => it.readResource({ uri: 'demo://resource/static/document/features.md' }),
     async (it) => (await it.readResource({ uri: 'demo://resource/dynamic/text/7' })).contents[0].uri,

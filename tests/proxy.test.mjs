@@ -39,7 +39,7 @@ test('filesystem: a tree comes at under half the tokens, and back byte for byte'
   assert.equal((await box.run(['expand', handle])).stdout, original);
 
   await shielded.close();
-  const [call, retrieval] = box.events();
+  const [call, retrieval] = box.events().filter((event) => event.tool);
   assert.deepEqual([call.tool, call.before, call.after], ['directory_tree', tokens(original), tokens(short)]);
   assert.deepEqual([retrieval.mechanism, retrieval.after], ['retrieval', tokens(original)]);
   assert.doesNotMatch(readFileSync(join(box.data, 'savings-log.jsonl'), 'utf8'), /module_|part\d/);

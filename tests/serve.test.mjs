@@ -36,6 +36,10 @@ for (const [era, { open, listRoots }] of Object.entries(eras)) {
     const { tools } = await (await open(sandbox(t), SERVE)).listTools();
     const readOnly = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations.readOnlyHint]));
     assert.deepEqual(readOnly, { [COMPRESS]: true, [CACHE]: false, [OPTIMIZE]: true, [EXPAND]: true });
+    assert.deepEqual(
+      tools.filter((tool) => tool._meta?.['anthropic/alwaysLoad']).map((tool) => tool.name),
+      [EXPAND],
+    );
     const cost = tokens(JSON.stringify(tools));
     t.diagnostic(`${cost} tokens`);
     assert.ok(cost <= 600);

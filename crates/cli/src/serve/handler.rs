@@ -5,17 +5,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequest,
-    InputRequiredResult, ListRootsResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    Implementation, InputRequest, InputRequiredResult, ListPromptsResult, ListRootsResult, ListToolsResult,
+    PaginatedRequestParams, ProtocolVersion, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use shadowshield_engine::{Engine, Origin};
 
 use super::gateway::Front;
-use super::project;
 use super::tools::{self, Call, SERVER};
+use super::{project, prompts};
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -26,7 +29,7 @@ pub struct Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let mut capabilities = self.front.capabilities().unwrap_or_else(|| json!({"tools": {}}));
+        let mut capabilities = self.front.capabilities().unwrap_or_else(|| json!({"tools": {}, "prompts": {}}));
         capabilities["experimental"] = json!({project::CODEX_SANDBOX: {}});
         let mut config = ServerConfig::new(serde_json::from_value(capabilities).unwrap_or_default())
             .with_server_info(Implementation::new(SERVER, env!("CARGO_PKG_VERSION")));
@@ -40,8 +43,25 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = tools::offer(&self.engine, &context.client_info().map(|info| info.name).unwrap_or_default());
-        let tools = serde_json::to_string(&tools).and_then(|json| serde_json::from_str(&json));
-        tools.map(ListToolsResult::with_all_items).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+        typed(tools).map(ListToolsResult::with_all_items)
+    }
+
+    async fn list_prompts(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        typed(prompts::definitions()).map(ListPromptsResult::with_all_items)
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let prompt = prompts::get(&request.name, &request.arguments.unwrap_or_default())
+            .map_err(|cause| ErrorData::invalid_params(cause, None))?;
+        typed(prompt).map(GetPromptResponse::Complete)
     }
 
     async fn call_tool(
@@ -72,6 +92,12 @@ impl ServerHandler for Handler {
             Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
         }))
     }
+}
+
+/// JSON as one of rmcp's types.
+fn typed<T: DeserializeOwned>(json: impl Serialize) -> Result<T, ErrorData> {
+    let typed = serde_json::to_string(&json).and_then(|json| serde_json::from_str(&json));
+    typed.map_err(|error| ErrorData::internal_error(error.to_string(), None))
 }
 
 /// The client's roots, fresh for each call that reads a file. None if a stateless client has yet to be asked.

@@ -2,14 +2,13 @@
 //!
 //! Each line from the client is offered to the [`gateway`] first, which passes messages on as raw JSON, so that numbers
 //! keep their digits and unknown fields survive. The rest goes to the rmcp [`handler`]: the handshake of either
-//! protocol era, and the four [`tools`].
+//! protocol, the four [`tools`] and the [`prompts`].
 
 mod client;
 mod gateway;
 mod handler;
 mod paths;
 mod project;
-#[expect(dead_code, reason = "the handler and the gateway do not list it yet")]
 mod prompts;
 mod tools;
 mod transport;

@@ -30,7 +30,7 @@ use shadowshield_adapters::jsonrpc::Id;
 use shadowshield_engine::Engine;
 
 use super::client::Client;
-use super::tools;
+use super::{prompts, tools};
 use crate::supervise::Event;
 pub use front::Front;
 use link::Link;
@@ -109,6 +109,7 @@ impl Gateway {
         let (links, outboxes): (Vec<_>, Vec<_>) = links.map(|(link, outbox)| (Arc::new(link), outbox)).unzip();
         let mut names = Names::default();
         tools::NAMES.iter().for_each(|name| names.reserve(Kind::Tools, name));
+        prompts::NAMES.iter().for_each(|name| names.reserve(Kind::Prompts, name));
         let gateway = Arc::new(Self {
             engine: engine.clone(),
             client: client.clone(),

@@ -7,7 +7,7 @@ use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
 
 use super::names::{Kind, Route};
 use super::{Gateway, calls, tasks};
-use crate::serve::tools;
+use crate::serve::{prompts, tools};
 
 impl Gateway {
     /// Deals with a message, or returns false if ShadowShield's own server should.
@@ -50,10 +50,10 @@ impl Gateway {
     fn request(self: &Arc<Self>, id: Id, method: String, params: Object) -> bool {
         if let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.method() == method) {
             self.answer_later(id, method, move |gateway| {
-                let own = if kind == Kind::Tools {
-                    tools::offer(&gateway.engine, &gateway.identity.name())
-                } else {
-                    Vec::new()
+                let own = match kind {
+                    Kind::Tools => tools::offer(&gateway.engine, &gateway.identity.name()),
+                    Kind::Prompts => prompts::definitions(),
+                    _ => Vec::new(),
                 };
                 Ok(Object::default().with(kind.list(), [own, gateway.list(kind)].concat()))
             });
@@ -62,6 +62,12 @@ impl Gateway {
         let (uri, stateless) = (params.text("uri").unwrap_or_default(), self.identity.stateless);
         match &*method {
             "tools/call" if params.text("name").is_none_or(|name| tools::NAMES.contains(&&*name)) => return false,
+            "prompts/get" if params.text("name").is_none_or(|name| prompts::NAMES.contains(&&*name)) => return false,
+            "completion/complete"
+                if params.object("ref").text("name").is_some_and(|name| prompts::NAMES.contains(&&*name)) =>
+            {
+                return false;
+            }
             "tools/call" | "prompts/get" | "resources/read" | "completion/complete" => self.call(id, method, params),
             "tasks/get" | "tasks/result" | "tasks/update" | "tasks/cancel" => self.ask_about_task(id, &method, params),
             "tasks/list" if !stateless => self.answer_later(id, method, Self::list_tasks),
