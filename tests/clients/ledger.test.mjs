@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { statsOf } from '../support/ledger.mjs';
 import { realServer, tokens } from '../support/mcp.mjs';
-import { CLIENTS, codexWithoutScripts } from './support/clients.mjs';
+import { CLIENTS, codex, codexWithoutScripts } from './support/clients.mjs';
 import { converse } from './support/converse.mjs';
-import { install, plain } from './support/installed.mjs';
-import { FAILURE, SHOP, sourceFile } from './support/samples.mjs';
+import { install, installed, plain } from './support/installed.mjs';
+import { FAILURE, orders, SHOP, sourceFile } from './support/samples.mjs';
 
 const CALLS = [
   ['shop', 'orders', { count: 2 }],
@@ -31,7 +31,7 @@ function tokensOf({ body, tools }) {
   return count(['body', body]) + sum(tools.map((tool) => tokens(JSON.stringify(tool))));
 }
 
-for (const client of [...CLIENTS, codexWithoutScripts]) {
+for (const client of [...CLIENTS, codex, codexWithoutScripts]) {
   test(`${client.title}: the ledger is within 5% of the real difference`, async (t) => {
     const [command, ...args] = realServer('filesystem', '.');
     const box = plain(t, client, { shop: SHOP, files: { command, args } });
@@ -53,3 +53,17 @@ for (const client of [...CLIENTS, codexWithoutScripts]) {
     assert.ok(shielded.results.at(-1).includes(FAILURE));
   });
 }
+
+test("Codex's scripts parse both parts of a result, also of a repeated one", async (t) => {
+  const box = await installed(t, codex, { shop: SHOP });
+  const source = `
+    for (const tool of ['orders_typed', 'orders_typed', 'orders']) {
+      const { content, structuredContent } = await tools['mcp__shop__' + tool]({ count: 90 });
+      const parts = [JSON.parse(content[0].text), structuredContent].filter(Boolean);
+      for (const { orders } of parts) text('total ' + orders.reduce((sum, order) => sum + order.total_cents, 0));
+    }`;
+  const { results } = await converse(codex, box, [{ name: 'exec', source }]);
+  const total = `total ${sum(orders(90).map((order) => order.total_cents))}`;
+  assert.deepEqual(results[0].match(/total \w+/g), Array(5).fill(total));
+  assert.ok(box.events().some(({ before, after }) => after < before));
+});

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { pathToFileURL } from 'node:url';
 import { homeFile } from '../support/clients.mjs';
 import { handleIn, tokens } from '../support/mcp.mjs';
 import { testSuite } from '../support/samples.mjs';
@@ -41,9 +42,9 @@ const OPENCODE = {
   edit: (filePath, oldString, newString) => ({ name: 'edit', input: { filePath, oldString, newString } }),
   task: (prompt) => ({ name: 'task', input: { description: 'Look', prompt, subagent_type: 'general' } }),
   write: (filePath, content) => ({ name: 'write', input: { filePath, content } }),
-  addRedaction: (box) =>
+  addRedaction: (box, name = '.opencode/plugins/redact.js') =>
     box.write(
-      '.opencode/plugins/redact.js',
+      name,
       `export const Redact = async () => ({
         'tool.execute.after': async (_, result) => void (result.output = result.output.replaceAll('${SECRET}', 'REDACTED')),
       });`,
@@ -153,4 +154,13 @@ test('OpenCode: a later prompt is pointed at an earlier one until a compaction',
   assert.match(before[1], /^1: .. Rates\n[^]*lines 5-151 omitted, same as lines 4-150 of your last read/m);
   assert.ok(!after.slice(0, -1).some(isWhole), 'the first read is gone');
   assert.ok(isWhole(after.at(-1)), after.at(-1));
+});
+
+test('OpenCode: what an earlier plugin has redacted is shortened, and stays redacted', async (t) => {
+  const box = plain(t, openCode);
+  homeFile(box, '.config/opencode/opencode.json', { plugin: [pathToFileURL(OPENCODE.addRedaction(box, 'redact.js'))] });
+  box.write('suite.js', testSuite(90));
+  const { results } = await converse(openCode, await install(box, openCode), [bash('node --test suite.js')]);
+  const { stdout } = await box.run(['expand', handleIn(results[0])]);
+  assert.ok(stdout.includes('REDACTED') && !stdout.includes(SECRET));
 });

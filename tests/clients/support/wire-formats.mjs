@@ -30,10 +30,8 @@ const anthropic = {
       results: blocks.filter((block) => block.tool_use_id).map((block) => textOf(block.content)),
     };
   },
-  write(response, { calls, text, inputTokens, clears }, { model }, id) {
+  write(response, { calls, text, inputTokens }, { model }, id) {
     const usage = { input_tokens: inputTokens, output_tokens: 1 };
-    const edit = { type: 'clear_tool_uses_20250919', cleared_tool_uses: 1, cleared_input_tokens: 1000 };
-    const cleared = clears && { context_management: { applied_edits: [edit] } };
     const blocks = calls.map(({ id, name, input }) => [
       { type: 'tool_use', id, name, input: {} },
       { type: 'input_json_delta', partial_json: JSON.stringify(input) },
@@ -51,7 +49,7 @@ const anthropic = {
         { type: 'content_block_delta', index, delta },
         { type: 'content_block_stop', index },
       ]),
-      { type: 'message_delta', delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' }, usage, ...cleared },
+      { type: 'message_delta', delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' }, usage },
       { type: 'message_stop' },
     ]);
   },
