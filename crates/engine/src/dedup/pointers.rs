@@ -103,7 +103,8 @@ impl Target<'_> {
             }
             (Some(first), _) => {
                 let first = first + run.lines.start;
-                let pointer = marker::fold(format!("lines {first}-{} omitted, {same}", first + hidden.len() - 1));
+                let pointer =
+                    |fate: &str| marker::fold(format!("lines {first}-{} {fate}, {same}", first + hidden.len() - 1));
                 padded(pointer, run, hidden, run.lines.end == lines.len())
             }
         };
@@ -136,15 +137,19 @@ impl Target<'_> {
 }
 
 /// A pointer with the blank lines that keep the client's numbers true, and how many of those the model gets.
-fn padded(pointer: String, run: &Run, hidden: &[&str], ends_text: bool) -> (Vec<String>, usize) {
+fn padded(pointer: impl Fn(&str) -> String, run: &Run, hidden: &[&str], ends_text: bool) -> (Vec<String>, usize) {
     let mut lines = vec![String::new(); hidden.len()];
     let needs_landmarks = run.passage.first_number.is_none() && hidden.len() > LANDMARK_EVERY;
     if run.lines.start == 0 && !needs_landmarks && !ends_text {
         // The adapter starts the numbers here.
-        lines[hidden.len() - 1] = pointer;
+        lines[hidden.len() - 1] = pointer("omitted");
         return (lines, 0);
     }
-    lines[0] = pointer;
+    lines[0] = pointer(match (needs_landmarks, ends_text) {
+        (true, _) => "blanked here but for a few",
+        (false, false) => "blanked here",
+        (false, true) => "omitted",
+    });
     for start in (LANDMARK_EVERY..hidden.len()).step_by(LANDMARK_EVERY).filter(|_| needs_landmarks) {
         let is_telling = |at: &usize| hidden[*at].bytes().filter(u8::is_ascii_alphanumeric).count() >= 10;
         let at = (start..hidden.len()).take(LANDMARK_EVERY / 4).find(is_telling).unwrap_or(start);
@@ -157,6 +162,6 @@ fn padded(pointer: String, run: &Run, hidden: &[&str], ends_text: bool) -> (Vec<
 
 /// The number of the last line that a pointer among numbered lines stands for.
 pub(crate) fn last_line_of(pointer: &str) -> Option<usize> {
-    let (range, _) = pointer.strip_prefix("[… lines ")?.split_once(" omitted, same as ")?;
+    let (range, _) = pointer.strip_prefix("[… lines ")?.split_once(' ')?;
     range.split_once('-')?.1.parse().ok()
 }
