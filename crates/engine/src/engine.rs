@@ -92,8 +92,8 @@ impl Engine {
         }
     }
 
-    /// Forgets all originals and conversations, and returns how many originals there were.
-    pub fn clear(&self) -> Result<usize, StoreError> {
+    /// Forgets all originals and conversations, and returns how many originals there were, if that is known.
+    pub fn clear(&self) -> Result<Option<u32>, StoreError> {
         let originals = self.store.clear()?;
         self.memory.clear().map(|()| originals)
     }

@@ -72,8 +72,8 @@ pub fn show(args: ShowArgs) -> anyhow::Result<ExitCode> {
 
 pub fn cache(CacheCommand::Clear: CacheCommand) -> anyhow::Result<ExitCode> {
     with_engine(|engine| {
-        let count = engine.clear()?;
-        writeln!(io::stdout(), "Forgot {count} original{}.", if count == 1 { "" } else { "s" })?;
+        let count = engine.clear()?.map_or("all".into(), |count| count.to_string());
+        writeln!(io::stdout(), "Forgot {count} original{}.", if count == "1" { "" } else { "s" })?;
         Ok(ExitCode::SUCCESS)
     })
 }

@@ -191,15 +191,15 @@ impl Store {
         times > 0 && recent.count_ones() >= u32::from(times)
     }
 
-    /// Forgets everything, and returns how many originals there were.
-    pub fn clear(&self) -> Result<usize, StoreError> {
+    /// Forgets everything, and returns how many originals there were. A full disk can prevent the counting.
+    pub fn clear(&self) -> Result<Option<u32>, StoreError> {
         let mut database = self.database.lock();
         let count = |db: &mut Connection| db.query_row("SELECT count(*) FROM originals", [], |row| row.get(0));
-        let originals: u32 = database.if_present(count).unwrap_or_default();
+        let originals = database.if_present(count).ok();
         database.erase(
             "DELETE FROM originals; DELETE FROM sendings; DELETE FROM feedback; DELETE FROM memos; DELETE FROM marks",
         )?;
-        Ok(originals as usize)
+        Ok(originals)
     }
 }
 

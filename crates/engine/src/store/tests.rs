@@ -111,7 +111,7 @@ fn clearing_leaves_nothing_in_the_files() {
     let store = &engine.store;
     put(store, &"secret ".repeat(2000), START).unwrap();
     assert!(is_on_disk(&folder, "secret"));
-    assert_eq!(store.clear().unwrap(), 1);
+    assert_eq!(store.clear().unwrap(), Some(1));
     assert!(!is_on_disk(&folder, "secret"));
 }
 
