@@ -29,6 +29,8 @@ mod dedup;
 mod definitions;
 mod engine;
 mod expand;
+#[cfg(test)]
+mod generated;
 mod guard;
 mod home;
 mod host;

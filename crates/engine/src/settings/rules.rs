@@ -6,9 +6,9 @@ use shadowshield_core::compress::{Format, Level};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Rules {
-    /// How much may be left out. `off` also switches dedup off.
+    /// How much may be left out: `off`, `lossless`, `balanced` or `aggressive`. `off` also ends dedup.
     pub level: Level,
-    /// How shortened JSON is written. By default the client decides.
+    /// How shortened JSON is written: `compact` (tables), `json` (valid JSON) or `minified`. By default, by client.
     pub format: Option<Format>,
     /// JSON keys to keep. When there are any, records lose their other keys.
     pub keep: Vec<String>,
@@ -28,7 +28,7 @@ pub struct Rules {
     /// Replay is forced on under `tools`. Further out, that would also skip a server's repeated writes.
     #[serde(skip)]
     pub declared_read_only: bool,
-    /// Replaces a server's tool list by a search tool and two call tools.
+    /// Replaces a server's tool list by a search tool and two call tools. It has no effect under `tools`.
     pub lazy: bool,
     /// Results under this many tokens pass untouched.
     pub min_tokens: usize,

@@ -1,47 +1,4 @@
-use std::collections::BTreeMap;
-
 use super::*;
-
-/// ShadowShield's settings.
-#[derive(JsonSchema)]
-#[schemars(deny_unknown_fields, rename = "ShadowShield", rename_all = "camelCase")]
-#[expect(dead_code, reason = "it only describes the file")]
-struct File {
-    #[schemars(rename = "$schema")]
-    schema: Option<String>,
-    #[schemars(flatten)]
-    global: Server,
-    /// Rules by server name; `*` and `?` are wildcards.
-    servers: Option<BTreeMap<String, Server>>,
-    cache: Option<Retention>,
-    /// Where ShadowShield's own tools may read files, besides the client's roots.
-    allowed_folders: Option<Vec<String>>,
-    /// Other `PostToolUse` hooks that rewrite no result, by their commands as `doctor` prints them.
-    harmless_hooks: Option<Vec<String>>,
-    optimize: Option<shadowshield_optimize::Settings>,
-}
-
-#[derive(JsonSchema)]
-#[schemars(deny_unknown_fields)]
-#[expect(dead_code, reason = "it only describes the file")]
-struct Server {
-    #[schemars(flatten)]
-    rules: Rules,
-    /// Rules by tool name; `*` and `?` are wildcards.
-    tools: Option<BTreeMap<String, Rules>>,
-}
-
-#[test]
-fn the_committed_schema_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../config.schema.json");
-    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-    let schema = serde_json::to_string_pretty(&generator.into_root_schema_for::<File>()).unwrap() + "\n";
-    if std::env::var_os("UPDATE_SCHEMA").is_some() {
-        fs::write(path, &schema).unwrap();
-    }
-    let committed = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(committed == schema, "run UPDATE_SCHEMA=1 cargo test -p shadowshield-engine schema");
-}
 
 #[test]
 fn the_most_specific_layer_wins() {
