@@ -7,7 +7,7 @@ use crate::{Action, Note, SkipReason};
 
 const COPILOT_WRITERS: &str = "bash|powershell|create|edit|apply_patch|str_replace_editor";
 const COPILOT_READERS: &str = "view|grep|rg|glob";
-const PLUGIN: &str = include_str!("opencode-plugin.js");
+const PLUGIN: &str = include_str!("opencode-plugin.mjs");
 const PLUGIN_COMMAND: &str = "['shadowshield-mcp', 'hook', 'opencode']";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
