@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::OnceLock;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use shadowshield_core::{Handle, marker};
 use shadowshield_ledger::{Event, Ledger, Mechanism};
 
 use crate::transcript::{Client, Key, key};
 
 /// How far the ledger's clock and the transcript's may differ over one call.
-const SLACK_MS: i64 = 1000;
+const SLACK: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Default)]
 pub struct Booked {
@@ -22,7 +22,7 @@ pub struct Booked {
 }
 
 struct Saving {
-    time_ms: i64,
+    time: Timestamp,
     handle: Option<Handle>,
     tokens: i64,
     /// The result that it was found to be.
@@ -33,17 +33,17 @@ impl Booked {
     pub fn read(ledger: &Ledger) -> io::Result<Self> {
         let mut booked = Self::default();
         ledger.for_each(|event| booked.add(event))?;
-        booked.savings.values_mut().for_each(|savings| savings.sort_by_key(|saving| saving.time_ms));
+        booked.savings.values_mut().for_each(|savings| savings.sort_by_key(|saving| saving.time));
         Ok(booked)
     }
 
     fn add(&mut self, event: Event) {
         let Some(client) = Client::ALL.into_iter().find(|client| event.client.starts_with(client.id())) else { return };
-        if event.reason == Event::TOOL_LIST {
+        if event.is_tool_list() {
             self.tool_lists.insert((client, event.server), event.after);
         } else if matches!(event.mechanism, Mechanism::Compression | Mechanism::Dedup) && !event.requested {
             self.savings.entry(key((client, event.tool.as_str()))).or_default().push(Saving {
-                time_ms: event.time as i64,
+                time: event.time,
                 handle: event.handle.as_deref().and_then(Handle::parse),
                 tokens: event.saved(),
                 owner: OnceLock::new(),
@@ -58,16 +58,15 @@ impl Booked {
         tool: &str,
         result: Key,
         text: &str,
-        ran: [Option<Timestamp>; 2],
+        [called, answered]: [Option<Timestamp>; 2],
     ) -> Option<i64> {
         let savings = self.savings.get(&key((client, tool)))?;
-        let [called, answered] = ran.map(|time| time.map(Timestamp::as_millisecond));
-        let (earlier, later) = savings.split_at(savings.partition_point(|s| Some(s.time_ms + SLACK_MS) < called));
+        let (earlier, later) = savings.split_at(savings.partition_point(|s| Some(s.time + SLACK) < called));
         let claim = |saving: &&Saving| *saving.owner.get_or_init(|| result) == result;
         let found = match marker::handles_in(text).last() {
             Some(handle) => later.iter().chain(earlier).filter(|saving| saving.handle == Some(handle)).find(claim),
             None => {
-                let meanwhile = later.iter().take_while(|saving| Some(saving.time_ms - SLACK_MS) <= answered);
+                let meanwhile = later.iter().take_while(|saving| Some(saving.time - SLACK) <= answered);
                 meanwhile.filter(|saving| saving.handle.is_none()).find(claim)
             }
         };

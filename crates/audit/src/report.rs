@@ -23,8 +23,9 @@ pub(crate) const BUILT_IN: &str = "built-in";
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub version: u32,
-    /// When it was made, in milliseconds since the Unix epoch.
-    pub time: i64,
+    /// When it was made.
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    pub time: Timestamp,
     /// The paths and the project that were asked for.
     pub scope: Vec<String>,
     /// The first and the last day with a request, as `YYYY-MM-DD`.
@@ -258,7 +259,7 @@ impl Report {
         let shielded = tally.shielded;
         Self {
             version: VERSION,
-            time: Timestamp::now().as_millisecond(),
+            time: Timestamp::now(),
             scope: run
                 .options
                 .paths

@@ -150,7 +150,6 @@ impl Origin {
     pub fn event(&self, reason: impl ToString, now: Timestamp) -> Event {
         let Self { folder, client, server, tool } = self.clone();
         let project = Path::new(&folder).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let (time, reason) = (now.as_millisecond() as u64, reason.to_string());
-        Event { time, project, folder, client, server, tool, reason, ..Event::default() }
+        Event { time: now, project, folder, client, server, tool, reason: reason.to_string(), ..Event::default() }
     }
 }

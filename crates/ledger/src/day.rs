@@ -1,11 +1,9 @@
 use std::fmt;
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
-
-use crate::event::timestamp;
 
 /// A local calendar day, written `YYYY-MM-DD`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -13,9 +11,8 @@ use crate::event::timestamp;
 pub struct Day(Date);
 
 impl Day {
-    /// The day of a time in milliseconds since the Unix epoch.
-    pub fn of(time: u64, zone: &TimeZone) -> Self {
-        Self(zone.to_datetime(timestamp(time)).date())
+    pub fn of(time: Timestamp, zone: &TimeZone) -> Self {
+        Self(zone.to_datetime(time).date())
     }
 
     /// The day that starts its week.

@@ -11,7 +11,7 @@ const NAME_CHARS: usize = 256;
 /// No real result is this large. Refusing such lines keeps the sums from overflowing.
 const MAX_TOKENS: u64 = u32::MAX as u64;
 /// The start of the year 9000, well inside what a calendar date can hold.
-const MAX_TIME: u64 = 221_845_392_000_000;
+const MAX_TIME: Timestamp = Timestamp::constant(221_845_392_000, 0);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,8 +41,9 @@ impl fmt::Display for Mechanism {
 /// One call. It holds names and counts, never arguments or content.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
-    /// Milliseconds since the Unix epoch.
-    pub time: u64,
+    /// It is written as milliseconds since the Unix epoch.
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    pub time: Timestamp,
     #[serde(default)]
     pub project: String,
     /// The project's folder in full, which tells two projects of one name apart. Empty where it is not known.
@@ -77,6 +78,10 @@ impl Event {
     /// The `reason` of an event that books tool definitions, added or slimmed. It is no call, and may be a loss.
     pub const TOOL_LIST: &str = "tool list";
 
+    pub fn is_tool_list(&self) -> bool {
+        self.reason == Self::TOOL_LIST
+    }
+
     /// Negative for a retrieval.
     pub fn saved(&self) -> i64 {
         self.before as i64 - self.after as i64
@@ -103,7 +108,8 @@ impl Event {
         let line = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}');
         let version = serde_json::from_str::<Versioned>(line).ok()?.v;
         let event: Self = serde_json::from_str(line).ok()?;
-        let plausible = event.time <= MAX_TIME && event.before.max(event.after) <= MAX_TOKENS;
+        let plausible =
+            (Timestamp::UNIX_EPOCH..=MAX_TIME).contains(&event.time) && event.before.max(event.after) <= MAX_TOKENS;
         (version == LINE_VERSION && plausible).then(|| event.clipped())
     }
 
@@ -120,8 +126,4 @@ impl Event {
         }
         self
     }
-}
-
-pub(crate) fn timestamp(milliseconds: u64) -> Timestamp {
-    Timestamp::from_millisecond(milliseconds.min(MAX_TIME) as i64).unwrap_or_default()
 }

@@ -51,7 +51,7 @@ impl Figures {
             Mechanism::Compression | Mechanism::Untouched | Mechanism::Retrieval => &mut by_mechanism.compression,
         };
         *account = event.saved();
-        let is_call = event.reason != Event::TOOL_LIST;
+        let is_call = !event.is_tool_list();
         Self {
             saved: event.saved(),
             before: event.before,

@@ -94,10 +94,10 @@ impl Ledger {
         file.modified().ok()?.elapsed().ok()
     }
 
-    /// The savings as of `now`, in milliseconds since the Unix epoch, which decides what "this week" is.
+    /// The savings as of `now`, which decides what "this week" is.
     ///
     /// It also publishes, but a folder that is read-only, full or locked still gives a report.
-    pub fn report(&self, now: u64) -> io::Result<Report> {
+    pub fn report(&self, now: Timestamp) -> io::Result<Report> {
         let zone = self.zone();
         let today = Day::of(now, &zone);
         if !self.folder.try_exists()? {
@@ -135,7 +135,7 @@ impl Ledger {
     }
 
     fn write(&self, cache: &Cache, zone: &TimeZone) -> io::Result<()> {
-        let report = Report::new(&cache.totals, Day::of(Timestamp::now().as_millisecond().max(0) as u64, zone));
+        let report = Report::new(&cache.totals, Day::of(Timestamp::now(), zone));
         self.replace(&self.cache_path(zone), &cache.to_bytes()?)?;
         self.write_script(SAVINGS, &Published { report, timeline: &cache.totals.timeline })?;
         // A browser reports a script that is missing as an error, every few seconds.

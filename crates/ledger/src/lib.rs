@@ -10,7 +10,7 @@
 //! let folder = tempfile::tempdir()?;
 //! let ledger = Ledger::at(folder.path());
 //! ledger.append(&[Event { mechanism: Mechanism::Compression, before: 900, after: 300, ..Event::default() }])?;
-//! assert_eq!(ledger.report(0)?.total.saved, 600);
+//! assert_eq!(ledger.report(jiff::Timestamp::now())?.total.saved, 600);
 //! # Ok::<(), std::io::Error>(())
 //! ```
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::Figures;
@@ -25,7 +26,8 @@ pub struct Named {
     pub name: String,
     /// What tells two of one name apart: a tool's server, or a project's folder.
     pub qualifier: Option<String>,
-    last_time: u64,
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    last_time: Timestamp,
     pub figures: Figures,
 }
 
@@ -36,7 +38,7 @@ impl Named {
 }
 
 impl Names {
-    pub fn add(&mut self, name: &str, qualifier: Option<&str>, time: u64, figures: Figures) {
+    pub fn add(&mut self, name: &str, qualifier: Option<&str>, time: Timestamp, figures: Figures) {
         match self.named.binary_search_by(|named| named.key().cmp(&(name, qualifier))) {
             Ok(at) => {
                 self.named[at].figures += figures;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::day::Day;
@@ -64,8 +65,8 @@ pub struct Row {
 /// An event, with what it saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RecentCall {
-    /// Milliseconds since the Unix epoch.
-    pub time: u64,
+    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
+    pub time: Timestamp,
     pub project: String,
     pub client: String,
     pub server: String,

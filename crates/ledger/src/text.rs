@@ -2,7 +2,6 @@
 
 use jiff::tz::TimeZone;
 
-use crate::event::timestamp;
 use crate::totals::TOOL_DEFINITIONS;
 use crate::{Event, Figures, RecentCall, Report, Row, Status, columns, dollars, grouped, printable};
 
@@ -172,7 +171,7 @@ fn recent_table(calls: &[RecentCall]) -> String {
     let zone = TimeZone::system();
     let mut lines = vec![["Recent", "Tool", "Done", "Before", "After", "Saved"].map(String::from)];
     for call in calls.iter().rev() {
-        let time = zone.to_datetime(timestamp(call.time)).strftime("%Y-%m-%d %H:%M").to_string();
+        let time = zone.to_datetime(call.time).strftime("%Y-%m-%d %H:%M").to_string();
         let tool = if call.reason == Event::TOOL_LIST { TOOL_DEFINITIONS } else { &call.tool };
         let (tool, done) = (label(&call.server, tool), call.mechanism.to_string());
         lines.push([time, tool, done, grouped(call.before), grouped(call.after), grouped(call.saved)]);

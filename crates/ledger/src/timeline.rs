@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::Figures;
 use crate::day::Day;
 
 /// Every time zone's days begin on a quarter of an hour.
-const QUARTER_MS: u64 = 15 * 60 * 1000;
+const QUARTER_MS: i64 = 15 * 60 * 1000;
 /// The dashboard's month, with room for any difference between zones. Each call rewrites them, so they are few.
 const DAYS: i64 = 32;
 
@@ -18,18 +19,19 @@ pub struct Timeline {
     /// The quarters hold all events from the start of this day, and no others.
     from: Option<Day>,
     /// By their start in milliseconds since the Unix epoch, the numbers of [`fields`].
-    quarters: BTreeMap<u64, [i64; 9]>,
+    quarters: BTreeMap<i64, [i64; 9]>,
 }
 
 impl Timeline {
-    pub fn add(&mut self, time: u64, figures: Figures, zone: &TimeZone) {
+    pub fn add(&mut self, time: Timestamp, figures: Figures, zone: &TimeZone) {
         let day = Day::of(time, zone);
         if self.from < Some(day.plus(-DAYS)) {
             self.from = Some(day.plus(-DAYS));
-            self.quarters.retain(|start, _| Some(Day::of(*start, zone)) >= self.from);
+            let day_of = |start| Timestamp::from_millisecond(start).ok().map(|start| Day::of(start, zone));
+            self.quarters.retain(|start, _| day_of(*start) >= self.from);
         }
         if Some(day) >= self.from {
-            let sums = self.quarters.entry(time - time % QUARTER_MS).or_default();
+            let sums = self.quarters.entry(time.as_millisecond() / QUARTER_MS * QUARTER_MS).or_default();
             sums.iter_mut().zip(fields(figures)).for_each(|(sum, field)| *sum += field);
         }
     }

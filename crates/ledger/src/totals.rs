@@ -46,7 +46,7 @@ impl Totals {
         );
         self.clients.add(&event.client, None, event.time, figures);
         self.servers.add(&event.server, None, event.time, figures);
-        let tool = if event.reason == Event::TOOL_LIST { TOOL_DEFINITIONS } else { &event.tool };
+        let tool = if event.is_tool_list() { TOOL_DEFINITIONS } else { &event.tool };
         self.tools.add(tool, Some(&event.server), event.time, figures);
         if self.recent.len() == RECENT_EVENTS {
             self.recent.pop_front();

@@ -2,6 +2,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 use std::{env, iter};
 
 use jiff::Timestamp;
@@ -42,8 +43,8 @@ impl Scratch {
     }
 }
 
-fn at(time: &str) -> u64 {
-    time.parse::<Timestamp>().unwrap().as_millisecond() as u64
+fn at(time: &str) -> Timestamp {
+    time.parse().unwrap()
 }
 
 fn event(mechanism: Mechanism, before: u64, after: u64) -> Event {
@@ -178,7 +179,7 @@ fn tables_stay_bounded_and_add_up_however_the_log_is_read() {
     let mechanisms = [Mechanism::Dedup, Mechanism::Compression, Mechanism::Optimization, Mechanism::Retrieval];
     let events: Vec<_> = (0..3000)
         .map(|index| Event {
-            time: at(WEDNESDAY) - (3000 - index) * DAY / 5,
+            time: at(WEDNESDAY) - Duration::from_millis((3000 - index) * DAY / 5),
             project: random.u32(..900).to_string(),
             tool: random.u32(..900).to_string(),
             requested: random.bool(),
@@ -226,7 +227,11 @@ fn projects_of_one_name_are_told_apart_by_their_folders() {
 #[test]
 fn a_quiet_tool_that_loses_tokens_keeps_its_row_among_many_busy_ones() {
     let loser = Event { tool: "loser".into(), ..event(Mechanism::Retrieval, 0, 5) };
-    let busy = (1..1000).map(|index| Event { time: at(WEDNESDAY) + index, tool: index.to_string(), ..compressed() });
+    let busy = (1..1000).map(|index| Event {
+        time: at(WEDNESDAY) + Duration::from_millis(index),
+        tool: index.to_string(),
+        ..compressed()
+    });
     let report = Scratch::new().report_after(&iter::once(loser).chain(busy).collect::<Vec<_>>());
     assert!(saved_by_name(&report.by_tool).contains(&("loser", -5)));
     assert!(report.summary(3.0).contains("\ngithub/loser "));
@@ -255,7 +260,7 @@ fn a_huge_name_is_cut_and_its_call_still_counts() {
 fn publishing_restores_the_page_and_a_report_makes_no_folder() {
     let scratch = Scratch::new();
     let ledger = Ledger::at(&scratch.path("data"));
-    assert_eq!(ledger.report(0).unwrap().total, Figures::default());
+    assert_eq!(ledger.report(at(WEDNESDAY)).unwrap().total, Figures::default());
     assert!(!scratch.path("data").exists());
     ledger.publish().unwrap();
     fs::write(ledger.dashboard(), "an older page").unwrap();

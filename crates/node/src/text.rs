@@ -119,8 +119,6 @@ pub fn expand(env: &Env, handle: Unknown, options: Option<Unknown>) -> Result<St
 pub fn stats(env: &Env) -> Result<serde_json::Value> {
     let engine = host::engine(env)?;
     engine.flush();
-    let report = Ledger::at(engine.home().path())
-        .report(Timestamp::now().as_millisecond() as u64)
-        .map_err(coded(DATA_FOLDER))?;
+    let report = Ledger::at(engine.home().path()).report(Timestamp::now()).map_err(coded(DATA_FOLDER))?;
     serde_json::to_value(report).map_err(coded(DATA_FOLDER))
 }

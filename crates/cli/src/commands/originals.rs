@@ -93,7 +93,7 @@ fn listing(events: &[Event]) -> String {
     let call = |event: &Event| format!("{} {}", event.server, event.tool).replace(char::is_control, " ");
     let width = events.iter().map(|event| call(event).chars().count()).max().unwrap_or_default();
     let row = |event: &Event| {
-        let time = zone.to_datetime(Timestamp::from_millisecond(event.time as i64).unwrap_or_default());
+        let time = zone.to_datetime(event.time);
         let Event { before, after, mechanism, reason, .. } = event;
         let (time, handle) = (time.strftime("%m-%d %H:%M:%S"), event.handle.as_deref().unwrap_or_default());
         format!("{time}  {:width$}  {before:>7}  {after:>7}  {handle:15}  {mechanism}: {reason}", call(event))

@@ -39,7 +39,7 @@ fn price(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let home = Home::locate()?;
     let report = Ledger::at(home.path())
-        .report(Timestamp::now().as_millisecond().try_into()?)
+        .report(Timestamp::now())
         .with_context(|| format!("cannot read the savings log in {}", home.path().display()))?;
     let warnings: String = home.status().warnings().into_iter().map(|warning| warning + "\n\n").collect();
     if home.path().is_dir() {
