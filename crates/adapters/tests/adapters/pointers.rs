@@ -127,10 +127,15 @@ fn asking_again_gives_the_whole() {
 }
 
 #[test]
-fn a_read_after_a_failed_edit_comes_whole() {
-    let mut claude = having_read();
-    claude.call("Edit", json!({"file_path": FILE, "old_string": "a", "new_string": "b"}), None, Value::to_string);
-    assert!(is_whole(&claude.read(FILE, &changed(1))));
+fn a_read_after_a_failed_edit_shows_the_place_or_everything() {
+    let lines = source(120);
+    for (old, finds_place) in [(lines[29].trim(), true), ("nothing_like_it = 1", false)] {
+        let mut claude = having_read();
+        claude.call("Edit", json!({"file_path": FILE, "old_string": old, "new_string": "b"}), None, Value::to_string);
+        let shown = claude.read(FILE, &changed(0));
+        assert!(lines[14..45].iter().all(|line| shown.contains(line)), "{shown}");
+        assert_eq!(is_whole(&shown), !finds_place);
+    }
 }
 
 #[test]

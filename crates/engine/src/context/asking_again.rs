@@ -1,5 +1,7 @@
 //! Tells from a conversation's own calls when its model wants the lines that a pointer stood for.
 
+use std::collections::HashSet;
+
 use shadowshield_core::Handle;
 
 use super::subject::without_server;
@@ -13,11 +15,27 @@ impl Context {
         let Some((calls_since, last)) = self.iter().rev().enumerate().find(|(_, held)| held.is_about(subject)) else {
             return false;
         };
-        // After an edit that failed, the model has misread the file.
-        (last.exchange.failed && matches!(last.subject, Subject::File(_)))
-            || last
-                .pointer_handle()
-                .is_some_and(|it| it == handle || calls_since == 0 && last.is_asked_for(tool, subject))
+        last.pointer_handle().is_some_and(|it| it == handle || calls_since == 0 && last.is_asked_for(tool, subject))
+    }
+
+    /// The latest call about a file, if it failed.
+    pub(crate) fn failed_edit_of(&self, subject: &Subject) -> Option<&Indexed> {
+        let last = self.iter().rev().find(|held| held.is_about(subject))?;
+        (last.exchange.failed && matches!(last.subject, Subject::File(_))).then_some(last)
+    }
+
+    /// Which of a file's lines must be shown because an edit of it has just failed: the model has misread those.
+    /// They are the ones round any line that the edit quotes or, if it quotes none, all.
+    pub(crate) fn lines_wanted_again(&self, subject: &Subject, lines: &[&str]) -> Vec<bool> {
+        const AROUND: usize = 15;
+        let Some(edit) = self.failed_edit_of(subject) else { return vec![false; lines.len()] };
+        let quoted = strings(&edit.exchange.arguments).into_iter().flat_map(|(_, text)| text.lines()).map(str::trim);
+        let quoted: HashSet<_> = quoted.filter(|line| pointers::is_telling(line)).collect();
+        let mut wanted = vec![false; lines.len()];
+        for (at, _) in lines.iter().enumerate().filter(|(_, line)| quoted.contains(line.trim())) {
+            wanted[at.saturating_sub(AROUND)..lines.len().min(at + AROUND + 1)].fill(true);
+        }
+        if wanted.contains(&true) { wanted } else { vec![true; lines.len()] }
     }
 
     /// Whether the model went back for `times` of its last `2 * times` results with pointers.

@@ -40,15 +40,14 @@ impl Target<'_> {
         let lines: Vec<_> = body.split('\n').collect();
         let digests = Lines::new(lines.iter().copied());
         let can_be_named = |source: &Indexed| !secrets::holds_secret(source.subject.text());
-        if let Some(source) =
-            context.result_equal_to(&digests).filter(|it| self.first_number.is_none() && can_be_named(it))
-        {
+        let mut taken = context.lines_wanted_again(self.subject, &lines);
+        let may_go_at_once = self.first_number.is_none() && !taken.contains(&true);
+        if let Some(source) = context.result_equal_to(&digests).filter(|it| may_go_at_once && can_be_named(it)) {
             let note = format!("repeats {} exactly", self.name(context, source, None));
             return Some(Pointed { text: String::new(), note, sources: vec![source] });
         }
 
         let suits = |run: &Run| can_be_named(run.source);
-        let mut taken = vec![false; lines.len()];
         let mut runs: Vec<_> = context.runs(&digests, &mut taken, suits).into_iter().map(|run| (run, None)).collect();
         if self.first_number.is_none() && lines.iter().any(|line| line.starts_with("@@ -")) {
             for sign in ['+', '-'] {
@@ -151,13 +150,17 @@ fn padded(pointer: impl Fn(&str) -> String, run: &Run, hidden: &[&str], ends_tex
         (false, true) => "omitted",
     });
     for start in (LANDMARK_EVERY..hidden.len()).step_by(LANDMARK_EVERY).filter(|_| needs_landmarks) {
-        let is_telling = |at: &usize| hidden[*at].bytes().filter(u8::is_ascii_alphanumeric).count() >= 10;
-        let at = (start..hidden.len()).take(LANDMARK_EVERY / 4).find(is_telling).unwrap_or(start);
+        let at = (start..hidden.len()).take(LANDMARK_EVERY / 4).find(|at| is_telling(hidden[*at])).unwrap_or(start);
         lines[at] = hidden[at].into();
     }
-    while ends_text && lines.pop_if(|line| line.is_empty()).is_some() {}
+    while ends_text && !needs_landmarks && lines.pop_if(|line| line.is_empty()).is_some() {}
     let blanks = lines.iter().filter(|line| line.is_empty()).count();
     (lines, blanks)
+}
+
+/// Whether a line says enough to mark a place, as a closing bracket does not.
+pub(crate) fn is_telling(line: &str) -> bool {
+    line.chars().filter(|character| character.is_alphanumeric()).count() >= 10
 }
 
 /// The number of the last line that a pointer among numbered lines stands for.

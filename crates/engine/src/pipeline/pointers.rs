@@ -20,7 +20,7 @@ use crate::{Call, Context, Engine, Exchange, Method, Purpose, Reader, ToolOutput
 const NO_POINTERS: &str = "no-pointers";
 /// How late a client may write its transcript.
 const TRANSCRIPT_LAG_SECONDS: u32 = 5;
-const VERDICT_LINES: usize = 20;
+const VERDICT_LINES: usize = 10;
 /// A smaller saving does not pay for the risk that the model asks again.
 const LEAST_SAVING_TOKENS: usize = 60;
 
@@ -44,24 +44,28 @@ impl<O: ToolOutput> Draft<'_, O> {
         if context.is_asked_again(&call.origin.tool, &subject, text.handle()) {
             return None;
         }
-        let body = compressed.map_or_else(|| text.original().into(), Candidate::body);
         let (first_number, margin) = (self.output.first_line_number(), if self.is_verbatim { 3 } else { 2 });
-        let pointed = Target { text: &body, subject: &subject, first_number, margin, has_verdict }.point_at(context)?;
+        let is_harmless = !self.pending.writes || matches!(&self.content, Content::Command(it) if it.is_read_only());
+        let with_pointers = |form: Option<&Candidate>| {
+            let body = form.map_or_else(|| text.original().into(), Candidate::body);
+            let pointed =
+                Target { text: &body, subject: &subject, first_number, margin, has_verdict }.point_at(context)?;
+            let mut notes = vec![pointed.note];
+            notes.extend(form.filter(|_| !pointed.text.is_empty()).into_iter().flat_map(|it| it.notes.clone()));
+            notes.extend(is_harmless.then(|| "call again for the whole".into()));
+            let candidate = Candidate::new(pointed.text, notes, Treatment::Pointer, Method::Pointer);
+            Some((self.render(&candidate).ok()?.1, candidate, pointed.sources))
+        };
+        // The model may have either form: a failing command's output reaches it unshortened.
+        let forms = compressed.map(Some).into_iter().chain([None]);
+        let (after, candidate, sources) = forms.filter_map(with_pointers).min_by_key(|(after, ..)| after.len())?;
         if self.has_had_enough_pointers(context) || self.keeps_being_expanded(Treatment::Dedup) {
             return None;
         }
 
-        let is_harmless = !self.pending.writes || matches!(&self.content, Content::Command(it) if it.is_read_only());
-        let mut notes = vec![pointed.note];
-        notes.extend(compressed.filter(|_| !pointed.text.is_empty()).into_iter().flat_map(|it| it.notes.clone()));
-        notes.extend(is_harmless.then(|| "call again for the whole".into()));
-        let candidate = Candidate::new(pointed.text, notes, Treatment::Pointer, Method::Pointer);
-        let (before, after) = (
-            compressed.map_or_else(|| self.output.shown().into(), |it| compressor.shown(it, text.handle())),
-            self.render(&candidate).ok()?.1,
-        );
+        let before = compressed.map_or_else(|| self.output.shown().into(), |it| compressor.shown(it, text.handle()));
         let share = self.rules.min_saving().max(LEAST_SAVING_TOKENS as f64 / tokens::estimate(&before).max(1) as f64);
-        let (cap, names) = (call.profile.cap, pointed.sources.iter().map(|source| source.name()).collect());
+        let (cap, names) = (call.profile.cap, sources.iter().map(|source| source.name()).collect());
         // A preview is shorter than nearly anything.
         let beats_preview = cap.admits(&before) || cap.count(&after) < cap.count(&before);
         if share >= 1.0 || !cap.admits(&after) || !beats_preview || !tokens::saves(&before, &after, share) {
@@ -71,12 +75,14 @@ impl<O: ToolOutput> Draft<'_, O> {
         Some(Prepared { points_at, ..self.send(&candidate).ok()? })
     }
 
-    /// Whether the model still has this answer, as far as a transcript can tell.
-    pub fn is_in_context(&self, base: &Base) -> bool {
-        let Some(Contents::Transcript(_)) = self.call.conversation.as_ref().map(|it| &it.contents) else { return true };
-        let shown = self.context().zip(base.call_id.as_ref()).and_then(|(context, id)| context.shown_for(id));
+    /// Whether an answer may lean on all of `base`, as far as the context is known.
+    pub fn may_lean_on(&self, base: &Base) -> bool {
+        let Some((context, conversation)) = self.context().zip(self.call.conversation.as_ref()) else { return true };
+        let shown = base.call_id.as_ref().and_then(|id| context.shown_for(id));
         // A client that clears a result may leave a short notice under its id.
-        shown.is_some_and(|shown| tokens::estimate(shown) * 10 >= base.tokens * 9)
+        let is_held = matches!(conversation.contents, Contents::Remembered)
+            || shown.is_some_and(|shown| tokens::estimate(shown) * 10 >= base.tokens * 9);
+        is_held && context.failed_edit_of(&Subject::of(&self.call.arguments)).is_none()
     }
 
     /// `None` where it is not known what the model has.

@@ -52,7 +52,7 @@ impl<O: ToolOutput> Draft<'_, O> {
                 self.engine.memory.latest_of_tool(claim, self.now).filter(|it| is_recent(it) && it.arguments.is_some())
             }
         };
-        base.filter(|base| self.is_in_context(base))
+        base.filter(|base| self.may_lean_on(base))
     }
 
     pub fn reference(&self, base: &Base) -> Option<Prepared<O::Replacement>> {
