@@ -144,7 +144,7 @@ test('shield serves the stateless protocol', async (t) => {
       return server;
     }, { transport: load('shadowshield-mcp').shield(new StdioServerTransport()) });
   `;
-  const client = await connectStateless(box, [process.execPath, '-e', source, records(60)]);
+  const client = await connectStateless(box, [process.execPath, '-e', source, records(60)], { name: 'cursor' });
   await client.listTools();
   const handle = handleIn(textOf(await client.call('list')));
   assert.equal(textOf(await client.call('shadowshield_expand', { handle })), records(60));

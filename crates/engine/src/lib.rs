@@ -47,6 +47,7 @@ mod store;
 pub use call::{Access, Call, Connection, Conversation, Origin, Purpose, Transcript};
 pub use context::{Context, Exchange};
 pub use database::StoreError;
+pub use dedup::pointers::pointer_lines;
 pub use dedup::{CallKey, Replay};
 pub use definitions::SentTools;
 pub use engine::Engine;

@@ -127,7 +127,7 @@ fn opencodes_numbers_stay_true_and_only_what_its_model_still_has_is_pointed_at()
     let short = read_after("a", json!([first])).unwrap();
     assert!(short.len() < new.len() / 4 && short.ends_with("\n\n(End of file)\n</content>"), "{short}");
     assert!(short.contains("\n51: A new line.\n52: \n53: Sentence fifty"), "{short}");
-    assert!(short.contains("lines 57-102 omitted, same as lines 55-100 of your last read of /a.md"), "{short}");
+    assert!(short.contains("lines 57-102 omitted, same as lines 55-100 of your last read of this file"), "{short}");
     let is_true =
         |line: &str| line.contains("[… lines") || line.starts_with("[shadowshield") || new.lines().any(|it| it == line);
     assert!(short.lines().all(is_true), "{short}");

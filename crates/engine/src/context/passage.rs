@@ -60,7 +60,7 @@ impl Passage {
 fn numbered_stretches(text: &str) -> Vec<Passage> {
     let (mut stretches, mut blank_through) = (Vec::<(usize, Vec<&str>)>::new(), 0);
     for (number, line) in text.split('\n').filter_map(numbered) {
-        blank_through = pointers::last_line_of(line).unwrap_or(blank_through);
+        blank_through = pointers::pointer_lines(line).map_or(blank_through, |lines| *lines.end());
         match stretches.last_mut() {
             _ if number <= blank_through => {}
             Some((first, lines)) if number.checked_sub(*first) == Some(lines.len()) => lines.push(line),

@@ -1,5 +1,7 @@
 //! Writes a text with pointers in place of the runs of lines that the context holds.
 
+use std::ops::RangeInclusive;
+
 use shadowshield_core::{marker, tokens};
 
 use crate::context::{Context, Indexed, Lines, Run, Subject};
@@ -163,8 +165,9 @@ pub(crate) fn is_telling(line: &str) -> bool {
     line.chars().filter(|character| character.is_alphanumeric()).count() >= 10
 }
 
-/// The number of the last line that a pointer among numbered lines stands for.
-pub(crate) fn last_line_of(pointer: &str) -> Option<usize> {
+/// The numbers of the lines that a pointer among numbered lines stands for. `None` for any other line.
+pub fn pointer_lines(pointer: &str) -> Option<RangeInclusive<usize>> {
     let (range, _) = pointer.strip_prefix("[… lines ")?.split_once(' ')?;
-    range.split_once('-')?.1.parse().ok()
+    let (first, last) = range.split_once('-')?;
+    Some(first.parse().ok()?..=last.parse().ok()?)
 }

@@ -1,8 +1,6 @@
 //! The output of OpenCode's `read`, whose lines it numbers as `12: text`.
 
-use std::ops::RangeInclusive;
-
-use shadowshield_engine::{Rewritten, Text, ToolOutput};
+use shadowshield_engine::{Rewritten, Text, ToolOutput, pointer_lines};
 
 const CONTENT: &str = "<type>file</type>\n<content>\n";
 
@@ -41,11 +39,13 @@ impl ToolOutput for FileRead<'_> {
     fn replace(&self, rewritten: Rewritten) -> Option<(String, String)> {
         let padded = rewritten.blocks.join("\n");
         // The blank lines round a pointer keep the numbers true, and need not be shown.
-        let omitted: Vec<_> = padded.lines().filter_map(omitted_numbers).collect();
+        let omitted: Vec<_> = padded.lines().filter_map(pointer_lines).collect();
         let is_padding = |line: &str, number| line.is_empty() && omitted.iter().any(|range| range.contains(&number));
         let mut lines = Vec::new();
         for (line, number) in padded.split('\n').zip(self.first_number..).filter(|_| !padded.is_empty()) {
-            if !is_padding(line, number) {
+            if pointer_lines(line).is_some() {
+                lines.push(format!("{number}: {}", line.replacen("blanked here", "omitted", 1)));
+            } else if !is_padding(line, number) {
                 lines.push(format!("{number}: {line}"));
             }
         }
@@ -72,9 +72,4 @@ pub(super) fn with_tabs(shown: &str) -> String {
 fn split_number(line: &str) -> Option<(usize, &str)> {
     let (number, text) = line.split_once(": ")?;
     Some((number.parse::<u32>().ok()? as usize, text))
-}
-
-fn omitted_numbers(pointer: &str) -> Option<RangeInclusive<usize>> {
-    let (first, last) = pointer.strip_prefix("[… lines ")?.split_once(" omitted")?.0.split_once('-')?;
-    Some(first.parse().ok()?..=last.parse().ok()?)
 }
