@@ -52,7 +52,8 @@ test('long output is read from its persisted file, and credited against the prev
   );
   assert.deepEqual(output, bashResponse(output.stdout));
   assert.match(output.stdout, /pass 1500[^]*the cache is nearly full/);
-  assert.equal(box.events()[0].before, tokens(log.slice(0, 2000)));
+  const notice = box.events()[0].before - tokens(log.slice(0, 2000));
+  assert.ok(notice > 0 && notice < 120, 'the preview comes with a notice of the file');
 
   const missing = {
     ...bashResponse(log.slice(0, 30_000)),
@@ -121,7 +122,8 @@ test('a subagent gets the original through a command, whose output is not shorte
   const box = sandbox(t);
   const log = await testLog(box, 200);
   const event = { hook_event_name: 'PostToolUse', agent_id: 'a', tool_name: 'Bash', tool_response: bashResponse(log) };
-  const { stdout } = await box.run(['hook'], { input: JSON.stringify(event) });
+  const input = JSON.stringify({ ...event, tool_input: { command: 'npm test' } });
+  const { stdout } = await box.run(['hook'], { input });
   const [, command] = /Original: (npx shadowshield-mcp expand ss:\w+)/.exec(stdout);
   assert.equal(await afterCall(box, 'Bash', { command }, bashResponse(log)), undefined);
 });
