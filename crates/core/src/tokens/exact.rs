@@ -19,7 +19,7 @@ pub fn count(text: &str) -> usize {
 
 /// Counts until `limit` is passed.
 pub(super) fn count_up_to(text: &str, limit: usize) -> usize {
-    let mut counter = Counter::for_length(text.len());
+    let mut counter = Counter::for_length(text.len().min(limit.saturating_mul(4)));
     let (mut at, mut total) = (0, 0);
     while at < text.len() && total <= limit {
         let end = word_end(text, at);
