@@ -52,11 +52,13 @@ pub fn fold(what: impl Display) -> String {
 
 /// Every [`fold`] mark in `text`, up to its first closing bracket.
 pub fn folds_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split(']').filter_map(move |part| {
-        let start = part.rfind(FOLD_OPENING).filter(|&start| !part[start..].contains('\n'))?;
-        let offset = part.as_ptr().addr() - text.as_ptr().addr();
-        text.get(offset + start..=offset + part.len())
-    })
+    let mut starts = memchr::memmem::find_iter(text.as_bytes(), FOLD_OPENING).peekable();
+    std::iter::from_fn(move || Some(&text[starts.next()?..starts.peek().copied().unwrap_or(text.len())])).filter_map(
+        |rest| {
+            let end = memchr::memchr2(b']', b'\n', rest.as_bytes())?;
+            Some(&rest[..=end]).filter(|fold| fold.ends_with(']'))
+        },
+    )
 }
 
 /// The handles of all marker lines and cut marks in `text`.

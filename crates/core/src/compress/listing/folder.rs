@@ -45,9 +45,10 @@ fn paths(text: &str) -> Vec<&str> {
     let lines: Vec<_> = text.lines().collect();
     let lines = outside_code(&lines).into_iter().flat_map(|range| &lines[range]);
     let unquoted = lines
-        .filter(|line| !line.starts_with(ROOT_HEADING))
-        .flat_map(|line| line.trim_start().trim_start_matches("File \"").split(['"', '\'', '`']).next());
+        .filter(|line| memchr::memchr2(b'/', b'\\', line.as_bytes()).is_some() && !line.starts_with(ROOT_HEADING))
+        .map(|line| line.trim_start())
+        .flat_map(|line| line.strip_prefix("File \"").unwrap_or(line).split(['"', '\'', '`']).next());
     let words = unquoted.flat_map(|line| line.split([' ', '\t', '(', ')', '[', ']', ',']));
     let is_absolute = |word: &&str| (word.starts_with('/') && !word.starts_with("//")) || drive_length(word) > 0;
-    words.map(|word| word.trim_start_matches("file://")).filter(is_absolute).collect()
+    words.map(|word| word.strip_prefix("file://").unwrap_or(word)).filter(is_absolute).collect()
 }

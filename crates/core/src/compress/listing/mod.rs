@@ -157,7 +157,9 @@ fn is_path(text: &str) -> bool {
     const LONGEST: usize = 1024;
     work::step();
     let after_drive = &text[drive_length(text)..];
-    let is_odd = |byte: u8| byte.is_ascii_control() || b":\"<>|*?;`".contains(&byte);
+    let is_odd = |byte: u8| {
+        byte.is_ascii_control() || matches!(byte, b':' | b'"' | b'<' | b'>' | b'|' | b'*' | b'?' | b';' | b'`')
+    };
     let is_anchored =
         || after_drive.starts_with(['/', '\\', '.']) || text.split(' ').next().is_some_and(|w| w.contains('/'));
     (1..=LONGEST).contains(&text.len())

@@ -15,6 +15,9 @@ pub fn find(lines: &[&str]) -> Vec<Block> {
 
 /// A line of dashes with a junction for each bar.
 fn is_rule(line: &str) -> bool {
+    if line.bytes().any(|byte| byte.is_ascii_alphanumeric()) {
+        return false;
+    }
     let is_part = |part: &str| part.contains(['-', '─', '═']) && part.trim().chars().all(|sign| "-─═:".contains(sign));
     let mut parts = line.trim().split(|sign| "+|┌┬┐├┼┤└┴┘╞╪╡╭╮╰╯".contains(sign)).filter(|part| !part.is_empty());
     parts.clone().all(is_part) && parts.nth(1).is_some()

@@ -89,6 +89,16 @@ static PATTERNS: Lazy<Vec<(usize, Pattern)>> = Lazy::new(|| {
     FORMS.iter().enumerate().flat_map(patterns).collect()
 });
 
+/// The patterns that a line may match, by its first byte.
+static CANDIDATES: Lazy<Vec<Vec<&(usize, Pattern)>>> = Lazy::new(|| {
+    let mut candidates = vec![Vec::new(); 256];
+    for entry in PATTERNS.iter() {
+        let bytes = entry.1.first_byte().map_or(0..=u8::MAX, |first| first..=first);
+        bytes.for_each(|byte| candidates[usize::from(byte)].push(entry));
+    }
+    candidates
+});
+
 /// What a known tool says with a line.
 #[derive(Clone, Copy, Debug)]
 pub struct Form<'a> {
@@ -118,7 +128,8 @@ pub fn of(text: &str) -> Option<Form<'_>> {
     if is_compiler_call(text) {
         return own(Progress, 1, "");
     }
-    PATTERNS.iter().find_map(|&(id, ref pattern)| Some(Form { name: pattern.matches(text)?, role: FORMS[id].0, id }))
+    let candidates = &CANDIDATES[usize::from(*text.as_bytes().first()?)];
+    candidates.iter().find_map(|&&(id, ref pattern)| Some(Form { name: pattern.matches(text)?, role: FORMS[id].0, id }))
 }
 
 /// `a.py::test[any text] PASSED [ 5%]`, `a.py ..... [ 5%]`, and `a.py::test` alone.
@@ -153,10 +164,11 @@ pub fn without_share(text: &str) -> Option<&str> {
 
 /// `cc -O2 -c -o a.o a.c`: a compiler, and then only options and files.
 fn is_compiler_call(text: &str) -> bool {
+    if !text.contains(" -c ") {
+        return false;
+    }
     let mut words = text.split_ascii_whitespace();
     let program = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
     let is_argument = |word: &str| word.is_ascii() && (word.starts_with('-') || word.contains(['.', '/']));
-    matches!(program, "cc" | "gcc" | "g++" | "c++" | "clang" | "clang++")
-        && text.contains(" -c ")
-        && words.all(is_argument)
+    matches!(program, "cc" | "gcc" | "g++" | "c++" | "clang" | "clang++") && words.all(is_argument)
 }

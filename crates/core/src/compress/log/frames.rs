@@ -39,6 +39,9 @@ pub fn length(lines: &[Line]) -> Option<usize> {
 
 /// `a.py:3: in total`, from `pytest --tb=short`.
 fn is_from_pytest(text: &str) -> bool {
+    if !text.contains(": in ") {
+        return false;
+    }
     let name = text.split_once(".py:").and_then(|(_, rest)| after_number(rest)?.strip_prefix(": in "));
     name.is_some_and(|name| !name.contains(' '))
 }

@@ -51,7 +51,12 @@ fn opening(line: &str) -> &str {
 
 /// Labels are on most lines, and each is on several.
 fn is_used(style: Style, sample: &[&str]) -> bool {
-    let labels: Vec<_> = sample.iter().filter_map(|line| Some(&line[..style(opening(line))?])).collect();
+    let mut unlabelled = 0;
+    let labels = sample.iter().map(|line| Some(&line[..style(opening(line))?])).take_while(|label| {
+        unlabelled += usize::from(label.is_none());
+        unlabelled * 2 < sample.len()
+    });
+    let labels: Vec<_> = labels.flatten().collect();
     labels.len() * 2 > sample.len() && labels.iter().collect::<HashSet<_>>().len() * 3 <= labels.len()
 }
 

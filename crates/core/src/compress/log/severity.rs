@@ -9,6 +9,15 @@ pub enum Severity {
     Alarming,
 }
 
+static IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// Whether no word of `text` suggests trouble.
 pub fn is_normal(text: &str) -> bool {
     of(text) == Severity::Normal
@@ -16,11 +25,10 @@ pub fn is_normal(text: &str) -> bool {
 
 pub fn of(text: &str) -> Severity {
     let bytes = text.as_bytes();
-    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     let (mut at, mut severity) = (0, Severity::Normal);
     while at < bytes.len() && severity != Severity::Alarming {
-        let length = bytes[at..].iter().take_while(|byte| in_word(byte)).count();
-        if length >= 3 {
+        let length = bytes[at..].iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(bytes.len() - at);
+        if length >= 3 && !bytes[at + length - 1].is_ascii_digit() {
             severity = severity.max(of_word(&bytes[..at], &bytes[at..at + length], &bytes[at + length..]));
         }
         at += length + 1;
@@ -45,11 +53,11 @@ fn of_word(before: &[u8], word: &[u8], after: &[u8]) -> Severity {
 }
 
 fn is_suspect(word: &[u8], after: &[u8]) -> bool {
-    let mut buffer = [0; 12];
-    let Some(lower) = buffer.get_mut(..word.len()) else { return false };
-    lower.copy_from_slice(word);
-    lower.make_ascii_lowercase();
-    match &*lower {
+    let mut buffer = [0; 16];
+    let Some(start) = buffer.get_mut(..word.len()) else { return false };
+    start.copy_from_slice(word);
+    buffer.make_ascii_lowercase();
+    match &buffer[..word.len()] {
         b"error" | b"errors" | b"err" | b"fail" | b"failed" | b"failing" | b"failure" | b"failures" | b"fatal"
         | b"warn" | b"warning" | b"warnings" | b"panic" | b"panicked" | b"exception" | b"denied" | b"refused"
         | b"rejected" | b"timeout" | b"timed" | b"killed" | b"aborted" | b"crashed" | b"cannot" | b"unable"

@@ -5,10 +5,9 @@ use super::line::starts_like;
 /// Further numbers count as part of the outline.
 const MOST_FIELDS: usize = 48;
 pub const DAY: f64 = 86_400.0;
-const TIME_UNITS: &str = "ns us µs ms s sec secs seconds m min h";
-const OTHER_UNITS: &str = "B kB KB MB GB KiB MiB GiB bytes %";
+const TIME_UNITS: [&str; 11] = ["ns", "us", "µs", "ms", "s", "sec", "secs", "seconds", "m", "min", "h"];
+const OTHER_UNITS: [&str; 10] = ["B", "kB", "KB", "MB", "GB", "KiB", "MiB", "GiB", "bytes", "%"];
 
-#[derive(Default)]
 pub struct Shape<'a> {
     pub outline: String,
     pub fields: Vec<Field<'a>>,
@@ -38,7 +37,8 @@ pub fn of_step(text: &str) -> Shape<'_> {
 }
 
 fn read(text: &str, file_length: fn(&str) -> usize) -> Shape<'_> {
-    let (bytes, mut shape) = (text.as_bytes(), Shape::default());
+    let (bytes, mut shape) =
+        (text.as_bytes(), Shape { outline: String::with_capacity(text.len()), fields: Vec::new() });
     let (mut at, mut copied, mut slash_is_first) = (0, 0, true);
     while at < bytes.len() && shape.fields.len() < MOST_FIELDS {
         let previous = at.checked_sub(1).map_or(b' ', |before| bytes[before]);
@@ -67,7 +67,12 @@ fn read(text: &str, file_length: fn(&str) -> usize) -> Shape<'_> {
             shape.outline.push(if field.number().is_some() { '\0' } else { '\x01' });
             shape.fields.push(field);
         }
-        at += length.max(1);
+        // No field starts at a letter within a word.
+        at += if length > 0 {
+            length
+        } else {
+            bytes[at..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count().max(1)
+        };
     }
     push_literal(&mut shape.outline, text[copied..].trim_end());
     shape
@@ -108,8 +113,11 @@ fn id_length(text: &str) -> usize {
         return if text.starts_with("00000000-0000") { 0 } else { UUID.len() };
     }
     let word = &text.as_bytes()[..text.bytes().take_while(u8::is_ascii_alphanumeric).count()];
+    if word.len() < 7 {
+        return 0;
+    }
     let changes = word.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
-    let is_hash = word.len() >= 7 && changes > 0 && word.iter().all(u8::is_ascii_hexdigit);
+    let is_hash = changes > 0 && word.iter().all(u8::is_ascii_hexdigit);
     if is_hash || (word.len() >= 16 && changes >= 5) { word.len() } else { 0 }
 }
 
@@ -129,12 +137,12 @@ impl<'a> Field<'a> {
     pub fn unit(&self) -> Option<&'a str> {
         let word = self.after.strip_prefix(' ').unwrap_or(self.after);
         let length = word.find(|sign: char| !sign.is_alphabetic() && sign != '%').unwrap_or(word.len());
-        let is_unit = TIME_UNITS.split(' ').chain(OTHER_UNITS.split(' ')).any(|unit| unit == &word[..length]);
+        let is_unit = TIME_UNITS.contains(&&word[..length]) || OTHER_UNITS.contains(&&word[..length]);
         is_unit.then(|| &self.after[..self.after.len() - word.len() + length])
     }
 
     pub fn is_duration(&self) -> bool {
-        self.unit().is_some_and(|unit| TIME_UNITS.split(' ').any(|known| known == unit.trim_start()))
+        self.unit().is_some_and(|unit| TIME_UNITS.contains(&unit.trim_start()))
     }
 
     /// A duration's length, a time's distance from midnight, or a date's from year 0 if every month had 31 days.
