@@ -33,14 +33,27 @@ const BEGINNINGS: &[&str] = &[".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id
 /// No service's token is shorter.
 const SHORTEST_TOKEN: usize = 20;
 /// How the tokens begin that gitleaks knows and leakguard does not.
-const TOKEN_PREFIXES: &str = "ghp_ gho_ ghs_ ghu_ glpat- glrt- gldt- npm_ pypi- hf_ SG. xapp- whsec_ shpat_ shpss_ dop_v1_ \
-    dp.pt. lin_api_ ntn_ sntrys_ sntryu_ ATATT3 hvs. glsa_ PMAK- pul- rubygems_ GOCSPX- ya29. AGE-SECRET-KEY-";
+#[rustfmt::skip]
+const TOKEN_PREFIXES: &[&str] = &[
+    "ghp_", "gho_", "ghs_", "ghu_", "glpat-", "glrt-", "gldt-", "npm_", "pypi-", "hf_", "SG.", "xapp-", "whsec_",
+    "shpat_", "shpss_", "dop_v1_", "dp.pt.", "lin_api_", "ntn_", "sntrys_", "sntryu_", "ATATT3", "hvs.", "glsa_",
+    "PMAK-", "pul-", "rubygems_", "GOCSPX-", "ya29.", "AGE-SECRET-KEY-",
+];
 /// The last word of a name whose value is secret.
 const SECRET_WORDS: &[&str] = &["password", "passwd", "passphrase", "secret", "token", "authorization", "cookie"];
 /// What makes a `key` secret, and what makes a `token` harmless.
 const SECRET_KEYS: &[&str] =
     &["api", "apikey", "secret", "private", "access", "account", "signing", "encryption", "master", "license", "auth"];
 const HARMLESS_TOKENS: &[&str] = &["page", "next", "continuation", "pagination", "cursor", "sync", "progress"];
+
+static IN_TOKEN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+        byte += 1;
+    }
+    table
+};
 
 static SERVICES: LazyLock<Redactor> = LazyLock::new(|| {
     use Kind::*;
@@ -92,7 +105,7 @@ pub(crate) fn names_credential_file(arguments: &Value) -> bool {
 /// The runs of a token's characters that are long enough and hold a digit or a capital, each after the text before it.
 fn long_words(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let (bytes, mut start) = (text.as_bytes(), 0);
-    let is_outside = |byte: &u8| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'-' | b'.');
+    let is_outside = |byte: &u8| !IN_TOKEN[usize::from(*byte)];
     let words = std::iter::from_fn(move || {
         // Looking from the far end of a window skips most of a text unread.
         while let Some(gap) = bytes.get(start..start + SHORTEST_TOKEN)?.iter().rposition(is_outside) {
@@ -112,29 +125,42 @@ fn is_token(word: &str) -> bool {
     // After an escaped line end, a word begins with the escape's letter.
     [word, &word[1..]].into_iter().any(|word| {
         let is_random = |rest: &str| rest.split(['_', '-', '.']).any(|run| run.len() >= 16 && has_digit(run));
-        TOKEN_PREFIXES.split(' ').any(|prefix| word.strip_prefix(prefix).is_some_and(is_random))
-    }) || SERVICES.is_dirty(word.strip_prefix('n').unwrap_or(word))
+        let mut prefixes = TOKEN_PREFIXES.iter().filter(|prefix| prefix.as_bytes()[0] == word.as_bytes()[0]);
+        prefixes.any(|prefix| word.strip_prefix(prefix).is_some_and(is_random))
+    }) || may_be_of_service(word) && SERVICES.is_dirty(word.strip_prefix('n').unwrap_or(word))
+}
+
+/// Every token of [`SERVICES`] has one of these in it, or is as long as Discord's. Its detectors cost ten times as much.
+fn may_be_of_service(word: &str) -> bool {
+    let is_sign = |four: &[u8]| {
+        matches!(four, [b'e', b'y', b'J', _] | [b'x', b'o', b'x', _] | [b's', b'k', b'-', _] | [b'g', b'h', _, b'_'])
+            || matches!(four, b"pat_" | b"k_li" | b"k_te" | b"AIza" | [b'A', b'0'..=b'Z', b'0'..=b'Z', b'0'..=b'Z'])
+    };
+    word.len() >= 59 && word.contains('.') || word.as_bytes().windows(4).any(is_sign)
 }
 
 /// Looks at one `=` or `:`, with which `rest` begins.
 fn assigns_secret(before: &str, rest: &str) -> bool {
     const QUOTES: [char; 3] = ['"', '\'', '\\'];
     const LONGEST: usize = 200;
-    let rest = &rest[..rest.floor_char_boundary(LONGEST)];
-    if let Some(address) = rest.strip_prefix("://") {
-        let authority = address.split(['/', '"', ' ', '\n']).next().unwrap_or_default();
-        let password = authority.rsplit_once('@').and_then(|(user, _)| user.split_once(':'));
+    if let [b':', b'/', b'/', address @ ..] = rest.as_bytes() {
+        let authority = address.iter().take(LONGEST).take_while(|byte| !matches!(byte, b'/' | b'"' | b' ' | b'\n'));
+        let user_end = authority.enumerate().filter(|(_, byte)| **byte == b'@').last();
+        let password = user_end.and_then(|(end, _)| rest["://".len()..][..end].split_once(':'));
         return password.is_some_and(|(_, password)| !is_placeholder(password));
     }
-    let before = before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST))..]
-        .trim_end_matches([' ', '"', '\'', '\\']);
-    // Nearly every name fails here, by its last two letters.
-    let Some(end) = before.as_bytes().last_chunk::<2>().map(|end| end.map(|byte| byte.to_ascii_lowercase())) else {
-        return false;
-    };
-    if !matches!(&end, b"rd" | b"wd" | b"se" | b"ss" | b"et" | b"en" | b"on" | b"ie" | b"ey" | b"nv") {
+    let mut name_end = before.as_bytes();
+    while let [earlier @ .., b' ' | b'"' | b'\'' | b'\\'] = name_end {
+        name_end = earlier;
+    }
+    // Nearly every name fails here, by its last three letters.
+    let [.., a, b, c] = *name_end else { return false };
+    let end = [a | 0x20, b | 0x20, c | 0x20];
+    if !matches!(&end, b"ord" | b"swd" | b"ase" | b"ass" | b"ret" | b"ken" | b"ion" | b"kie" | b"key" | b"env") {
         return false;
     }
+    let before = &before[before.ceil_char_boundary(name_end.len().saturating_sub(LONGEST))..name_end.len()];
+    let rest = &rest[..rest.floor_char_boundary(LONGEST)];
     let name = before.rsplit(|it: char| !it.is_ascii_alphanumeric() && !"_-./".contains(it)).next().unwrap_or_default();
     if name == ".env" || name.ends_with("/.env") {
         return rest.starts_with(':') && rest.lines().next().is_some_and(|line| line.contains('='));
@@ -195,6 +221,13 @@ mod tests {
             format!(r"first line\nglpat-{random}"),
             format!("sk-ant-api03-{random}"),
             format!("AKIA{}", "Q7".repeat(8)),
+            format!("github_pat_{random}"),
+            format!("ghr_{random}"),
+            format!("xoxb-{random}"),
+            format!("sk_live_{random}"),
+            format!("rk_test_{random}"),
+            format!("AIza{}", &random[..35]),
+            format!("M{}.Zq8xZq.{random}", &random[..23]),
             format!("eyJ{random}.eyJ{random}.{random}"),
             format!("> Authorization: Bearer {random}"),
             format!("AWS_SECRET_ACCESS_KEY={random}"),

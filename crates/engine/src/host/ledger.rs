@@ -11,8 +11,9 @@ use super::Record;
 use super::folder::Warnings;
 use crate::Home;
 
-/// Records gather for this long, so that a run of small calls costs one write.
+/// Records gather until none has come for this long, so that a run of calls costs one write and keeps the processor.
 const GATHER: Duration = Duration::from_millis(25);
+const LONGEST_GATHER: Duration = Duration::from_millis(500);
 const PUBLISH_EVERY: Duration = Duration::from_secs(1);
 /// Past this, callers count for themselves, which bounds the memory that waiting texts hold.
 const MAX_BACKLOG_BYTES: usize = 8 << 20;
@@ -70,7 +71,14 @@ impl LedgerWriter {
         let (mut published, mut unpublished, mut bytes) = (None::<Instant>, false, 0);
         loop {
             let mut queue = self.queue.lock();
-            self.changed.wait_while_for(&mut queue, |queue| !queue.flushing, GATHER);
+            let (begun, mut gathered) = (Instant::now(), usize::MAX);
+            while gathered != queue.records.len()
+                && queue.bytes < MAX_BACKLOG_BYTES / 2
+                && begun.elapsed() < LONGEST_GATHER
+            {
+                gathered = queue.records.len();
+                self.changed.wait_while_for(&mut queue, |queue| !queue.flushing, GATHER);
+            }
             let rested = queue.flushing || published.is_none_or(|time| time.elapsed() >= PUBLISH_EVERY);
             if queue.records.is_empty() && !unpublished && rested {
                 if !queue.flushing && mem::take(&mut bytes) > TRIM_AFTER_BYTES {

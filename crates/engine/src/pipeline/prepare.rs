@@ -70,7 +70,7 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             return Err(reason);
         } else if original.len() > MAX_RESULT_BYTES && !matches!(call.purpose, Purpose::Request(_)) {
             return Err(SkipReason::TooLarge);
-        } else if original.lines().any(marker::ends) {
+        } else if original.contains("[shadowshield: ") && original.lines().any(marker::ends) {
             return Err(SkipReason::AlreadyShortened);
         }
         if rules.store && (secrets::names_credential_file(&call.arguments) || secrets::holds_secret(original)) {
@@ -252,6 +252,7 @@ fn replaced<O: ToolOutput, R>(
 
 /// The text in `{"content": "…"}`, which is how a hook sees a structured result that holds a file.
 fn wrapped_text(original: &str) -> Option<String> {
-    let (key, _) = original.strip_prefix("{\"")?.split_once("\":\"").filter(|(key, _)| !key.contains('"'))?;
-    if let Value::String(text) = json::parse(original).ok()?.remove(key)? { Some(text) } else { None }
+    let (_, rest) = original.strip_prefix("{\"")?.split_once('"')?;
+    let first_value = rest.strip_prefix(':').filter(|value| value.starts_with('"'))?;
+    if let (Value::String(text), _) = json::parse_prefix(first_value).ok()? { Some(text) } else { None }
 }
