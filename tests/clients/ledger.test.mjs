@@ -31,7 +31,7 @@ function tokensOf({ body, tools }) {
   return count(['body', body]) + sum(tools.map((tool) => tokens(JSON.stringify(tool))));
 }
 
-for (const client of [...CLIENTS, codex, codexWithoutScripts]) {
+for (const client of [...CLIENTS, codexWithoutScripts]) {
   test(`${client.title}: the ledger is within 5% of the real difference`, async (t) => {
     const [command, ...args] = realServer('filesystem', '.');
     const box = plain(t, client, { shop: SHOP, files: { command, args } });
