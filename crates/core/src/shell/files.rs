@@ -13,6 +13,16 @@ pub fn names_only_source(program: &Program) -> bool {
     program.is("cat head tail sed nl get-content gc") && names.next().is_some_and(is_source) && names.all(is_source)
 }
 
+/// Whether a printer or pager passes on only some of its lines.
+pub fn chooses_lines(program: &Program) -> bool {
+    let is_bound =
+        |text: &str| is_among(&text.to_ascii_lowercase(), "-totalcount -head -tail -first -last -skip -index");
+    program.is("head tail awk gawk")
+        || (program.is("sed")
+            && (program.has_short('n') || program.operands().next().is_some_and(|script| script.ends_with(['q', 'd']))))
+        || (program.is("get-content gc select-object select") && program.texts().any(is_bound))
+}
+
 /// How many lines `head -20`, `tail -n 5` or `sed -n 5,9p` prints at most.
 pub fn most_lines(program: &Program) -> Option<usize> {
     let is_one_file = |name: &&str| !name.contains(['*', '?', '{', '[', '$']) && !name.is_empty();

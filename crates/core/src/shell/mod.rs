@@ -48,7 +48,7 @@ impl Command {
 
     /// Whether some part of it prints chosen lines of a file, as `head` or `sed -n 5,9p` does.
     pub fn prints_part_of_file(&self) -> bool {
-        self.parts.iter().any(|part| matches!(part.output, Output::File | Output::Source) && part.most_lines.is_some())
+        self.parts.iter().any(|part| matches!(part.output, Output::File | Output::Source) && part.is_excerpt)
     }
 
     /// Whether some part of it prints a program's own report, such as a build's or a test run's.

@@ -38,6 +38,8 @@ pub struct Part {
     pub output: Output,
     /// Set where `head -20` or the like bounds it.
     pub most_lines: Option<usize>,
+    /// The command chose some lines by their place, bounded or not.
+    pub is_excerpt: bool,
 }
 
 /// What a part prints.
@@ -72,7 +74,7 @@ impl Output {
 
 impl From<Output> for Part {
     fn from(output: Output) -> Self {
-        Self { most_lines: matches!(output, Output::Echo { .. }).then_some(1), output }
+        Self { most_lines: matches!(output, Output::Echo { .. }).then_some(1), is_excerpt: false, output }
     }
 }
 
@@ -174,7 +176,11 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
     }
     if program.is(PRINTERS) {
         let output = if files::names_only_source(program) { Output::Source } else { Output::File };
-        return vec![Part { output, most_lines: files::most_lines(program) }];
+        return vec![Part {
+            output,
+            most_lines: files::most_lines(program),
+            is_excerpt: files::chooses_lines(program),
+        }];
     }
     let may_print_file = files::script_reads_file(program, input) || files::script_names_file(program);
     only(if may_print_file || files::prints_stored_file(program) {
@@ -279,12 +285,13 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
     if takes_names || runs_printer || own.is_empty() || program.is("get-content gc") {
         return own;
     }
-    let most_lines = files::most_lines(&program);
+    let (most_lines, is_excerpt) = (files::most_lines(&program), files::chooses_lines(&program));
     if program.is(PAGERS) {
         let paged = |mut part: Part| {
             if part.output == Output::Diff && !program.is("head cat tee") {
                 part.output = Output::File;
             }
+            part.is_excerpt |= is_excerpt;
             Part { most_lines: most_lines.or(part.most_lines), ..without_place(part) }
         };
         return input.into_iter().map(paged).collect();
@@ -309,5 +316,5 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
     } else {
         return own;
     };
-    vec![Part { output, most_lines }]
+    vec![Part { output, most_lines, is_excerpt: is_excerpt || input.iter().any(|part| part.is_excerpt) }]
 }

@@ -72,6 +72,26 @@ fn each_part_of_a_command_has_its_kind_of_output() {
 }
 
 #[test]
+fn a_ranged_read_is_told_from_a_whole_one() {
+    for line in [
+        "head a.rs",
+        "sed -n '5,9p;20,30p' a.rs",
+        "sed -n '/fn a/,/^}/p' a.rs",
+        "tail -n +20 a.rs | nl",
+        "awk 'NR>5' a.rs",
+        "git show HEAD:a.rs | sed 40q",
+        "for f in *.rs; do head -5 $f; done",
+        "Get-Content a.rs -TotalCount 9",
+        "gc a.rs | Select-Object -Skip 9",
+    ] {
+        assert!(Command::parse(line).prints_part_of_file(), "{line}");
+    }
+    for line in ["cat a.rs", "sed s/a/b/ a.rs", "git diff | head -50", "make | tail; cat a.rs"] {
+        assert!(!Command::parse(line).prints_part_of_file(), "{line}");
+    }
+}
+
+#[test]
 fn only_proved_readers_are_read_only() {
     for line in [
         "grep -rn '[… 40 passed]' . 2>/dev/null | sort | head",

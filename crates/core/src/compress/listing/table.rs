@@ -58,7 +58,10 @@ fn write(rows: &[Vec<&str>], headings: usize) -> String {
     let mut text = String::new();
     for (at, row) in rows.iter().enumerate() {
         let cells = row.iter().zip(&margins).map(|(cell, margin)| match margin {
-            Some(margin) if at >= headings && is_text(cell) => cell[*margin..].trim_end(),
+            // Only text is padded on the right.
+            Some(margin) if at >= headings && (is_text(cell) || cell.ends_with("  ")) => {
+                cell[indent(cell).min(*margin)..].trim_end()
+            }
             _ => cell.trim(),
         });
         text.extend([&cells.collect::<Vec<_>>().join("|"), "\n"]);
