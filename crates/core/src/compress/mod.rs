@@ -10,7 +10,7 @@ mod options;
 mod snapshot;
 mod work;
 
-pub use log::is_normal;
+pub use log::ends_in_trouble;
 pub use options::{Format, Level, Options, Source};
 
 /// Declares [`Kind`], with each format's module. The module's name is the kind's.

@@ -20,7 +20,6 @@ use crate::{Call, Context, Engine, Exchange, Method, Purpose, Reader, ToolOutput
 const NO_POINTERS: &str = "no-pointers";
 /// How late a client may write its transcript.
 const TRANSCRIPT_LAG_SECONDS: u32 = 5;
-const VERDICT_LINES: usize = 10;
 /// A smaller saving does not pay for the risk that the model asks again.
 const LEAST_SAVING_TOKENS: usize = 60;
 
@@ -37,7 +36,7 @@ impl<O: ToolOutput> Draft<'_, O> {
         self.output.digest()?;
         // A pipe hides a program's exit code, so its last lines have to say whether it failed.
         let has_verdict = matches!(&self.content, Content::Command(command) if command.runs_program());
-        if has_verdict && !text.original().lines().rev().take(VERDICT_LINES).all(compress::is_normal) {
+        if has_verdict && compress::ends_in_trouble(text.original()) {
             return None;
         }
         let (context, subject) = (self.context()?, Subject::of(&call.arguments));

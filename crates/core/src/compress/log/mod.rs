@@ -40,8 +40,9 @@ mod warnings;
 
 pub(super) use detect::opens_file;
 pub(super) use diagnostics::is_diagnostic;
+pub use runners::ends_in_trouble;
 pub(super) use runners::{is_summary, opens_run};
-pub use severity::is_normal;
+pub(super) use severity::is_normal;
 
 use self::line::Line;
 use self::notes::Notes;

@@ -1,6 +1,7 @@
-//! The lines that test runners print. Each function takes a line without its indentation.
+//! The lines that test runners print. Unless it says otherwise, a function takes a line without its indentation.
 
 use super::line::{after_number, contains_any, is_number, starts_with_any};
+use super::severity::is_normal;
 
 const MAVEN_CLASS_PASSED: &str = "Failures: 0, Errors: 0, Skipped: 0, Time elapsed";
 
@@ -34,6 +35,18 @@ pub fn opens_run(text: &str) -> bool {
 /// npm's `> shop@1.0.0 test`.
 fn starts_script(text: &str) -> bool {
     text.strip_prefix("> ").and_then(|rest| rest.split(' ').next()).is_some_and(|package| package.contains('@'))
+}
+
+/// Whether the last lines of a program's output suggest that it failed, which a pipe hides from its exit code. What
+/// tests print does not count if their runner then says that none failed.
+pub fn ends_in_trouble(output: &str) -> bool {
+    const LAST_LINES: usize = 10;
+    let lines: Vec<_> = output.lines().map(str::trim).collect();
+    let opening = lines.iter().rposition(|line| opens_run(line) && !starts_script(line));
+    let tests = opening.and_then(|start| Some(start..start + lines[start..].iter().position(|line| is_summary(line))?));
+    let counts_no_failure = |line: &&str| is_summary(line) && line.contains("fail") && is_normal(line);
+    let tests = tests.filter(|tests| lines[tests.end..].iter().any(counts_no_failure)).unwrap_or_default();
+    (0..lines.len()).rev().take(LAST_LINES).any(|at| !tests.contains(&at) && !is_normal(lines[at]))
 }
 
 /// Whether the line sums up a run of tests.

@@ -37,8 +37,8 @@ fn padded_tables_keep_every_cell_in_its_column() {
 fn nesting_within_a_cell_stays() {
     let report = "File       | Lines\n-----------|------\nAll files  |    80\n src       |    75\n  cart.js  |   100\n";
     assert_eq!(shown(report).unwrap(), "File|Lines\nAll files|80\n src|75\n  cart.js|100");
-    let codes = format!(" id | code\n----+--------\n{}  2 |   007  \n", "  1 | ab     \n".repeat(5));
-    assert!(shown(&codes).unwrap().ends_with("1|ab\n2|  007"));
+    let codes = format!(" code   | id\n--------+----\n{}   007  |  2\n", " ab     |  1\n".repeat(9));
+    assert!(shown(&codes).unwrap().ends_with("ab|1\n  007|2"));
 }
 
 #[test]

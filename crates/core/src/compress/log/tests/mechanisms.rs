@@ -372,3 +372,17 @@ fn a_program_built_in_the_store_keeps_its_frames() {
     assert_eq!(shorten(&trace).matches("shop.Step").count(), 6);
     assert!(shorten(&format!("{trace}main.main()\n\t/src/main.go:9 +0x1d\n")).contains("[… 4 library frames]"));
 }
+
+#[test]
+fn what_passing_tests_print_is_no_trouble() {
+    let run = "bun test v1.3.5\nerror: the queue is full\n 9 pass\n";
+    assert!(!crate::compress::ends_in_trouble(&format!("{run} 0 fail\n")));
+    for output in [
+        run.into(),
+        format!("{run} 1 fail\n"),
+        format!("{run} 0 fail\nerror: lint found 2 problems\n"),
+        format!("error: lint found 2 problems\n{run} 0 fail\n"),
+    ] {
+        assert!(crate::compress::ends_in_trouble(&output), "{output}");
+    }
+}
