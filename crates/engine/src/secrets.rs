@@ -57,17 +57,7 @@ static IN_TOKEN: [bool; 256] = {
 
 static SERVICES: LazyLock<Redactor> = LazyLock::new(|| {
     use Kind::*;
-    Redactor::only(&[
-        Jwt,
-        AwsAccessKey,
-        GitHubToken,
-        SlackToken,
-        StripeKey,
-        GoogleApiKey,
-        OpenAiKey,
-        TelegramToken,
-        DiscordToken,
-    ])
+    Redactor::only(&[Jwt, AwsAccessKey, GitHubToken, SlackToken, StripeKey, GoogleApiKey, OpenAiKey, DiscordToken])
 });
 
 /// Whether a file is, by its name, one that holds keys.
@@ -91,7 +81,8 @@ pub fn holds_private_key(text: &str) -> bool {
 /// Whether a text holds a key, a token or a password.
 pub fn holds_secret(text: &str) -> bool {
     holds_private_key(text)
-        || long_words(text).any(|(before, word)| is_token(word) || before.ends_with("Bearer "))
+        || long_words(text)
+            .any(|(before, word)| is_token(word) || before.ends_with("Bearer ") || is_bot_token(before, word))
         || memchr2_iter(b'=', b':', text.as_bytes()).any(|at| assigns_secret(&text[..at], &text[at..]))
 }
 
@@ -137,6 +128,12 @@ fn may_be_of_service(word: &str) -> bool {
             || matches!(four, b"pat_" | b"k_li" | b"k_te" | b"AIza" | [b'A', b'0'..=b'Z', b'0'..=b'Z', b'0'..=b'Z'])
     };
     word.len() >= 59 && word.contains('.') || word.as_bytes().windows(4).any(is_sign)
+}
+
+/// Telegram's, which has a colon after the bot's number.
+fn is_bot_token(before: &str, word: &str) -> bool {
+    let number = before.strip_suffix(':').and_then(|before| before.as_bytes().last_chunk::<8>());
+    word.len() == 35 && word.starts_with("AA") && number.is_some_and(|number| number.iter().all(u8::is_ascii_digit))
 }
 
 /// Looks at one `=` or `:`, with which `rest` begins.
@@ -224,6 +221,7 @@ mod tests {
             format!("github_pat_{random}"),
             format!("ghr_{random}"),
             format!("xoxb-{random}"),
+            format!("/bot123456789:AA{}/getMe", &random[..33]),
             format!("sk_live_{random}"),
             format!("rk_test_{random}"),
             format!("AIza{}", &random[..35]),
