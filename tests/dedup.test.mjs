@@ -61,12 +61,17 @@ test('an edit that keeps size and time is seen, and with an id costs under a ten
   assert.equal(await expand(delta), edited);
 });
 
-test('another conversation, a new process and a read after a partial one are whole', async (t) => {
+test('a read after a partial one shows the rest, and another conversation or a new process gets the whole', async (t) => {
   const box = sandbox(t);
   const [path, { read }] = [box.write('essay.txt', ESSAY), await reader(box)];
   await read(path, inConversation('one'), { head: 490 });
-  for (const meta of [inConversation('one'), inConversation('two'), undefined])
-    assert.equal(await read(path, meta), ESSAY);
+  const rest = await read(path, inConversation('one'));
+  assert.ok(
+    rest.startsWith('[… 487 lines omitted, same as lines 1-487 of your last read_text_file of this file]\n'),
+    rest,
+  );
+  assert.ok(rest.includes(ESSAY.split('\n').slice(487).join('\n')));
+  for (const meta of [inConversation('two'), undefined]) assert.equal(await read(path, meta), ESSAY);
   assert.equal(await (await reader(box)).read(path), ESSAY);
 });
 

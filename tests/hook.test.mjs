@@ -123,8 +123,9 @@ test('a subagent gets the original through a command, whose output is not shorte
   const log = await testLog(box, 200);
   const event = { hook_event_name: 'PostToolUse', agent_id: 'a', tool_name: 'Bash', tool_response: bashResponse(log) };
   const input = JSON.stringify({ ...event, tool_input: { command: 'npm test' } });
-  const { stdout } = await box.run(['hook'], { input });
-  const [, command] = /Original: (npx shadowshield-mcp expand ss:\w+)/.exec(stdout);
+  const { stdout, stderr } = await box.run(['hook'], { input });
+  const [, command] =
+    /Original: (npx shadowshield-mcp expand ss:\w+)/.exec(stdout) ?? assert.fail(stdout + stderr + log);
   assert.equal(await afterCall(box, 'Bash', { command }, bashResponse(log)), undefined);
 });
 
