@@ -41,6 +41,9 @@ fn gather(parent: Node, styles: &Styles, code: &mut String, depth: usize) -> Opt
     let end_line = |code: &mut String| code.extend((!code.is_empty() && !code.ends_with('\n')).then_some('\n'));
     for node in parent.children() {
         let sign = if node.is_element() && node.has_content() && styles.is_struck(node) { "~~" } else { "" };
+        if node.classes().any(|class| class == "line") {
+            end_line(code);
+        }
         code.push_str(sign);
         match node.tag() {
             "" => code.push_str(node.text().unwrap_or_default()),

@@ -164,6 +164,12 @@ impl Dom {
     }
 }
 
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.entry, other.entry)
+    }
+}
+
 impl<'a> Node<'a> {
     /// Empty but for elements.
     pub fn tag(self) -> &'a str {
@@ -197,6 +203,7 @@ impl<'a> Node<'a> {
         !first_is_words
             && match self.tag() {
                 "" => false,
+                "script" => self.is_formula(),
                 "img" => {
                     self.first_of(&["alt", "aria-label", "title"]).is_some() || !self.has("alt") && self.is_linked()
                 }
@@ -204,6 +211,11 @@ impl<'a> Node<'a> {
                 | "embed" | "object" | "video" | "audio" | "source" | "area" | "base" | "meta" => true,
                 _ => self.first_of(&["aria-label", "title", "datetime", "aria-checked", "aria-valuenow"]).is_some(),
             }
+    }
+
+    /// Whether a script is TeX for MathJax to draw.
+    pub fn is_formula(self) -> bool {
+        self.attribute("type").is_some_and(|kind| kind.starts_with("math/"))
     }
 
     fn is_linked(self) -> bool {
@@ -257,7 +269,7 @@ impl<'a> Node<'a> {
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         let following = move |mut node: Self| {
             let mut id = node.entry.first;
-            while id.is_none() && !std::ptr::eq(node.entry, self.entry) {
+            while id.is_none() && node != self {
                 (id, node) = (node.entry.next, node.parent()?);
             }
             id.map(|id| self.dom.node(id))

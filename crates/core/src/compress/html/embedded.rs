@@ -1,14 +1,14 @@
 //! Images, media, formulas and form controls, whose meaning is in their attributes.
 
 use super::dom::{self, Node};
-use super::math;
 use super::render::{Renderer, encode, has_lines};
+use super::{icon, math};
 
 impl<'a> Renderer<'a> {
     /// Any other element is just its content.
     pub fn embedded(&mut self, node: Node<'a>) -> Option<()> {
         match node.tag() {
-            "img" => self.image(node),
+            "img" => self.image(node)?,
             "iframe" | "frame" | "embed" | "object" | "video" | "audio" | "source" | "area" => self.media(node)?,
             "math" => self.writer.text(&format!("${}$", math::tex(node)?)),
             "input" => self.input(node),
@@ -42,7 +42,7 @@ impl<'a> Renderer<'a> {
             .find(|url| !(url.is_empty() || url.starts_with("data:") || url.starts_with("about:")))
     }
 
-    fn image(&mut self, image: Node<'a>) {
+    fn image(&mut self, image: Node<'a>) -> Option<()> {
         let text = image.first_of(&["alt", "aria-label", "title"]);
         // An empty `alt` is how a page says that an image is decoration.
         let source = self.source_of(image).filter(|_| text.is_some() || !image.has("alt"));
@@ -54,9 +54,10 @@ impl<'a> Renderer<'a> {
             }
             (text, Some(url)) => self.writer.text(&format!("![{}]({})", text.unwrap_or_default(), encode(url))),
             (Some(text), None) => self.writer.text(&format!("![{text}]")),
-            (None, None) if !image.has("alt") => self.icon(image),
+            (None, None) if !image.has("alt") || icon::is_bullet(image) => self.icon(image)?,
             (None, None) => {}
         }
+        Some(())
     }
 
     fn media(&mut self, node: Node<'a>) -> Option<()> {
@@ -80,7 +81,13 @@ impl<'a> Renderer<'a> {
         let value = input.attribute("value").unwrap_or_default();
         match &*input.attribute("type").unwrap_or_default().to_ascii_lowercase() {
             "hidden" => {}
-            "checkbox" | "radio" => self.writer.text(if input.has("checked") { " [x] " } else { " [ ] " }),
+            "checkbox" | "radio" => {
+                self.writer.text(if input.has("checked") { " [x] " } else { " [ ] " });
+                // Markdown's task lists are disabled checkboxes too.
+                if input.has("disabled") && input.parent().is_some_and(|parent| parent.tag() != "li") {
+                    self.writer.text("(disabled) ");
+                }
+            }
             kind @ ("submit" | "button" | "reset" | "image") => {
                 let label = input.first_of(&["value", "alt", "aria-label"]).unwrap_or(kind);
                 self.writer.text(&format!(" [{label}{}] ", if input.has("disabled") { " (disabled)" } else { "" }));
@@ -111,6 +118,7 @@ impl<'a> Renderer<'a> {
         text.extend(node.first_of(&["name"]).map(|name| format!(" {name}")));
         text.extend(node.first_of(&["aria-label", "placeholder"]).map(|hint| format!(" \"{hint}\"")));
         text.extend(node.has("disabled").then_some(" (disabled)"));
+        text.extend(node.has("readonly").then_some(" (read-only)"));
         text.extend([if value.is_empty() { "" } else { ": " }, value, "] "]);
         self.writer.text(&text);
     }

@@ -22,8 +22,8 @@ const SET_PREFIXES: &[&str] = &[
 /// Names of sets and of their styles and sizes, and classes for layout.
 #[rustfmt::skip]
 const IDLE: &[&str] = &[
-    "fa", "fas", "far", "fab", "fal", "bi", "icon", "ico", "glyphicon", "octicon", "mdi", "ti", "la", "las", "bx", "ph", "pi",
-    "lucide", "feather", "dashicons", "codicon", "svg", "svg-icon", "svg-inline--fa", "solid", "regular", "light", "brands",
+    "fa", "fas",  "fab", "fal", "bi", "icon", "ico", "glyphicon", "octicon", "mdi", "ti", "la", "las", "bx", "ph", "pi",
+    "lucide", "feather", "dashicons", "codicon", "svg", "svg-icon", "svg-inline--fa", "solid",  "light", "brands",
     "fw", "li", "xs", "sm", "md", "lg", "xl", "2x", "3x", "flex", "block", "inline", "inline-block", "inline-flex",
     "absolute", "relative", "clear", "clearfix", "spacer", "grow", "anchor", "text-center", "center",
 ];
@@ -56,7 +56,8 @@ pub struct Icons {
 impl Icons {
     /// The mark for `node`, which has no words, or `None` if nothing suggests that it is drawn.
     pub fn mark(&mut self, node: Node, setting: Setting) -> Option<String> {
-        let parts = || std::iter::once(node).chain(node.descendants()).take(MOST_PARTS);
+        let is_row = is_row(node);
+        let parts = || std::iter::once(node).chain(node.descendants()).take(if is_row { 1 } else { MOST_PARTS });
         let (mut words, mut drawing, mut is_icon, mut is_drawn) = (Vec::new(), DefaultHasher::new(), false, false);
         for (at, part) in parts().enumerate().filter(|(_, part)| part.is_element()) {
             let is_routine = |class: &&str| matches!(setting, Setting::Cell(is_common) if at == 0 && is_common(class));
@@ -69,11 +70,13 @@ impl Icons {
             is_icon |= name.is_some() || part.tag() == "i";
             is_drawn |= matches!(part.tag(), "svg" | "img");
             words.extend(name.into_iter().chain(colours(part)).chain(readings(part)));
-            part.first_of(&["d", "points", "x1", "src"]).hash(&mut drawing);
+            [&["d", "points", "x1", "src"][..], &["fill"], &["stroke"]]
+                .map(|names| part.first_of(names))
+                .hash(&mut drawing);
         }
         let may_be_drawn = match setting {
             Setting::Cell(_) | Setting::Lamp => true,
-            _ if is_icon || is_drawn => true,
+            _ if is_icon || is_drawn || is_row => true,
             _ if node.tag() == "div" => colours(node).chain(readings(node)).next().is_some() || is_beside_words(node),
             // A space in a span is how highlighters write a space.
             _ => !parts().any(|part| part.text().is_some()),
@@ -94,6 +97,18 @@ impl Icons {
         })
     }
 
+    /// The mark for the classes that set a list's item or a table's row apart from those with only the `shared` ones.
+    pub fn distinction(&mut self, node: Node, shared: &[&str]) -> Option<String> {
+        let tells_place = |class: &str| {
+            class.contains(|sign: char| sign.is_ascii_digit())
+                || ["odd", "even", "first", "last", "head"].iter().any(|place| class.contains(place))
+        };
+        let own = node.classes().filter(|class| !shared.contains(class) && !is_idle(class) && !tells_place(class));
+        let name = Some(own.collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty())?;
+        self.has_shown_classes = true;
+        Some(format!(" [class {}]", &name[..name.floor_char_boundary(LONGEST_NAME)]))
+    }
+
     fn number(&mut self, name: &str, mut drawing: DefaultHasher) -> usize {
         name.hash(&mut drawing);
         let drawing = drawing.finish();
@@ -108,9 +123,29 @@ impl Icons {
     }
 }
 
+/// The classes that all children with this tag have.
+pub fn shared_classes<'a>(parent: Node<'a>, tag: &str) -> Vec<&'a str> {
+    let mut children = parent.children().filter(|child| child.tag() == tag);
+    let mut shared: Vec<_> = children.next().into_iter().flat_map(Node::classes).take(MOST_PARTS).collect();
+    children.for_each(|child| shared.retain(|class| child.classes().any(|own| own == *class)));
+    shared
+}
+
 /// Whether an element with this tag could be an icon as a whole.
 pub fn may_be_icon(tag: &str) -> bool {
     matches!(tag, "i" | "span" | "svg" | "em" | "b") || tag.contains('-')
+}
+
+/// Whether an element without content holds several icons, each of which counts, as the stars of a rating do.
+pub fn is_row(node: Node) -> bool {
+    node.tag() != "svg" && node.children().filter(|child| may_be_icon(child.tag())).nth(1).is_some()
+}
+
+/// Whether an image stands where a list's tick or cross would.
+pub fn is_bullet(image: Node) -> bool {
+    let is_first =
+        |parent: Node| parent.children().find(|child| child.is_element() || child.has_content()) == Some(image);
+    image.parent().is_some_and(|parent| matches!(parent.tag(), "li" | "td" | "dd") && is_first(parent))
 }
 
 /// Whether all that it holds is dots, squares or stars, which look the same whatever they stand for.
@@ -155,13 +190,14 @@ fn colours(node: Node<'_>) -> impl Iterator<Item = &str> {
         "width" => value.ends_with('%') && *value != "100%",
         _ => false,
     };
-    let fill = node
-        .attribute("fill")
-        .filter(|fill| node.tag() == "svg" && *fill != "none" && !fill.eq_ignore_ascii_case("currentColor"));
+    let fill = node.attribute("fill").filter(|fill| {
+        matches!(node.tag(), "svg" | "circle" | "rect") && *fill != "none" && !fill.eq_ignore_ascii_case("currentColor")
+    });
     style::declarations(node.attribute("style").unwrap_or_default())
         .filter(is_telling)
         .map(|(_, value)| value)
         .chain(fill)
+        .chain(node.first_of(&["bgcolor", "color"]))
 }
 
 fn is_idle(class: &str) -> bool {

@@ -73,12 +73,7 @@ pub fn markdown(dom: &Dom, level: Level, limit: usize) -> Option<(String, Vec<St
     let mut notes = vec!["HTML as Markdown".to_owned(), format!("left out markup, metadata, scripts, styles{targets}")];
     notes.extend(renderer.merged_rows.then(|| "a ^ cell continues the one above".to_owned()));
     notes.extend(renderer.merged_columns.then(|| "a < cell continues the one before".to_owned()));
-    notes.extend(
-        renderer
-            .icons
-            .has_shown_classes
-            .then(|| "class names stand for empty elements that styles may draw".to_owned()),
-    );
+    notes.extend(renderer.icons.has_shown_classes.then(|| "class names stand for what styles may draw".to_owned()));
     Some((renderer.writer.finish(), notes))
 }
 
@@ -90,9 +85,8 @@ impl<'a> Renderer<'a> {
         });
         let mut previous = None;
         for child in parent.children().filter(|child| child.is_element() || child.text().is_some()) {
-            let left = std::mem::replace(&mut previous, Some(child).filter(|child| child.is_element()));
-            if let Some(left) = left.filter(|_| child.is_element() && !self.in_code && self.writer.ends_in_word())
-                && self.styles.sets_apart(left, child, *is_running_text)
+            if let Some(left) = previous.replace(child).filter(|_| !self.in_code && self.writer.ends_in_word())
+                && self.styles.sets_apart(left, child, || *is_running_text)
             {
                 self.writer.seam();
             }
@@ -158,8 +152,14 @@ impl<'a> Renderer<'a> {
 
     fn element(&mut self, node: Node<'a>) -> Option<()> {
         match node.tag() {
-            tag if !node.has_content() && icon::may_be_icon(tag) => self.icon(node),
-            "div" if !node.has_content() && !node.children().any(Node::is_element) => self.icon(node),
+            tag if !node.has_content() && icon::may_be_icon(tag) => self.icon(node)?,
+            "div" if !node.has_content() && !node.children().any(Node::is_element) => self.icon(node)?,
+            "div" | "p" if !node.has_content() && icon::is_row(node) => {
+                self.writer.gap(1);
+                self.icon(node)?;
+                self.writer.gap(1);
+            }
+            "script" if node.is_formula() => self.writer.text(&format!("${}$", node.words())),
             "div" | "code" if style::keeps_spaces(node) && has_lines(node) => self.code_block(node)?,
             "meta" if node.attribute("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh")) => {
                 self.paragraph(&format!("Refresh: {}", node.attribute("content").unwrap_or_default()));
@@ -172,6 +172,11 @@ impl<'a> Renderer<'a> {
             "base" => _ = node.first_of(&["href"]).map(|url| self.paragraph(&format!("Links are relative to {url}"))),
             tag @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => {
                 self.line(&"###### "[usize::from(b'6' - tag.as_bytes()[1])..], node)?;
+            }
+            "fieldset" if node.has("disabled") => {
+                self.writer.gap(2);
+                self.span(node, "(disabled: ", ")")?;
+                self.writer.gap(2);
             }
             "p" | "section" | "article" | "main" | "header" | "footer" | "nav" | "aside" | "figure" | "form" | "dl"
             | "fieldset" | "details" | "dialog" => self.block(node, 2)?,
@@ -200,6 +205,7 @@ impl<'a> Renderer<'a> {
             "sub" => self.span(node, "_(", ")")?,
             "q" => self.span(node, "“", "”")?,
             "rt" => self.span(node, "(", ")")?,
+            _ if style::is_overlined(node) => self.span(node, "overline(", ")")?,
             _ => self.embedded(node)?,
         }
         Some(())
@@ -226,12 +232,14 @@ impl<'a> Renderer<'a> {
         } else if shown.len() <= FEW_SIGNS && !shown.contains(char::is_alphanumeric) {
             // Five stars look the same whether three or five of them are lit.
             self.writer.text(&format!(" ({label})"));
+        } else if let Some(full) = in_full(node, shown) {
+            self.writer.text(&format!(" ({full})"));
         }
         Some(())
     }
 
     /// An element with no content.
-    pub fn icon(&mut self, node: Node<'a>) {
+    pub fn icon(&mut self, node: Node<'a>) -> Option<()> {
         let setting = if self.in_control { Setting::Control } else { Setting::Text };
         let mark = if self.in_label || self.in_code { None } else { self.icons.mark(node, setting) };
         match (mark, node.tag()) {
@@ -240,15 +248,18 @@ impl<'a> Renderer<'a> {
             (None, "div") => self.writer.gap(1),
             (None, _) => {}
         }
-        if node.tag() != "svg" && node.descendants().any(|inner| inner.text().is_some()) {
+        if icon::is_row(node) {
+            self.children(node)?;
+        } else if node.tag() != "svg" && node.descendants().any(|inner| inner.text().is_some()) {
             self.writer.space();
         }
+        Some(())
     }
 
     pub fn block(&mut self, node: Node<'a>, breaks: usize) -> Option<()> {
         self.writer.gap(breaks);
         let is_picture = node.attribute("role") == Some("img") || node.tag() == "div" && node.has("aria-label");
-        if is_picture { self.content(node) } else { self.children(node) }?;
+        if is_picture || icon::is_lamp(node) { self.content(node) } else { self.children(node) }?;
         self.writer.gap(breaks);
         Some(())
     }
@@ -307,7 +318,7 @@ impl<'a> Renderer<'a> {
             if list.has("reversed") { (list.children().filter(is_item).count() as i64, -1) } else { (1, 1) };
         let mut number = number_in(list, "start").unwrap_or(first);
         let nested = list.parent().is_some_and(|parent| is_item(&parent));
-        let start = self.writer.written();
+        let (start, shared) = (self.writer.written(), icon::shared_classes(list, "li"));
         self.writer.gap(if nested { 1 } else { 2 });
         for child in list.children() {
             if !is_item(&child) {
@@ -321,6 +332,11 @@ impl<'a> Renderer<'a> {
                 self.writer.tighten();
             }
             self.guarded(child, |this, item| this.indented(item, &bullet, &" ".repeat(bullet.len())))?;
+            // The classes of a menu's entries and of cards are their layout.
+            let is_plain = || child.descendants().take(16).all(|inner| !matches!(inner.tag(), "a" | "div" | "li"));
+            if child.has("class") && child.has_content() && is_plain() && self.styles.signs_around(child).is_none() {
+                self.icons.distinction(child, &shared).inspect(|mark| self.writer.attach(mark));
+            }
         }
         self.writer.gap(if nested { 1 } else { 2 });
         Some(())
@@ -378,6 +394,13 @@ pub fn encode(url: &str) -> String {
     let url = url.replace(['\n', '\t'], "").replace(' ', "%20").replace('|', "%7C");
     let balanced = url.matches('(').count() == url.matches(')').count();
     if balanced { url } else { url.replace('(', "%28").replace(')', "%29") }
+}
+
+/// What an abbreviation, a shortened text or a date without its year stands for.
+fn in_full<'a>(node: Node<'a>, shown: &str) -> Option<&'a str> {
+    let is_shortened = node.tag() == "abbr" || shown.ends_with('…') || shown.ends_with("...");
+    let date = node.attribute("datetime").filter(|date| date.get(..4).is_some_and(|year| !shown.contains(year)));
+    node.first_of(&["title"]).filter(|title| is_shortened && *title != shown.trim()).or(date)
 }
 
 fn aria_state(node: Node) -> &'static str {

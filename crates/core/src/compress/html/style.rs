@@ -74,26 +74,41 @@ impl<'a> Styles<'a> {
     }
 
     pub fn is_struck(&self, node: Node) -> bool {
-        let is_striking = |class: &str| class.ends_with("line-through") || matches!(class, "strike" | "strikethrough");
+        let is_striking = |class: &str| {
+            ["line-through", "strike", "strikethrough"].iter().any(|end| class.ends_with(end))
+                || class == "remove" && node.classes().any(|other| other == "diff")
+        };
         matches!(node.tag(), "del" | "s" | "strike")
-            || node.attribute("style").is_some_and(strikes)
+            || node.attributes().any(|(name, value)| {
+                if name == "style" { strikes(value) } else { value == "true" && name.ends_with("-strike") }
+            })
             || node.classes().any(is_striking)
             || self.striking.iter().any(|selector| selects(selector, node))
     }
 
-    /// Whether a reader would see a gap between two elements that the markup has side by side.
+    /// Whether a reader would see a gap between two nodes that the markup has side by side.
     ///
     /// Plain inline elements touch, so they may be the halves of a word or a number, unless a style parts them. Where
-    /// that style cannot be seen, running text is taken to touch, and styled pieces that stand alone not to.
-    pub fn sets_apart(&self, left: Node<'a>, right: Node<'a>, in_running_text: bool) -> bool {
-        let spacing = self.spacing.get_or_init(|| Spacing::of(&self.sheets));
+    /// that style cannot be seen, running text is taken to touch, but not styled numbers or pieces that stand alone.
+    pub fn sets_apart(&self, left: Node<'a>, right: Node<'a>, in_running_text: impl Fn() -> bool) -> bool {
         let left_edge = std::iter::successors(Some(left), |node| node.last_child());
         let right_edge = std::iter::successors(Some(right), |node| node.children().next());
+        let [last, first] = [left_edge.clone().last(), right_edge.clone().last()].map(|end| end.and_then(Node::text));
+        if first.is_some_and(|text| !text.starts_with(char::is_alphanumeric)) {
+            return false;
+        }
+        let spacing = self.spacing.get_or_init(|| Spacing::of(&self.sheets));
+        let are_elements = left.is_element() && right.is_element();
+        let is_digit = |sign: char| sign.is_ascii_digit();
+        let are_numbers =
+            last.zip(first).is_some_and(|(last, first)| last.ends_with(is_digit) && first.starts_with(is_digit));
         let is_styled = |node: Node| node.classes().next().is_some();
-        let parent = left.parent().unwrap_or(left);
-        left_edge.chain(right_edge).filter(|node| node.is_element()).any(|node| spacing.is_box(node))
-            || spacing.is_container(parent)
-            || self.has_unseen_sheets && !in_running_text && (is_styled(parent) || is_styled(left) && is_styled(right))
+        let (parent, are_styled) = (left.parent().unwrap_or(left), is_styled(left) && is_styled(right));
+        let may_be_parted = || are_styled && are_numbers || (are_styled || is_styled(parent)) && !in_running_text();
+        let mut edges = left_edge.chain(right_edge).filter(|node| node.is_element());
+        edges.any(|node| spacing.is_box(node) || are_elements && !is_plain_inline(node))
+            || spacing.is_container(parent) && (left.is_element() || right.is_element())
+            || self.has_unseen_sheets && are_elements && may_be_parted()
     }
 }
 
@@ -139,20 +154,14 @@ impl<'a> Spacing<'a> {
     }
 
     fn is_box(&self, node: Node) -> bool {
-        #[rustfmt::skip]
-        let is_plain = matches!(
-            node.tag(),
-            "span" | "b" | "strong" | "i" | "em" | "u" | "mark" | "font" | "bdi" | "bdo" | "ins" | "abbr" | "wbr" | "nobr"
-        );
         let is_spacing = |class: &str| {
             let (kind, _) = class.split_once('-').unwrap_or((class, ""));
             matches!(kind, "m" | "ml" | "mr" | "mx" | "ms" | "me" | "p" | "pl" | "pr" | "px" | "ps" | "pe")
                 && kind != class
                 || matches!(kind, "badge" | "tag" | "chip" | "pill" | "label" | "btn")
-                || class.ends_with("block")
+                || ["block", "fraction", "cents"].iter().any(|end| class.ends_with(end))
         };
-        !is_plain
-            || node.attribute("style").is_some_and(spaces_itself)
+        node.attribute("style").is_some_and(spaces_itself)
             || node.classes().any(|class| is_spacing(class) || self.boxes.contains(class))
     }
 
@@ -162,6 +171,18 @@ impl<'a> Spacing<'a> {
         node.attribute("style").is_some_and(spaces_children)
             || node.classes().any(|class| is_layout(class) || self.containers.contains(class))
     }
+}
+
+#[rustfmt::skip]
+fn is_plain_inline(node: Node) -> bool {
+    matches!(
+        node.tag(),
+        "span" | "b" | "strong" | "i" | "em" | "u" | "mark" | "font" | "bdi" | "bdo" | "ins" | "abbr" | "wbr" | "nobr"
+    )
+}
+
+pub fn is_overlined(node: Node) -> bool {
+    node.attribute("style").is_some_and(|style| value_in(style, "text-decoration", &["overline"]))
 }
 
 pub fn is_hidden(node: Node) -> bool {

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::dom::Node;
-use super::icon::Setting;
+use super::icon::{self, Setting};
 use super::render::Renderer;
 use super::writer::CELL_BREAK;
 
@@ -30,10 +30,15 @@ impl<'a> Renderer<'a> {
                 continue;
             }
             // For each column, how many more rows a cell above still covers.
-            let mut covered = Vec::new();
+            let (mut covered, shared) = (Vec::new(), icon::shared_classes(part, "tr"));
             self.guarded(part, |this, part| {
                 part.children().filter(|row| row.tag() == "tr").try_for_each(|row| {
-                    this.guarded(row, |this, row| this.row(row, &mut covered, std::mem::take(&mut is_first), setting))
+                    let is_first = std::mem::take(&mut is_first);
+                    this.guarded(row, |this, row| this.row(row, &mut covered, is_first, setting))?;
+                    if row.has_content() && !(is_first && has_headings(row)) {
+                        this.icons.distinction(row, &shared).inspect(|mark| this.writer.attach(mark));
+                    }
+                    Some(())
                 })
             })?;
         }
@@ -61,7 +66,7 @@ impl<'a> Renderer<'a> {
                     return this.content(cell);
                 }
                 this.icons.mark(cell, setting).inspect(|mark| this.writer.text(mark));
-                Some(())
+                if icon::is_row(cell) { this.children(cell) } else { Some(()) }
             })?;
             let is_filled = self.writer.written() > start;
             self.writer.unflatten(outer);
@@ -80,7 +85,7 @@ impl<'a> Renderer<'a> {
         }
         covered.truncate(covered.iter().rposition(|rows| *rows > 0).map_or(0, |last| last + 1));
         covered.iter_mut().skip(column).for_each(|rows| self.spanned_cell(rows));
-        if is_first && row.children().any(|cell| cell.tag() == "th") {
+        if is_first && has_headings(row) {
             self.writer.gap(1);
             self.writer.put(&format!("|{}", "---|".repeat(column)));
         }
@@ -98,7 +103,15 @@ fn is_cell(node: &Node) -> bool {
     matches!(node.tag(), "td" | "th")
 }
 
+fn has_headings(row: Node) -> bool {
+    row.children().any(|cell| cell.tag() == "th")
+}
+
+/// A table with headings holds data, even if some of that is a table.
 fn is_layout(table: Node) -> bool {
+    let is_data = table.descendants().find(|node| node.tag() == "tr").is_some_and(has_headings);
     table.attribute("role") == Some("presentation")
-        || table.descendants().any(|node| matches!(node.tag(), "table" | "pre" | "h1" | "h2"))
+        || table
+            .descendants()
+            .any(|node| matches!(node.tag(), "pre" | "h1" | "h2") || node.tag() == "table" && !is_data)
 }

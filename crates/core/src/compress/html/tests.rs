@@ -64,6 +64,9 @@ fn a_word_or_number_is_parted_only_where_a_style_parts_it() {
         (&format!("{sheet}<div><span class=whole>19</span><span class=cents>99</span></div>"), "19 99"),
         ("<div style='display: flex'><span>12</span><span>5 stars</span></div>", "12 5 stars"),
         ("<style>.tags span{margin:2px}</style><p class=tags><span>red</span><span>blue</span>", "red blue"),
+        ("<p>Inbox 20<span class=badge>3</span> un<code>safe</code>", "Inbox 20 3 un`safe`"),
+        ("<p><span class=price-whole>19</span><span class=price-fraction>99</span>", "19 99"),
+        (&format!("{sheet}<p>Won <span class=score>2</span><span class=score>1</span>"), "Won 2 1"),
         ("<span class=badge>3</span><span>4</span><label>a</label><label>b</label>", "3 4 a b"),
     ]);
 }
@@ -77,6 +80,8 @@ fn struck_text_never_reads_as_current() {
             "<style>.done b, a:hover{text-decoration-line:line-through}</style><p class=done><b>a</b><p><b>b</b>",
             "~~**a**~~\n\n**b**",
         ),
+        ("<span class=text-strike>$9</span> <span data-a-strike=true>$8</span>", "~~$9~~ ~~$8~~"),
+        ("<pre><span class='line diff remove'>a</span><span class=line>b</span></pre>", "```\n~~a~~\nb\n```"),
         ("<pre>port = <del>80</del><ins>443</ins></pre>", "```\nport = ~~80~~443\n```"),
     ]);
 }
@@ -116,6 +121,17 @@ fn states_that_only_styles_or_attributes_show_stay() {
         ("<div role=progressbar aria-valuenow=7 aria-valuemax=9></div>", "[7 of 9]"),
         ("<p class=d-none>Sold out<p class='hidden md:block'>In stock", "(hidden: Sold out)\n\nIn stock"),
         ("<a aria-current=step>Pay</a> <a aria-disabled=true>Ship</a>", "Pay (selected) Ship (disabled)"),
+        ("<div class=stars style='width:40%'>★★★</div>", "★★★[class stars 40%]"),
+        (
+            "<p class=two><i class='fas fa-star'></i><i class='far fa-star'></i>",
+            "[class two][icon star][icon far star]",
+        ),
+        ("<ul><li><img alt='' src=/no.svg> SSO <img alt='' src=/line.svg></ul>", "- [icon no.svg] SSO"),
+        ("<ul><li class='f odd'>API<li class='f missing'>SSO</ul>", "- API\n- SSO [class missing]"),
+        ("<table><tr class=odd><td>a<tr class=failed><td>b</table>", "| a |\n| b | [class failed]"),
+        ("<fieldset disabled><input value=5 readonly></fieldset>", "(disabled: [input (read-only): 5])"),
+        ("<abbr title=None>N</abbr> <time datetime=2031-04-05>Apr 5</time>", "N (None) Apr 5 (2031-04-05)"),
+        ("<script type=math/tex>x^2</script> 0.<u style='text-decoration:overline'>3</u>", "$x^2$ 0.overline(3)"),
         ("Due <time datetime=2031-04-05></time>", "Due 2031-04-05"),
     ]);
 }
@@ -152,6 +168,10 @@ fn one_odd_cell_in_a_routine_table_differs_from_the_others() {
         "<td><span class=down>●</span>",
         "<td><div class=tick></div>$5",
         "<td><span class=hidden>$6</span>",
+        "<td><svg><circle fill=red /></svg>",
+        "<td><svg><circle fill=green /></svg>",
+        "<td bgcolor=blue>",
+        "<td><i class='fa fa-check'></i><i class='fa fa-check'></i>",
         "<td>$5",
         "<td style='text-decoration:line-through'>$5",
         "<td><span hidden>$5</span>",
@@ -206,6 +226,7 @@ fn cells_stay_in_their_columns() {
         ),
         ("<table><tr><td><ul><li>a<li>b</ul><td><a href=/c>c</a></table>", "| - a<br>- b | [c](/c) |"),
         ("<table><tr><td>menu<td><table><tr><td>a<td>b</table></table>", "menu\n\n| a | b |"),
+        ("<table><tr><th>a<th>b<tr><td><td><table><tr><td>1<td>2</table></table>", "| a | b |\n|---|---|\n| | 1 2 |"),
         ("<table>stray<tr><td>a</table>", "stray\n\n| a |"),
     ]);
 }
