@@ -227,11 +227,21 @@ fn a_service_rule_needs_its_service() {
 }
 
 #[test]
+fn a_nested_record_keeps_the_link_that_is_its_only_id() {
+    let link = |path: String| format!("https://acme.test/rest/api/3/{path}");
+    let option = |at| json!({"self": link(format!("customFieldOption/10{at}")), "value": "Other"});
+    let issues: Value =
+        (0..6).map(|at| json!({"self": link(format!("issue/{at}")), "id": at, "area": option(at)})).collect();
+    assert_eq!(read_back(&shorten(&issues, &balanced())), issues);
+}
+
+#[test]
 fn a_listed_record_keeps_its_only_link() {
-    let status = |id: usize| json!({"self": format!("https://jira.test/rest/api/2/status/{id}"), "name": "Open"});
+    let status =
+        |id: usize| json!({"self": format!("https://jira.test/rest/api/2/status/{id}"), "id": "3", "name": "Open"});
     let issue = |id: usize| json!({"self": format!("https://jira.test/rest/api/2/issue/{id}"), "id": id, "fields": {"status": status(id)}});
     let read = read_back(&shorten(&(0..20).map(issue).collect(), &balanced()));
-    assert_eq!(read[3], json!({"self": issue(3)["self"], "id": 3, "fields": {"status": {"name": "Open"}}}));
+    assert_eq!(read[3], json!({"self": issue(3)["self"], "id": 3, "fields": {"status": {"id": "3", "name": "Open"}}}));
 }
 
 #[test]

@@ -134,7 +134,7 @@ impl<'t> Record<'t> {
         let key = self.tree.spelling(member[0]);
         let by_service = match self.github_link {
             Some(link) => self.github(member, link),
-            None if self.is_jira => self.jira(key),
+            None if self.is_jira => self.jira(key, self.tree.spelling(member[1])),
             None => None,
         };
         let applies = |rule: &&Rule| rule.keys.contains(&key) && rule.beside.iter().all(|key| self.has(key));
@@ -149,19 +149,23 @@ impl<'t> Record<'t> {
         self.tree.get(self.id, key).is_some()
     }
 
-    /// Whether it has something that GitHub finds it by, which a title is not.
+    /// Whether it has something that its service finds it by, which a title is not.
     fn has_id(&self) -> bool {
         self.tree.values_that_mean(self.id, Meaning::ID).any(|id| !self.tree.is_blank(id))
             || ["login", "key", "slug", "ref"].iter().any(|key| self.has(key))
     }
 
-    fn jira(&self, key: &str) -> Option<&'static str> {
+    fn jira(&self, key: &str, link: &str) -> Option<&'static str> {
         let says_more = || {
             let is_content = |member: &Member| !self.tree.meaning(member[0]).is(Meaning::MAYBE_PLUMBING);
             self.tree.members(self.id).iter().any(is_content)
         };
+        // A link such as `…/watchers` names a part of the record around it.
+        let ends_in_id = || link.rsplit('/').next().is_some_and(|end| end.contains(|c: char| c.is_ascii_digit()));
         match key {
-            "self" if self.standing == Standing::Nested && says_more() => Some("nested self links"),
+            "self" if self.standing == Standing::Nested && says_more() && (self.has_id() || !ends_in_id()) => {
+                Some("nested self links")
+            }
             "iconUrl" => Some("iconUrl"),
             "avatarUrls" => Some("avatarUrls"),
             _ => None,
