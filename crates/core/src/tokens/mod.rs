@@ -10,7 +10,10 @@ pub use exact::count;
 
 /// Whether `text` is over `limit` tokens. It reads no further than it must.
 pub fn exceeds(text: &str, limit: usize) -> bool {
-    text.len() > limit && exact::count_up_to(text, limit) > limit
+    // Each word is a token at least, and splitting spares a young process the reading of the tables.
+    let mut word_ends = std::iter::successors(Some(0), |&at| (at < text.len()).then(|| split::word_end(text, at)));
+    text.len() > limit
+        && (text.len() / 8 > limit && word_ends.nth(limit + 1).is_some() || exact::count_up_to(text, limit) > limit)
 }
 
 /// Whether `after` is smaller than `before` by `share` (0 to 1) and by one token at least.

@@ -82,10 +82,11 @@ fn keep_odd_progress(lines: &mut [Line]) {
 
 /// The options and servers that a step names.
 fn settings(text: &str) -> Vec<&str> {
-    let setting = |word| match str::split_once(word, "://") {
-        Some((_, address)) => address.split('/').next(),
-        None => Some(word).filter(|word| word.starts_with('-')),
-    };
+    let setting =
+        |word| match Some(word).filter(|word: &&str| word.contains("://")).and_then(|word| word.split_once("://")) {
+            Some((_, address)) => address.split('/').next(),
+            None => Some(word).filter(|word| word.starts_with('-')),
+        };
     text.split(' ').filter_map(setting).collect()
 }
 

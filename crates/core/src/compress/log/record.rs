@@ -51,12 +51,15 @@ pub fn has_time(text: &str) -> bool {
 }
 
 pub fn level(word: &str) -> Option<Severity> {
-    const ALARMING: &str = "warn wrn warning error err fatal ftl crit critical alert emerg severe panic";
+    const ALARMING: &[&str] = &[
+        "warn", "wrn", "warning", "error", "err", "fatal", "ftl", "crit", "critical", "alert", "emerg", "severe",
+        "panic",
+    ];
     match word {
         "INFO" | "info" | "INF" | "Info" | "DEBUG" | "debug" | "DBG" | "Debug" | "TRACE" | "trace" | "TRC" | "VRB"
         | "LOG" | "FINE" | "VERBOSE" => Some(Severity::Normal),
         "NOTICE" | "notice" | "Note" => Some(Severity::Suspect),
-        _ if ALARMING.split(' ').any(|known| known.eq_ignore_ascii_case(word)) => Some(Severity::Alarming),
+        _ if ALARMING.iter().any(|known| known.eq_ignore_ascii_case(word)) => Some(Severity::Alarming),
         _ => None,
     }
 }
