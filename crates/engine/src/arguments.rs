@@ -7,7 +7,7 @@ use shadowshield_core::json::Value;
 use crate::Host;
 
 /// The words of a name or text: split at everything but letters, and where camelCase starts a word.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_ascii_alphabetic()).flat_map(|mut run| {
         std::iter::from_fn(move || {
             let hump = run.as_bytes().windows(2).position(|pair| pair[0] >= b'a' && pair[1] < b'a');
