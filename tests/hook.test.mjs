@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { handleIn, tokens } from './support/mcp.mjs';
+import { connect, handleIn, proxied, realServer, textOf, tokens } from './support/mcp.mjs';
 import { records, testSuite } from './support/samples.mjs';
 import { sandbox } from './support/sandbox.mjs';
 
@@ -144,4 +144,31 @@ test('a bad config file is named when a conversation starts, and by show', async
   const { stdout } = await box.run(['hook'], { input: '{"hook_event_name": "SessionStart", "session_id": "s"}' });
   assert.match(JSON.parse(stdout).systemMessage, /config\.json: levle/);
   assert.match((await box.run(['show'])).stdout, /config\.json: levle/);
+});
+
+test('a proxy leaves alone a call whose result another hook may redact', async (t) => {
+  const box = sandbox(t);
+  const hooks = {
+    PostToolUse: [{ matcher: 'mcp__fs__directory_tree', hooks: [{ type: 'command', command: './redact.sh' }] }],
+  };
+  box.write('.claude/settings.json', JSON.stringify({ hooks }));
+  for (let n = 0; n < 60; n++) box.write(`files/report-${n}.txt`, '');
+  const client = await connect(box, proxied(realServer('filesystem', box.work)), { name: 'claude-code' });
+  await client.listTools();
+  async function tree(tool_use_id) {
+    const event = {
+      hook_event_name: 'PreToolUse',
+      session_id: 's',
+      cwd: box.work,
+      tool_name: 'mcp__fs__directory_tree',
+      tool_use_id,
+    };
+    await box.run(['hook'], { input: JSON.stringify(event) });
+    return handleIn(
+      textOf(await client.call('directory_tree', { path: box.work }, { 'claudecode/toolUseId': tool_use_id })),
+    );
+  }
+  assert.equal(await tree('toolu_1'), undefined);
+  box.configure({ harmlessHooks: ['./redact.sh'] });
+  assert.ok(await tree('toolu_2'));
 });

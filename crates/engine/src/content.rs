@@ -22,7 +22,8 @@ const ABOUT_FILES: &[&str] =
     &["info", "metadata", "stat", "stats", "tree", "directory", "dir", "list", "history", "search"];
 const EXTENSIONS: &[&str] =
     &["json", "jsonl", "ndjson", "ipynb", "html", "htm", "xml", "svg", "txt", "log", "md", "csv"];
-const RANGES: &[&str] = &["offset", "limit", "head", "tail", "start", "end", "from", "range", "lines", "length"];
+const RANGES: &[&str] =
+    &["offset", "limit", "head", "tail", "start", "end", "from", "range", "line", "lines", "length"];
 const SHELLS: &[&str] =
     &["bash", "shell", "sh", "terminal", "command", "cmd", "cli", "exec", "execute", "run", "ssh", "process"];
 const SEARCHES: &[&str] = &["grep", "rg", "ripgrep", "search", "find", "filter"];

@@ -15,8 +15,10 @@ const READING: &[&str] =
     &["get", "list", "read", "search", "find", "fetch", "query", "grep", "lookup", "view", "show", "describe", "count"];
 const WRITING: &[&str] = &[
     "write", "create", "update", "edit", "set", "put", "post", "add", "insert", "upsert", "save", "send", "replace",
-    "append", "patch", "push", "upload", "merge",
+    "append", "patch", "push", "upload", "merge", "modify", "mutation",
 ];
+/// The names that edits give to the text which they take out.
+const REPLACED: &[&str] = &["old", "search", "find", "needle"];
 
 /// Why a call must not be made, worded for the model.
 #[derive(Clone, Copy, Debug)]
@@ -45,15 +47,27 @@ impl Engine {
         if *access == Access::ReadOnly || origin.tool.starts_with("shadowshield_") {
             return None;
         }
-        // An edit's old text is what it replaces, and is how a stray mark gets removed.
-        let mut written = strings(arguments).into_iter().filter(|(key, _)| !has_word(key, &["old"]));
-        let mark = written.find_map(|(_, text)| self.issued_mark_in(text))?;
+        // What an edit replaces is in the file already, and is how a stray mark gets removed.
+        let (old, new): (Vec<_>, Vec<_>) = strings(arguments).into_iter().partition(|(key, _)| has_word(key, REPLACED));
+        let may_hold_mark = |line: &&str| ["[…", "[\\u2026", " ss:"].iter().any(|sign| line.contains(sign));
+        let mark = new.iter().find_map(|(_, text)| {
+            let is_patch = text.lines().any(|line| line.starts_with("@@"));
+            let is_added =
+                |line: &&str| !(is_patch && line.starts_with(['-', ' ']) || old.iter().any(|it| it.1.contains(line)));
+            text.lines()
+                .filter(may_hold_mark)
+                .filter(is_added)
+                .take(MOST_MARKS_LOOKED_UP)
+                .find_map(|line| self.issued_mark_in(line))
+        })?;
         let is_exempt = only_reads(call) || self.host().is_paused(&origin.server);
         (!is_exempt).then_some(Refusal { mark, way_back: profile.way_back })
     }
 
     /// While the store cannot tell, every mark counts.
     fn issued_mark_in(&self, text: &str) -> Option<IssuedMark> {
+        // A script may spell a fold's dots as an escape.
+        let text = &*text.replace("[\\u2026", "[…");
         let is_issued = |handle: &_| self.or_warn(self.store.issued(*handle)).unwrap_or(true);
         let fold = |mark: &str| self.or_warn(self.store.issued_fold(mark)).unwrap_or(Some(IssuedMark { handle: None }));
         // A shell command or JSON may escape the quotes in a mark.
@@ -65,15 +79,13 @@ impl Engine {
     }
 }
 
-/// Where annotations are out of sight, the name has to say. A query may still write.
+/// Where annotations are out of sight, the name has to say. A query or a request may still write.
 fn only_reads(call @ Call { origin, arguments, access, .. }: &Call) -> bool {
     if let Content::Command(command) = Content::of(call) {
         return command.is_read_only();
     }
-    let changes = |(_, text): (&str, &str)| {
-        let first_word = text.split_whitespace().next().unwrap_or_default();
-        has_word(first_word, WRITING) || has_word(first_word, &["mutation", "with"])
-    };
-    let query_writes = has_word(&origin.tool, &["query"]) && strings(arguments).into_iter().any(changes);
-    *access == Access::Unknown && has_word(&origin.tool, READING) && !has_word(&origin.tool, WRITING) && !query_writes
+    let is_query = has_word(&origin.tool, &["query"]);
+    let writes = |(key, text): (&str, &str)| (is_query || key == "method") && has_word(text, WRITING);
+    let is_named_so = has_word(&origin.tool, READING) && !has_word(&origin.tool, WRITING);
+    *access == Access::Unknown && is_named_so && !strings(arguments).into_iter().any(writes)
 }

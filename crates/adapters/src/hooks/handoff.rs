@@ -46,16 +46,23 @@ impl Caller {
     }
 }
 
-/// Says, before a call, who makes it.
-pub(super) fn announce(host: &dyn Host, tool_use: &str, caller: &Caller) -> io::Result<()> {
-    host.set_note(tool_use, ANNOUNCED, Some(&serde_json::to_string(caller)?))
+/// What the hook knows of a call, and a proxy cannot.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Announcement {
+    pub caller: Caller,
+    /// It gets the proxy's answer, and might not find what it redacts in another form or in an expanded original.
+    pub has_other_hook: bool,
 }
 
-/// The conversation of an announced call. It also tells the hook that a proxy has the call.
-pub(crate) fn claim(host: &dyn Host, tool_use: &str) -> Option<Conversation> {
-    let caller: Caller = serde_json::from_str(&host.note(tool_use, ANNOUNCED)?).ok()?;
+pub(super) fn announce(host: &dyn Host, tool_use: &str, announcement: &Announcement) -> io::Result<()> {
+    host.set_note(tool_use, ANNOUNCED, Some(&serde_json::to_string(announcement)?))
+}
+
+/// What was announced of a call. It also tells the hook that a proxy has the call.
+pub(crate) fn claim(host: &dyn Host, tool_use: &str) -> Option<Announcement> {
+    let announcement = serde_json::from_str(&host.note(tool_use, ANNOUNCED)?).ok()?;
     let _ = host.set_note(tool_use, CLAIMED, Some(""));
-    Some(caller.conversation(host, None))
+    Some(announcement)
 }
 
 /// Forgets a finished call, and returns whether a proxy had it.

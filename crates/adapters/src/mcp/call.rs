@@ -4,7 +4,7 @@ use shadowshield_core::json::Value;
 use shadowshield_engine::{Access, Call, Cap, Conversation, Origin, PendingCall, Profile, SkipReason};
 
 use super::{Session, Tool, ToolResult};
-use crate::hooks::handoff;
+use crate::hooks::handoff::{self, Announcement};
 use crate::jsonrpc::Id;
 
 type NewConversation = fn(id: &str) -> Conversation;
@@ -40,7 +40,7 @@ impl Session {
         }
     }
 
-    pub(super) fn tool_call(&self, name: &str, params: &Value, announced: Option<Conversation>) -> (Call, Tool) {
+    pub(super) fn tool_call(&self, name: &str, params: &Value, announced: Option<Announcement>) -> (Call, Tool) {
         let (mut call, tool) = (self.call(name), self.state.lock().catalog.get(name).unwrap_or_default());
         if let Some(chars) = tool.max_chars.filter(|_| call.origin.client == Profile::CLAUDE_CODE) {
             call.profile.cap.chars = chars.clamp(call.profile.cap.chars, Cap::NONE.chars);
@@ -49,6 +49,8 @@ impl Session {
         call.arguments = params.get("arguments").cloned().unwrap_or_default();
         call.access = if tool.read_only { Access::ReadOnly } else { Access::Writes };
         call.connection = Some(self.connection);
+        call.skip = call.skip.or(announced.as_ref().and_then(|it| it.has_other_hook.then_some(SkipReason::OtherHook)));
+        let announced = announced.map(|it| it.caller.conversation(self.engine.host(), None));
         // An App's page may make the same call, and the model does not see that answer.
         call.conversation = stated_conversation(params).or(announced).filter(|_| !tool.is_app);
         call.id = params.get("_meta").and_then(|meta| meta.text("claudecode/toolUseId")).map(Into::into);
@@ -57,8 +59,8 @@ impl Session {
         (call, tool)
     }
 
-    /// The conversation that Claude Code's hook has announced. The hook then leaves this call's answer alone.
-    pub(super) fn claim(&self, params: &Value) -> Option<Conversation> {
+    /// What Claude Code's hook has announced. The hook then leaves this call's answer alone.
+    pub(super) fn claim(&self, params: &Value) -> Option<Announcement> {
         handoff::claim(self.engine.host(), params.get("_meta")?.text("claudecode/toolUseId")?)
     }
 }

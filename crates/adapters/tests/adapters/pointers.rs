@@ -103,6 +103,9 @@ fn a_report_that_ends_in_failure_comes_whole_and_any_other_keeps_its_end() {
         claude.bash("./check.sh 2>&1 | tail -40", &format!("Run 1\n{report}"));
         let shown = claude.bash("./check.sh 2>&1 | tail -40", &format!("Run 2\n{report}"));
         assert!(is_whole(&shown) == fails && shown.contains(verdict), "{shown}");
+        claude.bash("./check.sh | grep -v DEBUG", &prose("another", 30).replace("another", verdict));
+        let again = claude.bash("./check.sh | grep -v DEBUG", &prose("another", 30).replace("another", verdict));
+        assert_eq!(is_whole(&again), fails, "{again}");
     }
 }
 
@@ -120,10 +123,28 @@ fn asking_again_gives_the_whole() {
         },
     ];
     for (number, ask) in askings.into_iter().enumerate() {
-        let mut claude = having_read();
-        assert!(!is_whole(&claude.read(FILE, &changed(1))));
-        assert!(is_whole(&ask(&mut claude)), "{number}");
+        // The second read is a pointer, or a reference.
+        for first in [0, 1] {
+            let mut claude = Claude::new();
+            claude.read(FILE, &changed(first));
+            assert!(!is_whole(&claude.read(FILE, &changed(1))));
+            assert!(is_whole(&ask(&mut claude)), "{number}, {first}");
+        }
     }
+}
+
+#[test]
+fn a_change_of_the_model_s_that_was_undone_is_shown() {
+    let edit = json!({"file_path": FILE, "old_string": "return version_0", "new_string": "return version_1"});
+    let mut claude = having_read();
+    claude.call("Edit", edit, Some(json!({})), Value::to_string);
+    claude.bash("git checkout .", "");
+    assert!(claude.read(FILE, &changed(0)).contains("60\t    return version_0"));
+
+    let mut claude = having_read();
+    claude.save(FILE, &changed(1));
+    claude.bash("git checkout .", "");
+    assert!(claude.read(FILE, &changed(0)).contains("60\t    return version_0"));
 }
 
 #[test]
@@ -158,7 +179,8 @@ fn a_conversation_that_keeps_asking_again_gets_no_more() {
 #[test]
 fn nothing_is_pointed_at_that_the_model_has_lost() {
     type Loss = fn(&mut Claude);
-    let losses: [(&str, Loss); 13] = [
+    let losses: [(&str, Loss); 14] = [
+        ("a long document", |claude| claude.write(json!({"message": {"content": [{"type": "document"}]}}))),
         ("a compaction", |claude| claude.write(json!({"type": "system", "subtype": "compact_boundary"}))),
         ("a compaction's hook", |claude| _ = claude.hook("PreCompact", json!({}))),
         ("cleared results", |claude| claude.write(json!({"type": "system", "subtype": "microcompact_boundary"}))),
@@ -213,6 +235,18 @@ fn a_pointer_is_kept_out_of_writes() {
     let copied = shown.lines().next().unwrap().split_once('\t').unwrap().1;
     let write = json!({"tool_name": "Write", "tool_input": {"file_path": FILE, "content": copied}});
     assert_eq!(claude.hook("PreToolUse", write)["permissionDecision"], "deny");
+    for (tool, input, is_refused) in [
+        ("mcp__db__query", json!({"sql": format!("BEGIN; INSERT INTO notes VALUES ('{copied}')")}), true),
+        ("mcp__db__query", json!({"sql": format!("SELECT 1 FROM notes WHERE body = '{copied}'")}), false),
+        ("mcp__web__fetch", json!({"method": "POST", "body": copied}), true),
+        ("Bash", json!({"command": format!("python -c 'save(\"{}\")'", copied.replace('…', r"\u2026"))}), true),
+        ("Edit", json!({"old_string": format!("a\n{copied}"), "new_string": format!("b\n{copied}")}), false),
+        ("mcp__git__apply", json!({"patch": format!("@@ -1 +1 @@\n-{copied}\n+a")}), false),
+        ("mcp__git__apply", json!({"patch": format!("@@ -1 +1 @@\n-a\n+{copied}")}), true),
+    ] {
+        let answer = claude.hook("PreToolUse", json!({"tool_name": tool, "tool_input": input}));
+        assert_eq!(answer["permissionDecision"] == "deny", is_refused, "{input}");
+    }
 }
 
 /// Follows every pointer as its words say, with nothing but what the model was shown.
@@ -295,7 +329,12 @@ fn a_stated_conversation_gets_pointers_across_tools_and_processes() {
 #[test]
 fn a_stated_conversation_forgets_what_may_not_be_kept_or_was_not_delivered() {
     type Event = fn(&mut Bench);
-    let events: [(&str, Event); 5] = [
+    let events: [(&str, Event); 6] = [
+        ("a namesake with a key in a resource", |bench| {
+            let resource =
+                json!({"type": "resource", "resource": {"uri": "file:///a", "text": "password=hunter2hunter2"}});
+            bench.call_for("read_file", json!({"path": "a.md"}), json!({"content": [resource]}));
+        }),
         ("nothing", |_| {}),
         ("a namesake with a key", |bench| {
             _ = bench.call("read_file", json!({"path": "a.md"}), "password=hunter2hunter2")

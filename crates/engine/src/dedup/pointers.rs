@@ -7,8 +7,6 @@ use shadowshield_core::{marker, tokens};
 use crate::context::{Context, Indexed, Lines, Run, Subject};
 use crate::secrets;
 
-/// How the marker of a result with pointers begins, by which a later call knows it in the context.
-pub(crate) const MARKER_START: &str = "[shadowshield: repeat";
 /// Where a numbered line stays, so that the lines of an unnumbered source can be given their numbers.
 const LANDMARK_EVERY: usize = 16;
 /// What the client's number on a blank line costs.
@@ -31,7 +29,7 @@ pub(crate) struct Target<'a> {
 /// A text with pointers.
 pub(crate) struct Pointed<'a> {
     pub text: String,
-    /// The marker's first clause.
+    /// The marker's first clause. A later call knows it in the context by its first word.
     pub note: String,
     pub sources: Vec<&'a Indexed>,
 }
@@ -42,8 +40,9 @@ impl Target<'_> {
         let lines: Vec<_> = body.split('\n').collect();
         let digests = Lines::new(lines.iter().copied());
         let can_be_named = |source: &Indexed| !secrets::holds_secret(source.subject.text());
-        let mut taken = context.lines_wanted_again(self.subject, &lines);
-        let may_go_at_once = self.first_number.is_none() && !taken.contains(&true);
+        let mut taken = context.lines_wanted_again(self.subject, self.text, &lines);
+        let write = context.latest_write_of(self.subject);
+        let may_go_at_once = self.first_number.is_none() && write.is_none();
         if let Some(source) = context.result_equal_to(&digests).filter(|it| may_go_at_once && can_be_named(it)) {
             let note = format!("repeats {} exactly", self.name(context, source, None));
             return Some(Pointed { text: String::new(), note, sources: vec![source] });
@@ -68,6 +67,12 @@ impl Target<'_> {
             kept.extend(lines[next..run.lines.start].iter().map(|line| line.to_string()).chain(stand_in));
             sources.push(run.source);
             next = run.lines.end;
+        }
+        // A file that the model has written to, and that is all as it was before, has lost that change.
+        if write.is_some_and(|write| !sources.iter().any(|it| std::ptr::eq(*it, write)))
+            && matches!(&runs[..], [(run, _)] if run.lines.len() == lines.len())
+        {
+            return None;
         }
         kept.extend(lines[next..].iter().map(|line| line.to_string()));
         let text = kept.join("\n") + &self.text[body.len()..];

@@ -1,7 +1,7 @@
 //! Answers that point at lines which the model has already, from any tool or from its own hand.
 
 use jiff::{SignedDuration, Timestamp};
-use shadowshield_core::compress::{self, Format};
+use shadowshield_core::compress::Format;
 use shadowshield_core::tokens;
 
 use super::prepare::Draft;
@@ -34,11 +34,7 @@ impl<O: ToolOutput> Draft<'_, O> {
         }
         // One text takes the place of all blocks, which would move them among images.
         self.output.digest()?;
-        // A pipe hides a program's exit code, so its last lines have to say whether it failed.
         let has_verdict = matches!(&self.content, Content::Command(command) if command.runs_program());
-        if has_verdict && compress::ends_in_trouble(text.original()) {
-            return None;
-        }
         let (context, subject) = (self.context()?, Subject::of(&call.arguments));
         if context.is_asked_again(&call.origin.tool, &subject, text.handle()) {
             return None;
@@ -81,7 +77,12 @@ impl<O: ToolOutput> Draft<'_, O> {
         // A client that clears a result may leave a short notice under its id.
         let is_held = matches!(conversation.contents, Contents::Remembered)
             || shown.is_some_and(|shown| tokens::estimate(shown) * 10 >= base.tokens * 9);
-        is_held && context.failed_edit_of(&Subject::of(&self.call.arguments)).is_none()
+        let subject = Subject::of(&self.call.arguments);
+        let is_asked_again = context.is_asked_again(&self.call.origin.tool, &subject, self.output.text().handle());
+        // "Unchanged" would hide that an edit has failed, or has been undone since.
+        is_held
+            && !is_asked_again
+            && !(self.output.digest() == Some(base.digest) && context.latest_write_of(&subject).is_some())
     }
 
     /// `None` where it is not known what the model has.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use shadowshield_core::compress::{Format, Level};
+use shadowshield_core::compress::{self, Format, Level};
 use shadowshield_core::json::{self, Value};
 use shadowshield_core::{marker, tokens};
 use shadowshield_ledger::Mechanism;
@@ -31,6 +31,8 @@ pub(super) struct Draft<'a, O> {
     /// The local file that holds exactly the output's text.
     pub file: Option<PathBuf>,
     pub is_verbatim: bool,
+    /// A failure, or lines that were asked for by number.
+    pub is_wanted_whole: bool,
     pub freshness: Freshness,
     pub now: Timestamp,
     /// What the model has, once it is needed.
@@ -73,7 +75,14 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
         } else if original.contains("[shadowshield: ") && original.lines().any(marker::ends) {
             return Err(SkipReason::AlreadyShortened);
         }
-        if rules.store && (secrets::names_credential_file(&call.arguments) || secrets::holds_secret(original)) {
+        // What the model gets may hold more than the text, and is stored too.
+        let holds_more = output.first_line_number().is_none() && output.shown() != original;
+        let holds_secret = || {
+            [original, if holds_more { output.shown() } else { "" }, &output.attachments()]
+                .into_iter()
+                .any(secrets::holds_secret)
+        };
+        if rules.store && (secrets::names_credential_file(&call.arguments) || holds_secret()) {
             rules.store = false;
             if matches!(call.purpose, Purpose::Request(_)) {
                 engine.host().warn("the text holds a key, token or password, so it is neither stored nor cut".into());
@@ -85,6 +94,10 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             || wrapped_text(original).and_then(|text| arguments::file_holding(engine.host(), &call.arguments, &text));
         let is_verbatim =
             rules.verbatim.unwrap_or_else(|| file.is_some() || content.is_file() || wraps_file().is_some());
+        // A pipe hides a program's exit code, so its output has to say whether it failed.
+        let may_report = matches!(&content, Content::Command(it) if it.runs_program() || !it.prints_file());
+        let has_failed = || output.is_error() || (may_report && compress::ends_in_trouble(original));
+        let is_wanted_whole = content.is_ranged(&call.arguments) || has_failed();
         Ok(Self {
             engine,
             pending,
@@ -94,6 +107,7 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             content,
             file,
             is_verbatim,
+            is_wanted_whole,
             freshness,
             now,
             context: OnceCell::new(),

@@ -174,8 +174,7 @@ impl<O: ToolOutput> Draft<'_, O> {
     }
 
     pub fn may_dedup(&self) -> bool {
-        let is_wanted_whole = self.output.is_error() || self.content.is_ranged(&self.call.arguments);
-        self.rules.dedup && self.rules.store && !is_wanted_whole && !self.call.is_unique
+        self.rules.dedup && self.rules.store && !self.is_wanted_whole && !self.call.is_unique
     }
 
     /// `None` for a tool whose references keep being expanded.

@@ -12,7 +12,7 @@ pub(super) use transcript::TranscriptFile;
 pub use transcript::{LONGEST_PAUSE, SHRINKING_TOKENS};
 
 use super::Hook;
-use super::handoff::{self, Caller};
+use super::handoff::{self, Announcement, Caller};
 use crate::mcp::{Tool, ToolResult, text_block};
 
 /// The server name that built-in tools have in the settings and the ledger.
@@ -49,7 +49,12 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
                 let reason = refusal.to_string().into();
                 return reply(vec![("permissionDecision", "deny".into()), ("permissionDecisionReason", reason)]);
             }
-            handoff::announce(host, input.text("tool_use_id").filter(|_| is_mcp)?, &caller(input)?)
+            let id = input.text("tool_use_id").filter(|_| is_mcp)?;
+            handoff::announce(
+                host,
+                id,
+                &Announcement { caller: caller(input)?, has_other_hook: has_other_hook(hook, input) },
+            )
         }
         "PostToolUse" | "PostToolUseFailure" => {
             let response = input.get("tool_response").filter(|_| event == "PostToolUse");
@@ -67,6 +72,12 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
     }
     let error = hook.engine.settings().err().filter(|_| event == "SessionStart")?;
     Some(Value::object([("systemMessage", format!("ShadowShield is off until this is fixed: {error}").into())]))
+}
+
+/// Hooks run side by side on the original, and the last rewrite wins. Ours could put back what another redacts.
+fn has_other_hook(hook: &Hook, input: &Value) -> bool {
+    let [folder, tool] = ["cwd", "tool_name"].map(|key| input.text(key).unwrap_or_default());
+    (hook.other_hooks)(Path::new(folder), tool).iter().any(|other| !hook.is_harmless(other))
 }
 
 fn caller(input: &Value) -> Option<Caller> {
@@ -109,9 +120,7 @@ fn after_call(hook: &Hook, input: &Value, response: Option<&Value>) -> Option<Va
         }
         return None;
     }
-    // Hooks run side by side on the original, and the last rewrite wins. Ours could put back what another redacts.
-    let others = (hook.other_hooks)(Path::new(&call.origin.folder), input.text("tool_name")?);
-    call.skip = others.iter().any(|other| !hook.is_harmless(other)).then_some(SkipReason::OtherHook);
+    call.skip = has_other_hook(hook, input).then_some(SkipReason::OtherHook);
     call.conversation = caller(input).map(|caller| caller.conversation(engine.host(), hook.transcript.as_ref()));
     match response {
         Some(response) if is_mcp => mcp_result(hook, call, response),

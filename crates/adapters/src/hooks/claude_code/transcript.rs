@@ -156,8 +156,10 @@ impl Transcript for TranscriptFile {
                         break 'rows;
                     }
                     (Some("tool_use"), Some(id)) => context.push(exchange(id, block, results.get(id).copied())),
-                    (Some("tool_result"), _) => context.pass(IMAGE_TOKENS * block.get("content").map_or(0, images)),
-                    (Some("image" | "document"), _) => context.pass(IMAGE_TOKENS),
+                    (Some("tool_result"), _) => {
+                        context.pass(block.get("content").into_iter().flat_map(Value::items).map(media_tokens).sum());
+                    }
+                    (Some("image" | "document"), _) => context.pass(media_tokens(block)),
                     _ => context.pass(block.text("text").or(block.text("thinking")).map_or(0, tokens::estimate)),
                 }
             }
@@ -186,6 +188,11 @@ fn exchange(id: &str, call: &Value, result: Option<&Value>) -> Exchange {
     }
 }
 
-fn images(content: &Value) -> usize {
-    content.items().iter().filter(|block| block.text("type") == Some("image")).count()
+/// A document may have any number of pages, so it is taken to put everything before it out of reach.
+fn media_tokens(block: &Value) -> usize {
+    match block.text("type") {
+        Some("image") => IMAGE_TOKENS,
+        Some("document") => Context::REACH_TOKENS,
+        _ => 0,
+    }
 }
