@@ -16,7 +16,8 @@ const SECRETS: &[&str] = &["secret", "token", "authorization", "auth", "cookie",
 /// What makes a `key` secret, and what makes a `token` harmless.
 const SECRET_KEYS: &[&str] =
     &["api", "secret", "private", "access", "account", "signing", "encryption", "master", "license", "auth", "client"];
-const HARMLESS_TOKENS: &[&str] = &["page", "next", "continuation", "pagination", "cursor", "sync", "progress"];
+const HARMLESS_TOKENS: &[&str] =
+    &["page", "next", "continuation", "pagination", "cursor", "sync", "progress", "client"];
 /// Last words that leave a name's meaning as it is, as in `SecretString`.
 const SUFFIXES: &[&str] = &["base", "string", "value", "data", "prod", "production", "staging", "dev", "test", "live"];
 
@@ -53,37 +54,36 @@ fn assigns_secret(before: &str, name: &str, after: &str) -> bool {
     let is_folder = ["PWD", "OLDPWD", "pwd"].contains(&name);
     let is_password = !is_folder && PASSWORDS.iter().any(|word| last.ends_with(word)) || name.ends_with("DB_PASS");
     let is_key = last == "key" && (has_word(name, SECRET_KEYS) || is_variable && name.contains('_'));
-    if !is_password && !is_key && (!SECRETS.iter().any(|word| last.ends_with(word)) || has_word(name, HARMLESS_TOKENS))
-    {
+    let is_harmless = last.ends_with("token") && has_word(name, HARMLESS_TOKENS);
+    if is_password || is_key || (SECRETS.iter().any(|word| last.ends_with(word)) && !is_harmless) {
+        let is_bare = is_variable && after.strip_prefix('=').is_some_and(|it| !it.starts_with(' '));
+        return assigned(before, name, after).is_some_and(|rest| is_secret(rest, &last, is_password, is_bare));
+    }
+    false
+}
+
+/// Whether the value at the start of `rest` looks like a secret and is no expression. It `is_bare` if written as in an environment file.
+fn is_secret(rest: &str, last_word: &str, is_password: bool, is_bare: bool) -> bool {
+    let quoted = rest.trim_start_matches('\\').strip_prefix(QUOTES);
+    let (text, is_literal) = (quoted.unwrap_or(rest), quoted.is_some() || is_bare);
+    let ends = |it: char| QUOTES.contains(&it) || "\r\n<".contains(it) || (quoted.is_none() && ",;&".contains(it));
+    let whole = if last_word == "cookie" { text.lines().next() } else { text.split(ends).next() }.unwrap_or_default();
+    // A quote before a comma or a bracket closes a prompt. Test runners say `PASS: name`.
+    if is_placeholder(whole) || whole.starts_with([',', ')']) || (last_word == "pass" && !is_literal) {
         return false;
     }
-    let Some(rest) = assigned(before, name, after) else { return false };
-    let unquoted = rest.trim_start_matches(QUOTES);
-    let is_quoted = unquoted.len() < rest.len();
-    let ends = |it: char| QUOTES.contains(&it) || "\r\n<".contains(it) || !is_quoted && ",;&".contains(it);
-    let whole =
-        if last == "cookie" { unquoted.lines().next() } else { unquoted.split(ends).next() }.unwrap_or_default();
     // A header's value may follow a scheme, or be one of several.
-    let is_header = ["authorization", "cookie"].contains(&&*last);
-    let mut values = whole.split_whitespace().take(if is_header || is_quoted { 4 } else { 1 });
-    // In source, what is not quoted is an expression. In an environment file nothing is spaced.
-    let is_bare_value = after.strip_prefix('=').is_some_and(|it| it.starts_with(whole)) && is_variable;
-    !is_placeholder(whole)
-        && values.any(|value| {
-            let is_expression = value.contains(['(', '[', '.']) && !is_quoted && !is_bare_value;
-            let is_random = value.len() >= 10 && (has_digit(value) || value.len() >= 24);
-            // A lone word is a password where it is not the name of a type or a variable.
-            let is_word =
-                || value.len() >= 8 && value.bytes().all(|it| it.is_ascii_lowercase()) && !value.contains("pass");
-            let is_literal = is_quoted || is_bare_value || has_digit(value);
-            !is_expression
-                && !is_placeholder(value)
-                && if is_password {
-                    value.len() >= 4 && (is_literal || is_word() && !unquoted[whole.len()..].starts_with([',', ';']))
-                } else {
-                    is_literal && is_random
-                }
-        })
+    let count = if is_literal || ["authorization", "cookie"].contains(&last_word) { 4 } else { 1 };
+    let is_number = |value: &str| value.contains('.') && !value.contains(|it: char| it.is_alphabetic());
+    let values = whole.split_whitespace().take(count).filter(|value| !is_placeholder(value) && !is_number(value));
+    values.filter(|value| is_literal || !value.contains(['(', '[', '.'])).any(|value| {
+        if !is_password {
+            return value.len() >= 10 && (has_digit(value) || is_literal && value.len() >= 24 && !value.contains('.'));
+        }
+        // A lone word is a password where it is not the name of a type or a variable.
+        let is_word = value.len() >= 8 && value.bytes().all(|it| it.is_ascii_lowercase()) && !value.contains("pass");
+        value.len() >= 4 && (is_literal || has_digit(value) || is_word && !text[whole.len()..].starts_with([',', ';']))
+    })
 }
 
 /// The text from the start of the value that a name is given, if it is given one.

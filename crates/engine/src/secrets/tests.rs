@@ -76,6 +76,8 @@ fn code_ids_and_placeholders_are_not_secrets() {
         "npm_config_user_agent_version2 https://user@example.com:8080/a git://${USER}:${PASS}@host/",
         "use crate::token::Base64Token;\nsecret: process.env.S3_SECRET,\nPWD=/home/me\nid-token: write",
         "OPENAI_API_KEY=your-openai-api-key-goes-here\n[\"password\", \"username\"]\nrender_pass: \"shadow\"",
+        "--- PASS: TestBasicAuth401 (0.00s)\nlogin(passwd='', account='')\nask('Password: ', stream=None)",
+        r#"{"pbkdf2-password": "1.2.1", "ClientToken": "deploy-20230419", "INFO_KEY": "io.example.protocol/serverInfo"}"#,
         "task-runner-with-a-very-long-name-2",
     ] {
         assert!(!holds_secret(text), "{text}");
