@@ -28,7 +28,8 @@ pub fn log(text: &str, choice: u8) {
     let admits_loss = short.notes.iter().any(|note| note.contains("left out"));
     assert!(!admits_loss || options.level > Level::Lossless, "{:?}", short.notes);
     if !admits_loss && !text.contains(['\x1b', '\x08']) {
-        assert_no_word_lost(words(&text), &short.text);
+        // A folder that many paths share is named in the marker.
+        assert_no_word_lost(words(&text), &format!("{}\n{}", short.text, short.notes.join("\n")));
     }
 }
 
