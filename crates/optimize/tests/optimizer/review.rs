@@ -108,6 +108,46 @@ fn a_rule_keeps_its_lead_in_its_heading_and_its_step() {
 }
 
 #[test]
+fn one_word_that_turns_a_reworded_rule_is_named() {
+    for (original, faithful, old, new) in [
+        (
+            "It is fine to cache any non-sensitive reply for a while.",
+            "Non-sensitive replies: fine to cache.",
+            "Non-s",
+            "S",
+        ),
+        (
+            "We would like the lookup to return errors to its caller.",
+            "Lookups return errors to callers.",
+            "return",
+            "throw",
+        ),
+        (
+            "The changelog has to mention every changed module by name.",
+            "Changelog: name every changed module.",
+            "every",
+            "one",
+        ),
+        (
+            "Restore the files from the nightly backup.",
+            "Restore files from the nightly backup now.",
+            "from the nightly backup now",
+            "to the nightly backup",
+        ),
+    ] {
+        assert_eq!(review(original, faithful).missing, [""; 0]);
+        let changed = review(original, &faithful.replace(old, new)).changed;
+        assert!(changed.len() == 1 && changed != review(original, faithful).changed, "{new}: {changed:?}");
+    }
+}
+
+#[test]
+fn lines_without_bullets_or_stops_are_rules_of_their_own() {
+    let original = "Use tabs for indentation\nWrap lines at 100 columns\nSort imports by module\n";
+    assert_eq!(review(original, "Indent with tabs; sort imports by module.").missing, ["Wrap lines at 100 columns"]);
+}
+
+#[test]
 fn rules_in_tables_code_quotes_and_tags_are_reviewed() {
     let original = "Be brief.\n\n| Task | Owner |\n|---|---|\n| Releases | Dana |\n\n```sh\nnpm ci # once\n```\n\n\
                     > Never rotate keys by hand.\n\n<context>\nRefunds need a receipt.\n</context>\n";

@@ -77,8 +77,12 @@ impl Reader {
             let kind = if term.is_name && self.previous != "(" { WordKind::Name } else { WordKind::Plain };
             return self.word(text, &term.text, kind, next);
         }
-        for (piece, kind) in pieces(&term.text) {
-            self.word(text, &piece, kind, next);
+        // "Non-critical" is one word, and "docs-only" limits no rule.
+        let joined = term.text.strip_prefix("non-").filter(|_| term.is_word).map(|rest| format!("non{rest}"));
+        let pieces = pieces(joined.as_deref().unwrap_or(&term.text).trim_end_matches("-only"));
+        for (at, (piece, kind)) in pieces.into_iter().enumerate() {
+            let is_name = at == 0 && term.is_name && kind == WordKind::Plain && !lexicon::is_common(&piece);
+            self.word(text, &piece, if is_name { WordKind::Name } else { kind }, next);
         }
     }
 
@@ -116,7 +120,8 @@ impl Reader {
         clause.strengths.extend(strength.filter(|_| !is_prohibition).map(|strength| (strength, word.clone())));
         clause.has_only |= word == "only";
         let is_amount =
-            matches!(&*word, "all" | "every" | "some" | "more" | "less" | "most" | "least" | "few" | "many");
+            matches!(&*word, "all" | "every" | "some" | "more" | "less" | "most" | "least" | "few" | "many")
+                || (word == "one" && !matches!(&*self.previous, "this" | "that" | "which" | "no") && !next.is_empty());
         let is_bound = next.starts_with(|c: char| c.is_ascii_digit()) && matches!(&*word, "over" | "under");
         let is_content =
             !is_structure && strength.is_none() && (word == "stop" || !is_small(&word)) && !lexicon::is_empty(&word);
@@ -144,7 +149,15 @@ impl Reader {
                 self.polarity = polarity;
             }
             "if" | "when" if self.previous == "even" => self.restart(text, Role::Aside),
-            "once" if !self.has_main => self.restart(text, Role::After),
+            "once"
+                if !self.has_main
+                    || !matches!(
+                        next,
+                        "" | "per" | "each" | "every" | "day" | ")" | "for" | "at" | "before" | "only"
+                    ) =>
+            {
+                self.restart(text, Role::After)
+            }
             "if" | "when" | "while" | "where" => self.restart(text, Role::If),
             "unless" | "except" | "until" => self.restart(text, Role::Unless),
             "exception" if matches!(&*self.previous, "only" | "one") => self.restart(text, Role::Unless),
@@ -190,8 +203,8 @@ impl Reader {
                 self.polarity = Polarity::Negated;
             }
             "instead" | "rather" if next.is_empty() || self.previous.is_empty() => {}
-            "not" | "no" | "never" | "none" | "nor" | "neither" | "nothing" | "without" | "cannot" | "avoid"
-            | "avoided" | "don't" | "instead" | "rather" | "skip" | "skipping" | "prevent" | "ignore" => {
+            "needn't" | "not" | "no" | "never" | "none" | "nor" | "neither" | "nothing" | "without" | "cannot"
+            | "avoid" | "avoided" | "don't" | "instead" | "rather" | "skip" | "skipping" | "prevent" | "ignore" => {
                 if word == "cannot" || (is(&self.previous, &[Auxiliary]) && self.has_main) {
                     self.negate_subject(text, Polarity::Unclear);
                 } else if self.polarity == Polarity::Affirmed && !text.clauses[text.clauses.len() - 1].words.is_empty()

@@ -13,7 +13,7 @@ const EMPTY: &str = "be being do doing done use uses used using make makes made 
     however but explicitly only sure want wants instead first finally you'd incl mainly away around everything";
 
 /// Words that a short rewrite leaves to be understood.
-const LIGHT: &str = "add adding all answer any appropriate available based careful carefully case code change come \
+const LIGHT: &str = "add adding all one answer any appropriate available based careful carefully case code change come \
     correct correctly current each easy easier every exist existing file find follow following give good help \
     important include including issue keep know look many more most much need new note part possible problem project \
     proper provide put rely repo respond response result right run same see set several some specific take tell time \
@@ -28,14 +28,22 @@ const OPPOSITES: &str = "add insert include=remove delete drop exclude omit stri
     short brief concise terse=long verbose wordy lengthy detailed|small smallest smaller little=large largest larger big biggest|\
     simple simplest straightforward=complex clever complicated|fast quick quickly=slow slowly|\
     min minimum least lowest=max maximum most highest|more above greater higher exceed=less fewer below lower under|\
-    all every=some|increase raise=decrease reduce lower|append end last bottom=prepend start beginning top|\
+    all every=some one|increase raise=decrease reduce lower|append end last bottom=prepend start beginning top|\
     together=separate separately apart|pass succeed success green=fail failure|public=private internal|\
     sync synchronous=async asynchronous|true=false|left=right|early earlier=late later|old previous=new next|\
     liberally extensively often frequently many=sparingly rarely seldom few|manually=automatically|read=write|input=output|\
     local=remote global|upper uppercase=lower lowercase|ascending=descending|active=passive|formal=informal casual|\
     absolute=relative|same=different|inside=outside|push=pull|import=export|upgrade=downgrade|encrypt=decrypt|\
     show=hide|strict=loose lenient|specific narrow=generic broad general|explicit=implicit|tabs=spaces|\
-    production prod=staging development dev|client=server|frontend=backend|major=minor|single=double multiple";
+    production prod=staging development dev|client=server|frontend=backend|major=minor|single one=double multiple multi several|\
+    return=throw raise|named=default anonymous|mobile=desktop|light=dark|static=dynamic|logical=physical|\
+    horizontal=vertical|singular=plural|inline=external|rebase=merge|warn warning=error|parallel concurrent=sequential serial|\
+    unit=integration|past=present future|eager=lazy|shallow=deep|soft=hard|high=low|thin=thick fat|online=offline|\
+    real=fake mock dummy|temporary=permanent persistent|stable=experimental beta|source=target destination|\
+    send=receive|request=response|upload=download|encode=decode|create=delete destroy|lock=unlock|parent=child|\
+    prefix=suffix|leading=trailing|inner=outer|top=bottom|positive=negative|valid=invalid|modern=legacy|shared=separate|\
+    combine merge join batch=split separate|follow obey respect=ignore violate|fix=ignore hide suppress silence|\
+    ask confirm=assume guess|stop=continue proceed|custom=standard builtin|friendly polite=rude blunt";
 
 /// Groups of near synonyms that the model, given one word alone, scores no higher than unrelated ones.
 const SYNONYMS: &str = "abandon quit drop discard|address call name|violate break|state say tell admit mention report notify|\
@@ -45,7 +53,8 @@ const SYNONYMS: &str = "abandon quit drop discard|address call name|violate brea
     fast speed performance|responsibility own|change edit modify update touch|put place store save|word term|\
     need require|handle survive|show display print|document doc describe|choose pick select|create write add|\
     permission approval consent|immediately promptly|reduce minimize cut|notice find see spot|surface show present|\
-    throw discard|evade bypass disable circumvent|degrade worsen worse|doubt unsure uncertain unclear|assert test";
+    throw discard|evade bypass disable circumvent|degrade worsen worse|doubt unsure uncertain unclear|assert test|update adjust|store track record|\
+    decide choose pick|test cover";
 
 /// Abbreviations and irregular forms, each with the word that it stands for.
 const FORMS: &str = "deps=dependency dep=dependency env=environment var=variable vars=variable args=argument arg=argument \
@@ -66,6 +75,11 @@ pub fn stem(word: &str) -> String {
     static STEMMER: Lazy<Stemmer> = Lazy::new(|| Stemmer::create(Algorithm::English));
     static FULL: Lazy<HashMap<&str, &str>> =
         Lazy::new(|| FORMS.split_whitespace().filter_map(|pair| pair.split_once('=')).collect());
+    // The stemmer cuts more off a longer word, which would hide that "noncritical" negates "critical".
+    if let Some(prefix) = ["non", "un"].into_iter().find(|prefix| word.starts_with(prefix) && word.len() > 6) {
+        return format!("{prefix}{}", STEMMER.stem(&word[prefix.len()..]));
+    }
+    let word = word.strip_suffix("'s").unwrap_or(word);
     STEMMER.stem(FULL.get(word).unwrap_or(&word)).into_owned()
 }
 
@@ -129,8 +143,8 @@ pub enum Strength {
 pub fn strength(word: &str) -> Option<Strength> {
     Some(match word {
         "may" | "might" | "optional" | "optionally" | "consider" | "usually" | "generally" | "sometimes"
-        | "ideally" | "maybe" | "perhaps" | "mostly" | "occasionally" | "occasional" | "freely" | "recommended"
-        | "encouraged" => Strength::Optional,
+        | "typically" | "normally" | "ideally" | "maybe" | "perhaps" | "mostly" | "occasionally" | "occasional"
+        | "freely" | "recommended" | "encouraged" => Strength::Optional,
         "prefer" | "prefers" | "preferred" | "preferably" | "favor" | "favour" | "try" | "can" | "could" | "aim"
         | "fine" | "ok" | "okay" => Strength::Mild,
         "should" | "avoid" | "avoided" => Strength::Advised,

@@ -261,13 +261,18 @@ fn inline(source: &str, range: Range<usize>) -> Vec<Statement> {
 }
 
 fn sentences(source: &str, block: &Block) -> Vec<Statement> {
-    let statement = |tokens: Vec<tokens::Token>| {
+    let statement = |mut tokens: Vec<tokens::Token>| {
+        let first = tokens[0].range.clone();
+        let is_numbered = tokens[0].text.parse::<u8>().is_ok() && source[first.end..].starts_with("** ");
+        if is_numbered && tokens.len() > 1 {
+            tokens.remove(0);
+        }
         let words = tokens.iter().filter(|token| token.kind == TokenKind::Word).map(|token| token.text.as_str());
         let words: Vec<_> = words.collect();
         // One word, such as "per", proves nothing.
         let signs = words.iter().filter(|word| !word.is_ascii() || is(word, &[Class::Foreign])).count();
         let is_foreign = WordCounts::of(words.iter().copied()).looks_foreign() && signs >= words.len().min(2);
-        let (start, end) = (tokens[0].range.start, tokens[tokens.len() - 1].range.end);
+        let (start, end) = (first.start, tokens[tokens.len() - 1].range.end);
         let start = source[..start].trim_end_matches(['*', '_']).len().max(block.range.start);
         let end = (source.len() - source[end..].trim_start_matches(['*', '_']).len()).min(block.range.end);
         let terms = terms::of(&tokens, !is_foreign, matches!(block.kind, BlockKind::Heading(_)));

@@ -16,20 +16,26 @@ impl<'a> Pair<'a> {
             let is_gone = !clause.words.is_empty()
                 && (self.alignment.coverage(clause.words.clone()) < MIN_CLAUSE_COVERAGE
                     || (clause.words.clone().all(is_borrowed) && !self.new_clauses().any(|it| it.role == clause.role)));
-            if clause.role.is_condition() && is_firm && is_gone {
+            if clause.role.is_condition() && !clause.is_minor && is_firm && is_gone {
                 self.found.push((Condition, format!("the condition {} is gone", quoted(&clause.text))));
             }
             let Some((word, other)) = clause.words.clone().find_map(|word| Some((word, self.same(word)?))) else {
                 continue;
             };
             let new = self.candidate.clause_of(other);
+            // A word or two may have a namesake in another clause.
+            let mut places: Vec<_> =
+                clause.words.clone().filter_map(|word| Some(self.candidate.words[self.same(word)?].clause)).collect();
+            places.sort_unstable();
+            let most = places.chunk_by(|a, b| a == b).rev().max_by_key(|run| run.len());
+            let moved = most.map_or(new, |run| &self.candidate.clauses[run[0]]);
             let agrees = self.original.words[word].polarity == self.candidate.words[other].polarity;
-            let is_reversed = match (clause.role, new.role) {
+            let is_reversed = |new: &&Clause| match (clause.role, new.role) {
                 (Role::Before, Role::After) | (Role::After, Role::Before) => true,
                 (Role::If, Role::Unless) | (Role::Unless, Role::If) => agrees && !is_turned,
                 _ => false,
             };
-            if is_reversed {
+            if let Some(new) = [new, moved].into_iter().find(is_reversed) {
                 self.found.push((Condition, format!("{} became {}", quoted(&clause.text), quoted(&new.text))));
             }
             let follows = word.checked_sub(1).and_then(|last| self.same(last)).is_some_and(|last| {
@@ -93,7 +99,7 @@ impl<'a> Pair<'a> {
         let is_conditional = self.old_clauses().iter().any(|clause| clause.role == Role::If);
         let reason = match (
             find(&new, &[Force::Optional]).or(mild),
-            find(&old, &[Force::Optional]).filter(|word| *word != "consider"),
+            find(&old, &[Force::Optional]).filter(|word| *word != "consider" || required.is_some()),
         ) {
             (Some(soft), _) if !was_soft => format!("{} makes it weaker", quoted(soft)),
             (_, Some(soft)) if !is_soft && (required.is_some() || !is_conditional) => {

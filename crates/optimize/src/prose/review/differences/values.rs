@@ -51,6 +51,14 @@ impl<'a> Pair<'a> {
             self.found.push((kind, format!("the {noun} {old} became {new}")));
         }
         let mut gained = self.new_words();
+        // A number that the original has only in a title is new to a rule.
+        let is_from_title = |&at: &usize| {
+            let source = self.alignment.sources[at].map(|source| self.original.statement_of(source));
+            self.candidate.words[at].kind == WordKind::Number
+                && source.is_some_and(|source| !self.original.statements[source].makes_demand)
+                && self.candidate.statements[self.candidate.statement_of(at)].makes_demand
+        };
+        gained.extend(self.new_clauses().flat_map(|clause| clause.words.clone()).filter(is_from_title));
         gained.retain(|&at| {
             let word = &self.candidate.words[at];
             word.kind != WordKind::Plain
