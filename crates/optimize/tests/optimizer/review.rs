@@ -134,6 +134,19 @@ fn one_word_that_turns_a_reworded_rule_is_named() {
             "from the nightly backup now",
             "to the nightly backup",
         ),
+        ("A pull request should touch at most 20 files in all.", "Pull requests: at most 20 files.", "most", "least"),
+        (
+            "Where you can, replace Moment with Luxon in old code.",
+            "Old code: Moment → Luxon.",
+            "Moment → Luxon",
+            "Luxon → Moment",
+        ),
+        (
+            "We have agreed to write weekly reports for the board.",
+            "Board: weekly reports, as agreed.",
+            "weekly",
+            "quarterly",
+        ),
     ] {
         assert_eq!(review(original, faithful).missing, [""; 0]);
         let changed = review(original, &faithful.replace(old, new)).changed;

@@ -34,6 +34,8 @@ struct Reader {
     has_main: bool,
     /// Whether a "to" would be that of "prefer A to B".
     prefers: bool,
+    /// Whether a "with" would be that of "replace A with B".
+    replaces: bool,
 }
 
 impl Reader {
@@ -120,8 +122,10 @@ impl Reader {
         clause.strengths.extend(strength.filter(|_| !is_prohibition).map(|strength| (strength, word.clone())));
         clause.has_only |= word == "only";
         let is_amount =
-            matches!(&*word, "all" | "every" | "some" | "more" | "less" | "most" | "least" | "few" | "many")
-                || (word == "one" && !matches!(&*self.previous, "this" | "that" | "which" | "no") && !next.is_empty());
+            matches!(
+                &*word,
+                "all" | "every" | "some" | "more" | "less" | "most" | "least" | "few" | "many" | "exactly"
+            ) || (word == "one" && !matches!(&*self.previous, "this" | "that" | "which" | "no") && !next.is_empty());
         let is_bound = next.starts_with(|c: char| c.is_ascii_digit()) && matches!(&*word, "over" | "under");
         let is_content =
             !is_structure && strength.is_none() && (word == "stop" || !is_small(&word)) && !lexicon::is_empty(&word);
@@ -175,13 +179,18 @@ impl Reader {
                 let follows_comma = text.clauses[text.clauses.len() - 1].words.is_empty();
                 self.restart(text, if follows_comma { Role::Main } else { Role::Aside });
             }
+            "like" if matches!(&*self.previous, "would" | "i'd" | "we'd" | "you'd" | "i" | "we" | "you" | "not") => {}
             "e.g." | "i.e." | "such" | "like" if word != "such" || next == "as" => {
                 self.blur();
                 self.open(text, Role::Aside, None);
             }
             "but" | "yet" | "then" | "otherwise" | "else" | "→" => {
                 self.restart(text, Role::Main);
-                self.pivot = (word == "then").then_some(Pivot::Before);
+                self.pivot = match word {
+                    "then" => Some(Pivot::Before),
+                    "→" => Some(Pivot::To),
+                    _ => None,
+                };
             }
             "or" => self.conjoin(text, role, Joint::Or),
             "and" => self.conjoin(text, role, Joint::And),
@@ -192,6 +201,8 @@ impl Reader {
             }
             // "Side-effect free" is "no side effects".
             "free" if self.has_main && self.previous != "feel" => self.negate_subject(text, Polarity::Unclear),
+            "replace" | "swap" if !self.has_main => self.replaces = true,
+            "with" | "by" if self.replaces => self.pivot = Some(Pivot::To),
             "to" | "into" => self.pivot = Some(Pivot::To),
             "over" | "than" | "beats" | "beat" | "trumps" | "replace" | "replaces"
                 if !next.starts_with(|c: char| c.is_ascii_digit()) =>
@@ -204,7 +215,8 @@ impl Reader {
             }
             "instead" | "rather" if next.is_empty() || self.previous.is_empty() => {}
             "needn't" | "not" | "no" | "never" | "none" | "nor" | "neither" | "nothing" | "without" | "cannot"
-            | "avoid" | "avoided" | "don't" | "instead" | "rather" | "skip" | "skipping" | "prevent" | "ignore" => {
+            | "avoid" | "avoided" | "don't" | "don'ts" | "instead" | "rather" | "skip" | "skipping" | "prevent"
+            | "ignore" => {
                 if word == "cannot" || (is(&self.previous, &[Auxiliary]) && self.has_main) {
                     self.negate_subject(text, Polarity::Unclear);
                 } else if self.polarity == Polarity::Affirmed && !text.clauses[text.clauses.len() - 1].words.is_empty()

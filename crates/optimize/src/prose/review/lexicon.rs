@@ -27,7 +27,7 @@ const OPPOSITES: &str = "add insert include=remove delete drop exclude omit stri
     enable=disable|allow permit accept approve=deny reject decline block refuse|start=stop|open=close|\
     short brief concise terse=long verbose wordy lengthy detailed|small smallest smaller little=large largest larger big biggest|\
     simple simplest straightforward=complex clever complicated|fast quick quickly=slow slowly|\
-    min minimum least lowest=max maximum most highest|more above greater higher exceed=less fewer below lower under|\
+    min minimum least lowest=max maximum most highest|highest top=lowest last|hot warm=cool cold|more above greater higher exceed=less fewer below lower under|\
     all every=some one|increase raise=decrease reduce lower|append end last bottom=prepend start beginning top|\
     together=separate separately apart|pass succeed success green=fail failure|public=private internal|\
     sync synchronous=async asynchronous|true=false|left=right|early earlier=late later|old previous=new next|\
@@ -148,9 +148,8 @@ pub fn strength(word: &str) -> Option<Strength> {
         "prefer" | "prefers" | "preferred" | "preferably" | "favor" | "favour" | "try" | "can" | "could" | "aim"
         | "fine" | "ok" | "okay" => Strength::Mild,
         "should" | "avoid" | "avoided" => Strength::Advised,
-        "must" | "shall" | "always" | "never" | "required" | "mandatory" | "forbidden" | "prohibited" | "banned" => {
-            Strength::Required
-        }
+        "must" | "shall" | "always" | "never" | "require" | "required" | "mandatory" | "forbidden" | "prohibited"
+        | "banned" => Strength::Required,
         _ => return None,
     })
 }
@@ -167,4 +166,21 @@ pub fn unit(word: &str) -> Option<usize> {
         byte|kb kilobyte|mb megabyte|gb gigabyte|tb terabyte|char character|word|line|token|sentence|paragraph";
     let word = word.to_lowercase();
     UNITS.split('|').position(|names| names.split(' ').any(|name| name == word || word.strip_suffix('s') == Some(name)))
+}
+
+/// How a number limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    Upper,
+    Lower,
+    Exact,
+}
+
+pub fn bound(word: &str) -> Option<Bound> {
+    match &*word.to_lowercase() {
+        "most" | "less" | "fewer" | "below" | "max" | "maximum" => Some(Bound::Upper),
+        "least" | "more" | "higher" | "above" | "min" | "minimum" => Some(Bound::Lower),
+        "exactly" => Some(Bound::Exact),
+        _ => None,
+    }
 }

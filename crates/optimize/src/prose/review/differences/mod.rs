@@ -53,6 +53,7 @@ pub fn between(alignment: &Alignment, at: usize, explained: &mut BTreeSet<usize>
     }
     pair.values();
     pair.units();
+    pair.bounds();
     pair.conditions();
     pair.strength();
     pair.order();

@@ -34,8 +34,15 @@ impl<'a> Pair<'a> {
 
     /// "A to B" as "B to A", and "A for reads and B for writes" with A and B exchanged.
     pub(super) fn order(&mut self) {
-        let stems = || self.words().map(|at| &self.original.words[at].stem);
-        let is_unique = |&at: &usize| stems().filter(|stem| **stem == self.original.words[at].stem).count() == 1;
+        let is_unique = |&at: &usize| {
+            let (words, clause) = (&self.original.words, self.original.clause_of(at));
+            let among = if clause.is_minor || words[at].clause == self.statement.clauses.start {
+                clause.words.clone()
+            } else {
+                self.words()
+            };
+            among.filter(|&other| words[other].stem == words[at].stem).count() == 1
+        };
         let kept: Vec<_> = self.words().filter(is_unique).filter_map(|at| Some((at, self.same(at)?))).collect();
         let pivots = |text: &'a Text, a: usize, b: usize| {
             let is_near = move |at: &usize| at - a <= PIVOT_REACH && b - at < PIVOT_REACH;

@@ -4,7 +4,7 @@ use super::{Pair, quoted};
 use crate::prose::review::DifferenceKind::{self, Name, Number};
 use crate::prose::review::alignment::LinkKind;
 use crate::prose::review::lexicon;
-use crate::prose::review::statements::{Role, Text, Word, WordKind};
+use crate::prose::review::statements::{Polarity, Role, Text, Word, WordKind};
 
 fn describe(kind: WordKind) -> (DifferenceKind, &'static str) {
     if kind == WordKind::Number { (Number, "number") } else { (Name, "name") }
@@ -103,6 +103,26 @@ impl<'a> Pair<'a> {
             {
                 self.explained.insert(other + 1);
                 self.found.push((Number, format!("the unit {old} became {new}")));
+            }
+        }
+    }
+
+    /// "At most 5" as "at least 5".
+    pub(super) fn bounds(&mut self) {
+        let bound_of = |text: &'a Text, at: usize| {
+            let words = &text.statements[text.statement_of(at)].words;
+            let near = [at.wrapping_sub(1), at + 1, at + 2].into_iter().filter(|near| words.contains(near));
+            // "No more than" is too easily misread.
+            let mut near = near.map(|near| &text.words[near]).filter(|word| word.polarity == Polarity::Affirmed);
+            near.find_map(|word| Some((lexicon::bound(&word.text)?, quoted(&word.text))))
+        };
+        for at in self.words().filter(|&at| self.original.words[at].kind == WordKind::Number) {
+            if let Some(other) = self.same(at)
+                && let Some(((bound, old), (new_bound, new))) =
+                    bound_of(self.original, at).zip(bound_of(self.candidate, other))
+                && bound != new_bound
+            {
+                self.found.push((Number, format!("{old} became {new} beside {}", self.original.words[at].text)));
             }
         }
     }

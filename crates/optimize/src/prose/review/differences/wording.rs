@@ -3,8 +3,8 @@
 use super::{MIN_CLAUSE_COVERAGE, Pair, quoted};
 use crate::prose::review::DifferenceKind::Wording;
 use crate::prose::review::alignment::LinkKind;
-use crate::prose::review::lexicon;
-use crate::prose::review::statements::{Role, WordKind};
+use crate::prose::review::lexicon::{self, Relation};
+use crate::prose::review::statements::{Role, Text, WordKind};
 
 /// Two words in the same spot with a lower cosine are not synonyms.
 const MIN_SWAP_COSINE: f32 = 0.45;
@@ -22,6 +22,9 @@ impl Pair<'_> {
                 self.found.push((Wording, format!("{old} became {new}")));
             }
         }
+        if self.found.is_empty() {
+            self.qualifiers();
+        }
         if !self.found.is_empty() {
             return;
         }
@@ -38,6 +41,37 @@ impl Pair<'_> {
                 && self.alignment.coverage(clause.words.clone()) < MIN_CLAUSE_COVERAGE
             {
                 self.found.push((Wording, format!("{} is gone or reworded", quoted(&clause.text))));
+            }
+        }
+    }
+
+    /// "File scope" as "block scope": a kept word that a new one now qualifies. The model cannot clear such a pair,
+    /// since it scores two of a kind as high as synonyms.
+    fn qualifiers(&mut self) {
+        for at in self.words().skip(1) {
+            let Some(other) = self.same(at).filter(|&other| other > 0 && self.alignment.owns(at)) else { continue };
+            let (old, new) = (&self.original.words[at - 1], &self.candidate.words[other - 1]);
+            let qualifies = |text: &Text, at: usize| {
+                let (word, head, clause) = (&text.words[at - 1], &text.words[at], text.clause_of(at));
+                word.clause == head.clause
+                    && word.kind == WordKind::Plain
+                    && clause.role != Role::Aside
+                    && clause.text.contains(&format!("{} {}", word.text, head.text))
+            };
+            let is_new = self.alignment.sources[other - 1]
+                .is_none_or(|source| self.same(source) != Some(other - 1) || !self.words().contains(&source));
+            if qualifies(self.original, at)
+                && qualifies(self.candidate, other)
+                && self.same(at - 1).is_none()
+                && is_new
+                && old.polarity == new.polarity
+                && !lexicon::is_light(&new.stem)
+                && !self.explained.contains(&(other - 1))
+                && lexicon::relation(&old.stem, &new.stem) != Some(Relation::Same)
+            {
+                let [old, new] =
+                    [old, new].map(|word| quoted(&format!("{} {}", word.text, self.original.words[at].text)));
+                self.found.push((Wording, format!("{old} became {new}")));
             }
         }
     }
