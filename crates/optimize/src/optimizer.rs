@@ -197,7 +197,10 @@ fn review_of(
         return Ok(Review::default());
     }
     Ok(prose::review(original, candidate, model)?.unwrap_or_else(|| {
-        notes.push(format!("not reviewed: over {} sentences differ; take a section at a time", prose::MAX_STATEMENTS));
+        let (sentences, words) = (prose::MAX_STATEMENTS, prose::MAX_WORDS);
+        notes.push(format!(
+            "not reviewed: over {sentences} sentences differ, or one has over {words} words; take a part at a time"
+        ));
         Review::default()
     }))
 }

@@ -24,7 +24,7 @@ mod vocabulary;
 pub use align::compare;
 pub use blocks::sections;
 pub use outline::{Reference, ReferenceKind, Rule, Section, editable_spans, outline, paragraphs, references, rules};
-pub use review::{ChangedStatement, DifferenceKind, MAX_STATEMENTS, Review, review};
+pub use review::{ChangedStatement, DifferenceKind, MAX_STATEMENTS, MAX_WORDS, Review, review};
 pub use rules::edits;
 
 #[cfg(test)]

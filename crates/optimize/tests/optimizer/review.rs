@@ -182,6 +182,8 @@ fn a_bold_rewrite_is_never_merged_with_its_original() {
 #[test]
 fn a_rewrite_too_large_to_review_says_so() {
     let original: String = (0..1501).map(|step| format!("Run job {step}.\n\n")).collect();
-    let verification = optimizer().verify(&original, "Run all jobs.", Some(Language::Prose)).unwrap();
-    assert!(verification.reasons.last().unwrap().starts_with("not reviewed"));
+    for original in [original, "run job ".repeat(251)] {
+        let verification = optimizer().verify(&original, "Run all jobs.", Some(Language::Prose)).unwrap();
+        assert!(verification.reasons.last().unwrap().starts_with("not reviewed"));
+    }
 }

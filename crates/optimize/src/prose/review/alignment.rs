@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use super::MAX_STATEMENTS;
 use super::lexicon::{self, Relation};
 use super::statements::{Polarity, Role, Text, Word, WordKind};
+use super::{MAX_STATEMENTS, MAX_WORDS};
 use crate::Error;
 use crate::model::{Embedding, Model};
 
@@ -64,7 +64,7 @@ pub enum LinkKind {
 }
 
 impl<'a> Alignment<'a> {
-    /// `None` if too many statements differ.
+    /// `None` if too many statements differ, or one is too long.
     pub fn new(original: &'a Text, candidate: &'a Text, model: &Model) -> Result<Option<Self>, Error> {
         let Some(matches) = match_statements(original, candidate, model)? else { return Ok(None) };
         let (links, sources) = (vec![None; original.words.len()], vec![None; candidate.words.len()]);
@@ -126,9 +126,9 @@ impl<'a> Alignment<'a> {
             new >= least && new * 4 >= telling.len() * 3
         };
         let holds = |(at, found): (usize, &Match)| self.best_home(at) == Some(statement) && found.cosine >= 0.4;
-        let is_home = self.matches.iter().enumerate().any(holds);
+        let is_home = || self.matches.iter().enumerate().any(holds);
         let mut clauses = text.clauses[own.clauses.clone()].iter().filter(|clause| clause.role != Role::Aside);
-        (!is_home && is_mostly_new(own.words.clone(), 1))
+        (is_mostly_new(own.words.clone(), 1) && !is_home())
             || clauses.any(|clause| is_mostly_new(clause.words.clone(), 3))
     }
 
@@ -253,7 +253,8 @@ fn match_statements(original: &Text, candidate: &Text, model: &Model) -> Result<
     let old: Vec<_> = (0..twins.len()).filter(|&at| twins[at].is_none() && has_words(original, at)).collect();
     let new: Vec<_> =
         (0..candidate.statements.len()).filter(|at| !taken.contains(at) && has_words(candidate, *at)).collect();
-    if old.len().max(new.len()) > MAX_STATEMENTS {
+    let is_endless = |text: &Text| text.statements.iter().any(|statement| statement.words.len() > MAX_WORDS);
+    if old.len().max(new.len()) > MAX_STATEMENTS || is_endless(original) || is_endless(candidate) {
         return Ok(None);
     }
     let passages: Vec<_> = new.iter().flat_map(|&at| passages(candidate, at).map(move |text| (at, text))).collect();

@@ -23,6 +23,8 @@ use statements::Text;
 
 /// The most statements of either text that may differ from the other's. Each is compared with each.
 pub const MAX_STATEMENTS: usize = 1500;
+/// The most content words in a statement. Those too are compared each with each.
+pub const MAX_WORDS: usize = 500;
 
 /// How a rewrite's demands differ from its original's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -75,7 +77,7 @@ impl DifferenceKind {
     }
 }
 
-/// `None` if more than [`MAX_STATEMENTS`] differ.
+/// `None` if more than [`MAX_STATEMENTS`] differ, or one has more than [`MAX_WORDS`].
 pub fn review(original: &str, candidate: &str, model: &Model) -> Result<Option<Review>, Error> {
     let (original, candidate) = (Text::parse(original), Text::parse(candidate));
     let Some(alignment) = Alignment::new(&original, &candidate, model)? else { return Ok(None) };

@@ -16,8 +16,9 @@ fn mentions(text: &str, part: &str) -> bool {
     let continues = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(part).any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + part.len()..]);
-        !(part.starts_with(continues) && before.ends_with(continues))
-            && !(part.ends_with(continues) && after.starts_with(continues))
+        let runs_in = part.starts_with(continues) && before.ends_with(continues);
+        let runs_on = part.ends_with(continues) && after.starts_with(continues);
+        !runs_in && !runs_on
     })
 }
 
