@@ -203,7 +203,8 @@ impl<'a> Side<'a> {
                 Some(earlier) => (own, self.wording(&[&self.document.units[earlier]])),
                 None => {
                     let next = self.units.partition_point(|other| other.range.start < unit.range.start);
-                    let beside = &self.units[next.saturating_sub(2)..self.units.len().min(next + 1)];
+                    let first = next.saturating_sub(2);
+                    let beside = &self.units[first..self.units.len().min(first + 3)];
                     let context = excerpt(&self.wording(beside), CHUNK_BYTES);
                     (format!("{context} {own}").trim().into(), context)
                 }

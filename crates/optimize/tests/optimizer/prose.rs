@@ -63,6 +63,10 @@ fn rules_drop_greetings_thanks_and_polite_framing_and_leave_sentences() {
             "Hello!\n\nFix the flaky login test.\n\nThanks so much, I really appreciate it!\n",
             "Fix the flaky login test.\n",
         ),
+        (
+            "Hi Claude, I hope this message finds you well! Help me out. Translate the email below. Keep it formal.",
+            "Help me out. Translate the email below. Keep it formal.",
+        ),
         ("Hey Claude, could you please list the open ports?", "List the open ports."),
         ("Basically, what I want you to do is to rename the module.", "Rename the module."),
         ("I was wondering if you could sort the imports, please.", "Sort the imports."),
