@@ -60,7 +60,10 @@ impl Pair<'_> {
             };
             let is_new = self.alignment.sources[other - 1]
                 .is_none_or(|source| self.same(source) != Some(other - 1) || !self.words().contains(&source));
+            // In "keep the changelog", the first word is a verb that says little.
+            let is_light_verb = at - 1 == self.statement.words.start && lexicon::is_light(&old.stem);
             if qualifies(self.original, at)
+                && !is_light_verb
                 && qualifies(self.candidate, other)
                 && self.same(at - 1).is_none()
                 && is_new
