@@ -1,7 +1,8 @@
 //! Code blocks, with their exact text.
 
 use super::dom::{MAX_DEPTH, Node};
-use super::render::{Renderer, encode};
+use super::link::encode;
+use super::render::Renderer;
 use super::style::Styles;
 
 impl<'a> Renderer<'a> {

@@ -1,7 +1,8 @@
 //! Images, media, formulas and form controls, whose meaning is in their attributes.
 
 use super::dom::{self, Node};
-use super::render::{Renderer, encode, has_lines};
+use super::link::encode;
+use super::render::{Renderer, has_lines};
 use super::{icon, math};
 
 impl<'a> Renderer<'a> {

@@ -9,6 +9,8 @@ mod detect;
 mod dom;
 mod embedded;
 mod icon;
+mod link;
+mod list;
 mod math;
 mod render;
 mod sink;

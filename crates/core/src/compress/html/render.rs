@@ -8,7 +8,6 @@ use super::icon::{self, Icons, Setting};
 use super::style::{self, Styles};
 use super::writer::Writer;
 use crate::compress::Level;
-use crate::digest;
 
 /// A page that shows less text than this is a shell for its scripts, which are then what the reader came for.
 const MIN_BODY_BYTES: usize = 64;
@@ -31,8 +30,8 @@ pub struct Renderer<'a> {
     in_code: bool,
     depth: usize,
     /// The latest target of each link text, both as hashes.
-    targets: HashMap<u64, u64>,
-    repeated_targets: bool,
+    pub targets: HashMap<u64, u64>,
+    pub repeated_targets: bool,
 }
 
 /// The Markdown and its notes for the marker.
@@ -296,7 +295,7 @@ impl<'a> Renderer<'a> {
         self.writer.gap(2);
     }
 
-    fn indented(&mut self, node: Node<'a>, first: &str, rest: &str) -> Option<()> {
+    pub fn indented(&mut self, node: Node<'a>, first: &str, rest: &str) -> Option<()> {
         if self.writer.is_flat() {
             self.writer.gap(1);
             self.span(node, first, "")?;
@@ -309,91 +308,6 @@ impl<'a> Renderer<'a> {
         self.writer.gap(1);
         Some(())
     }
-
-    fn list(&mut self, list: Node<'a>) -> Option<()> {
-        let number_in =
-            |node: Node, name| node.attribute(name).and_then(|value| value.parse::<i32>().ok()).map(i64::from);
-        let is_item = |node: &Node| node.tag() == "li";
-        let (first, step) =
-            if list.has("reversed") { (list.children().filter(is_item).count() as i64, -1) } else { (1, 1) };
-        let mut number = number_in(list, "start").unwrap_or(first);
-        let nested = list.parent().is_some_and(|parent| is_item(&parent));
-        let (start, shared) = (self.writer.written(), icon::shared_classes(list, "li"));
-        self.writer.gap(if nested { 1 } else { 2 });
-        for child in list.children() {
-            if !is_item(&child) {
-                self.node(child)?;
-                continue;
-            }
-            number = number_in(child, "value").unwrap_or(number);
-            let bullet = if list.tag() == "ol" { numbered(number, list.attribute("type")) } else { "- ".to_owned() };
-            number += step;
-            if nested || self.writer.written() > start {
-                self.writer.tighten();
-            }
-            self.guarded(child, |this, item| this.indented(item, &bullet, &" ".repeat(bullet.len())))?;
-            // The classes of a menu's entries and of cards are their layout.
-            let is_plain = || child.descendants().take(16).all(|inner| !matches!(inner.tag(), "a" | "div" | "li"));
-            if child.has("class") && child.has_content() && is_plain() && self.styles.signs_around(child).is_none() {
-                self.icons.distinction(child, &shared).inspect(|mark| self.writer.attach(mark));
-            }
-        }
-        self.writer.gap(if nested { 1 } else { 2 });
-        Some(())
-    }
-
-    fn link(&mut self, node: Node<'a>) -> Option<()> {
-        let Some(target) = self.target_of(node).filter(|_| !self.in_link) else {
-            return if is_permalink(node) { Some(()) } else { self.content(node) };
-        };
-        let outer = self.writer.flatten(" ");
-        let start = self.writer.written();
-        self.writer.seam();
-        let opened = self.writer.open("[");
-        let in_control = std::mem::replace(&mut self.in_control, true);
-        self.in_link = true;
-        self.content(node)?;
-        (self.in_link, self.in_control) = (false, in_control);
-        if self.writer.written() == start {
-            self.writer.put("");
-        }
-        let text = self.writer.since(start).split_once('[').map_or("", |(_, text)| text).to_owned();
-        let length = text.len();
-        if self.needs_target(&text, target) {
-            self.writer.close(opened, &format!("]({})", encode(target)));
-        } else {
-            self.writer.remove_sign("[", length);
-        }
-        self.writer.unflatten(outer);
-        Some(())
-    }
-
-    /// Where a link leads, if that is anywhere but this page.
-    pub fn target_of(&self, link: Node<'a>) -> Option<&'a str> {
-        let leads_away = |url: &&str| !["#", "javascript:", "data:"].iter().any(|start| url.starts_with(start));
-        link.first_of(&["href"]).filter(leads_away).filter(|_| self.link_targets)
-    }
-
-    /// Not if the text is the target, or if the last link with this text had the same one.
-    pub fn needs_target(&mut self, text: &str, target: &str) -> bool {
-        if text == target {
-            return false;
-        }
-        let [text, target] = [text, target].map(|text| digest(text.as_bytes()) as u64);
-        let repeated = self.targets.insert(text, target) == Some(target);
-        self.repeated_targets |= repeated;
-        !repeated
-    }
-}
-
-/// A URL that cannot break out of its link or its cell.
-pub fn encode(url: &str) -> String {
-    if !url.bytes().any(|byte| matches!(byte, 0..=b' ' | b'|' | b'(' | b')')) {
-        return url.to_owned();
-    }
-    let url = url.replace(['\n', '\t'], "").replace(' ', "%20").replace('|', "%7C");
-    let balanced = url.matches('(').count() == url.matches(')').count();
-    if balanced { url } else { url.replace('(', "%28").replace(')', "%29") }
 }
 
 /// What an abbreviation, a shortened text or a date without its year stands for.
@@ -416,23 +330,4 @@ fn aria_state(node: Node) -> &'static str {
 /// Whether its own text goes over several lines.
 pub fn has_lines(node: Node) -> bool {
     node.children().filter_map(Node::text).any(|text| text.contains('\n'))
-}
-
-/// A list item's number as the list's `type` has it, since the text may refer to "(b)" or "iv".
-fn numbered(number: i64, kind: Option<&str>) -> String {
-    const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
-    let label = match (kind, number) {
-        (Some("a" | "A"), 1..=26) => char::from(b'`' + number as u8).to_string(),
-        (Some("i" | "I"), 1..=39) => "x".repeat(number as usize / 10) + UNITS[number as usize % 10],
-        _ => number.to_string(),
-    };
-    format!("{}. ", if matches!(kind, Some("A" | "I")) { label.to_uppercase() } else { label })
-}
-
-/// The sign beside a heading that links to the heading.
-fn is_permalink(link: Node) -> bool {
-    link.attribute("href").is_some_and(|url| url.starts_with('#') && url.len() > 1)
-        && link.descendants().nth(4).is_none()
-        && !link.descendants().any(|node| node.has("alt"))
-        && matches!(&*link.words(), "" | "#" | "¶" | "§" | "🔗" | "\u{200b}")
 }
