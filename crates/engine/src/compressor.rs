@@ -194,7 +194,7 @@ impl<'a> Compressor<'a> {
     fn may_cut(&self, rewrite: Option<&Rewrite>) -> bool {
         self.cuts_anything
             || rewrite.is_some_and(|rewrite| match self.source {
-                Source::Unknown => rewrite.kind != Kind::Listing,
+                Source::Unknown | Source::Lookup => rewrite.kind != Kind::Listing,
                 Source::Search => rewrite.kind == Kind::Json,
                 Source::Command(command) => matches!(rewrite.kind, Kind::Json | Kind::Log) && !command.prints_file(),
             })

@@ -7,7 +7,7 @@ use shadowshield_core::compress::Source;
 use shadowshield_core::json::Value;
 use shadowshield_core::shell::Command;
 
-use crate::arguments::{has_word, names_path, strings};
+use crate::arguments::{has_word, names_path, strings, words};
 use crate::{Call, Origin};
 
 const READS: &[&str] = &["read", "view", "cat", "open", "head", "tail", "readfile", "edit", "editor"];
@@ -29,10 +29,16 @@ const SHELLS: &[&str] =
 const SEARCHES: &[&str] = &["grep", "rg", "ripgrep", "search", "find", "filter"];
 const PATTERNS: &[&str] =
     &["pattern", "regex", "regexp", "grep", "search", "filter", "query", "q", "match", "contains", "keyword", "term"];
+const LOGS: &[&str] = &["log", "logs", "output", "console"];
+/// Arguments that say whose log is wanted and how much of it. Any other may choose among its entries.
+const LOG_EXTENT: &str = "id name service app pod container namespace cluster context project deployment unit job run \
+    build owner repo group stream since until start end from to time timestamps tail lines limit n count max previous";
 
 pub(crate) enum Content {
     File,
     Search,
+    /// What the arguments picked out, which is no whole log whatever it looks like.
+    Lookup,
     Command(Command),
     Other,
 }
@@ -49,6 +55,7 @@ impl Content {
             Some(command) if command.prints_file() => Self::File,
             _ if returns_file(tool, arguments) || has(&["code", "script"], reads_file) => Self::File,
             _ if has_word(tool, SEARCHES) || has(PATTERNS, |text| !text.is_empty()) => Self::Search,
+            _ if is_lookup(tool, arguments) => Self::Lookup,
             _ => Self::Other,
         }
     }
@@ -63,7 +70,7 @@ impl Content {
         match self {
             Self::File => arguments.members().iter().any(|(key, value)| has_word(key, RANGES) && *value != Value::Null),
             Self::Command(command) => command.prints_part_of_file(),
-            Self::Search | Self::Other => false,
+            Self::Search | Self::Lookup | Self::Other => false,
         }
     }
 
@@ -71,10 +78,18 @@ impl Content {
     pub fn source(&self) -> Source<'_> {
         match self {
             Self::Search => Source::Search,
+            Self::Lookup => Source::Lookup,
             Self::Command(command) if !self.is_file() => Source::Command(command),
             _ => Source::Unknown,
         }
     }
+}
+
+fn is_lookup(tool: &str, arguments: &Value) -> bool {
+    let is_extent = |key| words(key).all(|word| LOG_EXTENT.split(' ').any(|known| known.eq_ignore_ascii_case(word)));
+    let is_set = |value: &Value| *value != Value::Null && value.as_str() != Some("");
+    let fetches_other = (has_word(tool, READS) || has_word(tool, GETS)) && !has_word(tool, LOGS);
+    fetches_other || arguments.members().iter().any(|(key, value)| is_set(value) && !is_extent(key))
 }
 
 fn returns_file(tool: &str, arguments: &Value) -> bool {
@@ -146,6 +161,18 @@ mod tests {
             ("read_graph", "{}", false),
         ] {
             assert_eq!(content(tool, arguments).is_file(), expected, "{tool} {arguments}");
+        }
+    }
+
+    #[test]
+    fn a_log_is_whole_only_if_no_argument_could_choose_its_entries() {
+        for (tool, arguments, expected) in [
+            ("get_logs", r#"{"trace_id": "abc"}"#, true),
+            ("get_logs", r#"{"service": "api", "orderId": 7}"#, true),
+            ("read_note", r#"{"id": "7"}"#, true),
+            ("get_pod_logs", r#"{"podName": "api", "tail_lines": 200, "trace_id": null}"#, false),
+        ] {
+            assert_eq!(matches!(content(tool, arguments).source(), Source::Lookup), expected, "{tool} {arguments}");
         }
     }
 

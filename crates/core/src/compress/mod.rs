@@ -70,6 +70,8 @@ pub fn compress(text: &str, options: &Options) -> Option<Rewrite> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     match options.source {
         Source::Command(command) => command::rewrite(text, command, options),
-        Source::Unknown | Source::Search => options.kinds.iter().find_map(|kind| kind.rewrite(text, options)),
+        Source::Unknown | Source::Search | Source::Lookup => {
+            options.kinds.iter().find_map(|kind| kind.rewrite(text, options))
+        }
     }
 }

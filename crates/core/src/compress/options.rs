@@ -58,8 +58,21 @@ pub enum Source<'a> {
     Unknown,
     /// A search tool's answer. It may be regrouped, and loses no line.
     Search,
+    /// A tool's answer to arguments that may have chosen its entries, or a document that holds some.
+    Lookup,
     /// A command's output. What each part of the command prints decides what is done to its stretch.
     Command(&'a shell::Command),
+}
+
+impl Source<'_> {
+    /// Whether the entries of a log in it may be just those that were asked for, so that none is routine.
+    pub(super) fn may_choose_entries(self) -> bool {
+        match self {
+            Self::Unknown => false,
+            Self::Search | Self::Lookup => true,
+            Self::Command(command) => command.parts().iter().any(|part| part.may_choose),
+        }
+    }
 }
 
 /// How a text is to be shortened.

@@ -1,7 +1,7 @@
 //! What the parts of a command print. Taking something for a file only costs savings, so every rule leans that way.
 
 use super::files;
-use super::program::{Program, is_among, joined};
+use super::program::{Program, is_among, is_assignment, joined};
 use super::syntax::{self, Pipeline, Stage, Word};
 
 const SILENT: &str = "cd pushd popd export unset set source . true false : test [ [[ sleep wait exit mkdir touch rm mv \
@@ -40,6 +40,8 @@ pub struct Part {
     pub most_lines: Option<usize>,
     /// The command chose some lines by their place, bounded or not.
     pub is_excerpt: bool,
+    /// A report's arguments may choose which entries of a log it prints.
+    pub may_choose: bool,
 }
 
 /// What a part prints.
@@ -74,7 +76,12 @@ impl Output {
 
 impl From<Output> for Part {
     fn from(output: Output) -> Self {
-        Self { most_lines: matches!(output, Output::Echo { .. }).then_some(1), is_excerpt: false, output }
+        Self {
+            most_lines: matches!(output, Output::Echo { .. }).then_some(1),
+            is_excerpt: false,
+            may_choose: false,
+            output,
+        }
     }
 }
 
@@ -180,6 +187,7 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
             output,
             most_lines: files::most_lines(program),
             is_excerpt: files::chooses_lines(program),
+            may_choose: false,
         }];
     }
     let may_print_file = files::script_reads_file(program, input) || files::script_names_file(program);
@@ -199,8 +207,26 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
     } else if asks_for_json(program) {
         Output::Selection
     } else {
-        Output::Report
+        return vec![Part { may_choose: !prints_whole_log(program), ..Output::Report.into() }];
     })
+}
+
+/// Whether the arguments say only what to run, or whose log to print and how much of it. Any other may be a query.
+fn prints_whole_log(program: &Program) -> bool {
+    const LAUNCHERS: &str = "node deno python python3 ruby php java dotnet sh bash make just npx";
+    const EXTENT: &str = "-f --follow -n --tail --lines --since --since-time --until -b -t --timestamps -p --previous \
+        -u --unit --user -c --container --all-containers --namespace --context -l --selector -a --app --build \
+        --no-pager --no-color --no-log-prefix";
+    if program.is(LAUNCHERS) || program.is(PACKAGE_MANAGERS) {
+        return program.texts().filter(|text| !is_among(text, "run -jar -m")).count() <= 1;
+    }
+    let texts: Vec<_> = program.texts().collect();
+    let is_extent = |(at, text): (usize, &&str)| match text.split('=').next() {
+        Some(option) if option.starts_with('-') => is_among(option, EXTENT),
+        _ => !is_assignment(text) || (at > 0 && is_among(texts[at - 1], "-l --selector")),
+    };
+    texts.is_empty()
+        || ((program.is("journalctl") || program.has("logs up")) && texts.iter().enumerate().all(is_extent))
 }
 
 /// A trace or a dry run, whose steps are the answer.
@@ -316,5 +342,10 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
     } else {
         return own;
     };
-    vec![Part { output, most_lines, is_excerpt: is_excerpt || input.iter().any(|part| part.is_excerpt) }]
+    vec![Part {
+        output,
+        most_lines,
+        may_choose: false,
+        is_excerpt: is_excerpt || input.iter().any(|part| part.is_excerpt),
+    }]
 }

@@ -46,12 +46,31 @@ fn what_was_searched_for_loses_no_line() {
         "bash -x refund.sh",
         "bash -xc ./refund.sh",
         "make -n refund",
+        "npm run logs -- --grep refund",
+        "journalctl ORDER_TYPE=refund",
+        "adb logcat -d -e refund",
+        "log show --predicate 'eventMessage contains \"refund\"' | tail -40",
+        "kafka-console-consumer --topic audit",
+        "python3 orders.py refund",
+        "for i in 1 2; do ./status.sh $i; done",
     ] {
         assert_eq!(shown(command, &entries()), entries(), "{command}");
     }
     assert_eq!(shown("pytest -v | grep PASSED", &test_run()), test_run());
-    assert_eq!(compress(&entries(), &Options { source: Source::Search, ..Options::default() }), None);
-    assert!(shown("docker logs api | tail -40", &entries()).contains("[… 28 similar entries]"));
+    for source in [Source::Search, Source::Lookup] {
+        assert_eq!(compress(&entries(), &Options { source, ..Options::default() }), None);
+    }
+    let beside_tests = shown("pytest -k refund", &(test_run() + &entries()));
+    assert!(beside_tests.contains("[… 30 passed]") && beside_tests.matches("refund issued").count() == 30);
+    for command in [
+        "docker logs api | tail -40",
+        "kubectl logs -l app=api --since=1h",
+        "journalctl -u api -n 200 --no-pager",
+        "npm run dev",
+        "./server",
+    ] {
+        assert!(shown(command, &entries()).contains("[… 28 similar entries]"), "{command}");
+    }
 }
 
 #[test]

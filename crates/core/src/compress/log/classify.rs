@@ -1,19 +1,12 @@
 //! Gives each line of one stream its role, from its own shape and from the block it stands in.
 
-use std::collections::HashSet;
-
-use super::group::grouped;
 use super::line::{Line, Role, after_number, starts_with_any};
 use super::severity::{self, Severity};
-use super::{colour, diagnostics, forms, frames, record, ruff, runners, steps};
-
-/// Fewer lines of a form than this may be sentences that happen to fit it.
-const FEWEST_OF_A_FORM: usize = 3;
+use super::{diagnostics, forms, frames, odd, record, ruff, runners};
 
 pub fn assign_roles(lines: &mut [Line]) {
     mark_exact(lines);
     let has_summary = lines.iter().any(|line| line.role != Role::Exact && runners::is_summary(line.text.trim_start()));
-    let is_traced = lines.iter().any(|line| line.role != Role::Exact && is_traced_command(line.text));
     let is_tap = lines.iter().any(|line| runners::is_from_tap(line.text.trim()));
     let (mut at, mut in_failure) = (0, runners::starts_in_failure(lines.iter().map(|line| line.text)));
     while at < lines.len() {
@@ -34,8 +27,6 @@ pub fn assign_roles(lines: &mut [Line]) {
             (Role::Frame, Role::FrameRest, length)
         } else if in_failure {
             (if runners::is_summary(text) { Role::Summary } else { Role::Detail }, Role::Detail, 1)
-        } else if is_traced && is_nested_command(lines[at].text) {
-            (Role::Trace, Role::Trace, 1)
         } else if let Some(length) = ruff::length(&lines[at..]) {
             (Role::Alert, Role::Detail, length)
         } else {
@@ -50,44 +41,7 @@ pub fn assign_roles(lines: &mut [Line]) {
         }
         at += length;
     }
-    keep_odd_progress(lines);
-    steps::mark(lines);
-}
-
-/// A command that `set -x` echoes for the script itself. Without one, `++ ` means something else.
-fn is_traced_command(text: &str) -> bool {
-    text.strip_prefix("+ ").is_some_and(|command| !command.starts_with(' '))
-}
-
-/// A nested command on one line. Where a quote stays open, other output may stand among the argument's lines.
-fn is_nested_command(text: &str) -> bool {
-    text.starts_with("++")
-        && text.trim_start_matches('+').starts_with(' ')
-        && text.replace("\\'", "").matches('\'').count().is_multiple_of(2)
-}
-
-/// A form that is rare in this log is news, and so are other options, another server or another colour than it
-/// usually has.
-fn keep_odd_progress(lines: &mut [Line]) {
-    let steps = (0..lines.len()).filter(|&at| lines[at].role == Role::Progress);
-    let mut seen = HashSet::new();
-    for alike in grouped(steps, |at| (lines[at].form.map(|form| form.id), settings(lines[at].text))) {
-        let colours: Vec<_> = alike.iter().map(|&at| lines[at].colours).collect();
-        let is_variant = !seen.insert(lines[alike[0]].form.map(|form| form.id));
-        let shown = if alike.len() < FEWEST_OF_A_FORM { alike.len() } else { usize::from(is_variant) };
-        alike[..shown].iter().for_each(|&at| lines[at].role = Role::Unknown);
-        colour::odd_ones(&colours).for_each(|position| lines[alike[position]].role = Role::Unknown);
-    }
-}
-
-/// The options and servers that a step names.
-fn settings(text: &str) -> Vec<&str> {
-    let setting =
-        |word| match Some(word).filter(|word: &&str| word.contains("://")).and_then(|word| word.split_once("://")) {
-            Some((_, address)) => address.split('/').next(),
-            None => Some(word).filter(|word| word.starts_with('-')),
-        };
-    text.split(' ').filter_map(setting).collect()
+    odd::keep_steps(lines);
 }
 
 /// The role of the first of `lines`.
@@ -103,6 +57,7 @@ fn own_role(lines: &mut [Line], has_summary: bool, is_tap: bool) -> Role {
         Role::Progress => line.severity == Severity::Normal,
         // pytest goes on with the same file on the next line, where a test may fail.
         Role::PassedFile if marks_follow => false,
+        Role::Passed | Role::PassedFile if runners::ran_no_test(text) => false,
         Role::Passed if line.colours.warning() == Some("red") => false,
         // `ok 200 /health` is no test.
         _ if text.starts_with("ok ") && !is_tap => false,

@@ -72,7 +72,7 @@ pub fn odd_ones(colours: &[Colours]) -> impl Iterator<Item = usize> {
 /// Says in words what only a line's colour said, since the codes are removed.
 pub fn name_warnings(lines: &mut [Line]) {
     let is_plain = |line: &Line| {
-        matches!(line.role, Role::Unknown | Role::Step | Role::Progress | Role::Record)
+        matches!(line.role, Role::Unknown | Role::Progress | Role::Record)
             && line.severity == Severity::Normal
             && line.text.trim_start().starts_with(|first: char| first.is_alphanumeric() || "[(✓✔".contains(first))
     };

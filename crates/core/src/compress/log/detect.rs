@@ -31,8 +31,10 @@ pub fn is_log(lines: &[Line], redraws: usize, source: Source) -> bool {
     let count = |counts: &dyn Fn(&Line) -> bool| lines.iter().filter(|line| counts(line)).count();
     let from_runner = prefix::has_runner_stamps(lines);
     let from_command = matches!(source, Source::Command(_));
+    let may_be_data = source.may_choose_entries();
     let is_sign = |line: &Line| {
-        is_sign(line) || (from_runner && !line.stamp.is_empty()) || (from_command && line.label.starts_with('['))
+        let is_marked = (from_runner && !line.stamp.is_empty()) || (from_command && line.label.starts_with('['));
+        is_marked || (is_sign(line) && !(may_be_data && line.role == Role::Record))
     };
     let signs = redraws + count(&is_sign);
     let others = count(&|line| matches!(line.role, Role::Unknown | Role::Exact | Role::Table) && !is_sign(line));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::group::grouped;
-use super::line::{Line, Role, Treatment, after_number, starts_with_any};
+use super::line::{Line, Role, Treatment, after_number, indent, starts_with_any};
 use super::notes::Notes;
 use super::runners;
 use super::severity::{self, Severity};
@@ -11,6 +11,7 @@ use crate::marker;
 
 const FEWEST_OTHERS: usize = 2;
 const LONGEST_HEADING: usize = 8;
+const MOST_DIFFERENCES: usize = 16;
 
 struct Failure<'a> {
     lines: Range<usize>,
@@ -33,7 +34,9 @@ pub fn fold(lines: &mut [Line], notes: &mut Notes) {
             run.push(failure);
         }
         at += usize::from(run.is_empty());
-        for alike in grouped(run.iter().filter(|failure| !failure.body.is_empty()), Failure::cause) {
+        // A list of differences cannot say that a line is missing, so only reports of one length are compared.
+        let reports = run.iter().filter(|failure| !failure.body.is_empty());
+        for alike in grouped(reports, |failure| (failure.cause(), failure.body.len())) {
             if merge(lines, alike[0], &alike[1..]) {
                 notes.left_out("lines that failures have in common");
             }
@@ -125,23 +128,31 @@ impl<'a> Failure<'a> {
         split_place(self.body.get(at.unwrap_or(0)).unwrap_or(&self.body[0])).1
     }
 
-    /// Its lines that `first` lacks in the same place, unless they are most of it.
+    /// Its lines that `first` lacks in the same place, unless they are most of it or that place would be unclear.
     fn differences(&self, first: &Self) -> Option<Vec<&'a str>> {
         let (own, other) = (&self.body, &first.body);
-        let differing: Vec<_> = if own.len() == other.len() {
-            let shown = |(own, other): (&&'a str, &&str)| match (split_place(own), split_place(other)) {
-                ((place, message), (_, same)) if message == same => place,
-                _ => *own,
-            };
-            own.iter().zip(other).filter(|(own, other)| own != other).map(shown).collect()
-        } else {
-            let start = own.iter().zip(other).take_while(|(own, other)| own == other).count();
-            let end = own[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-            // With nothing to show, it would seem to have the lines that it lacks.
-            Some(own[start..own.len() - end].to_vec()).filter(|middle| !middle.is_empty())?
+        let places: Vec<_> = (0..own.len()).filter(|&at| own[at] != other[at]).collect();
+        // A reader takes a line to replace the one that it is most like.
+        let is_evident = |&at: &usize| {
+            let meant = likeness(own[at], other[at]);
+            meant > indent(own[at]) && other.iter().filter(|line| likeness(own[at], line) >= meant).count() == 1
         };
+        if places.len() > MOST_DIFFERENCES || !places.iter().all(is_evident) {
+            return None;
+        }
+        let shown = |&at: &usize| match (split_place(own[at]), split_place(other[at])) {
+            ((place, message), (_, same)) if message == same => place,
+            _ => own[at],
+        };
+        let differing: Vec<_> = places.iter().map(shown).collect();
         (bytes(&differing) * 3 <= bytes(own) * 2).then_some(differing)
     }
+}
+
+/// How many bytes two lines share at their start and at their end.
+fn likeness(a: &str, b: &str) -> usize {
+    let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    start + a.bytes().skip(start).rev().zip(b.bytes().skip(start).rev()).take_while(|(a, b)| a == b).count()
 }
 
 /// Splits off the `cart_test.go:12:` that a message starts with.

@@ -83,17 +83,21 @@ const FORMS: &[(Role, &str)] = &[
     (Progress, "inflating: <w>"),
 ];
 
-static PATTERNS: Lazy<Vec<(usize, Pattern)>> = Lazy::new(|| {
-    let patterns =
-        |(form, (_, text)): (usize, &(Role, &str))| Pattern::all_of(text).into_iter().map(move |p| (form, p));
+/// A pattern, after the numbers of its form and of its choice.
+type Numbered = (usize, usize, Pattern);
+
+static PATTERNS: Lazy<Vec<Numbered>> = Lazy::new(|| {
+    let patterns = |(form, (_, text)): (usize, &(Role, &str))| {
+        Pattern::all_of(text).into_iter().enumerate().map(move |(choice, pattern)| (form, choice, pattern))
+    };
     FORMS.iter().enumerate().flat_map(patterns).collect()
 });
 
 /// The patterns that a line may match, by its first byte.
-static CANDIDATES: Lazy<Vec<Vec<&(usize, Pattern)>>> = Lazy::new(|| {
+static CANDIDATES: Lazy<Vec<Vec<&Numbered>>> = Lazy::new(|| {
     let mut candidates = vec![Vec::new(); 256];
     for entry in PATTERNS.iter() {
-        let bytes = entry.1.first_byte().map_or(0..=u8::MAX, |first| first..=first);
+        let bytes = entry.2.first_byte().map_or(0..=u8::MAX, |first| first..=first);
         bytes.for_each(|byte| candidates[usize::from(byte)].push(entry));
     }
     candidates
@@ -105,6 +109,8 @@ pub struct Form<'a> {
     pub role: Role,
     /// Tells one form from another.
     pub id: usize,
+    /// Tells apart the choices within a form.
+    pub choice: usize,
     /// The test that the line announces or reports.
     pub name: &'a str,
 }
@@ -118,7 +124,7 @@ impl Form<'_> {
 
 /// The form of `text`, which is a line without its indentation.
 pub fn of(text: &str) -> Option<Form<'_>> {
-    let own = |role, offset, name| Some(Form { role, id: FORMS.len() + offset, name });
+    let own = |role, offset, name| Some(Form { role, id: FORMS.len() + offset, choice: 0, name });
     if let Some((role, name)) = pytest(text) {
         return own(role, 0, name);
     }
@@ -129,7 +135,9 @@ pub fn of(text: &str) -> Option<Form<'_>> {
         return own(Progress, 1, "");
     }
     let candidates = &CANDIDATES[usize::from(*text.as_bytes().first()?)];
-    candidates.iter().find_map(|&&(id, ref pattern)| Some(Form { name: pattern.matches(text)?, role: FORMS[id].0, id }))
+    candidates.iter().find_map(|&&(id, choice, ref pattern)| {
+        Some(Form { name: pattern.matches(text)?, role: FORMS[id].0, id, choice })
+    })
 }
 
 /// `a.py::test[any text] PASSED [ 5%]`, `a.py ..... [ 5%]`, and `a.py::test` alone.

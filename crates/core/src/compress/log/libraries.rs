@@ -61,10 +61,8 @@ impl<'a> Project<'a> {
             return in_runtime(frame) || (self.is_compiled_in_place && contains_any(frame, STORES));
         };
         let is_known = FRAMEWORKS.split(' ').any(|known| known == package);
-        // Node runs a checkout where it lies, so once that is in view, a public package is not part of it.
-        let is_beside_checkout = frame.contains("node_modules") && !package.starts_with('@') && !self.frames.is_empty();
         let names_checkout = |own: &&str| own.split(['/', '\\']).any(|folder| folder == package);
-        (is_known || is_beside_checkout) && !self.frames.iter().any(names_checkout)
+        is_known && !self.frames.iter().any(names_checkout)
     }
 }
 

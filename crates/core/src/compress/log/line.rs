@@ -48,10 +48,6 @@ pub enum Role {
     Heading,
     /// A known tool's step.
     Progress,
-    /// An unknown tool's step, in the shape that is usual in this log.
-    Step,
-    /// A nested command echoed by `set -x`.
-    Trace,
     /// The first line of a stack frame.
     Frame,
     /// A further line of a stack frame.
@@ -80,7 +76,6 @@ pub enum Omission {
     PassedFile,
     Skipped,
     Progress,
-    Trace,
     Similar,
     LibraryFrame,
     SeenFrame,

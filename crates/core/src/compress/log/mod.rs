@@ -19,6 +19,7 @@ mod layout;
 mod libraries;
 mod line;
 mod notes;
+mod odd;
 mod packages;
 mod pattern;
 mod prefix;
@@ -31,7 +32,6 @@ mod runners;
 mod severity;
 mod shape;
 mod similar;
-mod steps;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -63,7 +63,7 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
         notes.left_out("progress");
     }
     for stream in streams(&mut lines) {
-        shorten(stream, options.level, &mut notes);
+        shorten(stream, options, &mut notes);
     }
     lines.sort_by_key(|line| line.number);
 
@@ -102,12 +102,14 @@ fn streams<'a, 'b>(lines: &'a mut [Line<'b>]) -> impl Iterator<Item = &'a mut [L
 }
 
 /// A pass leaves alone what an earlier one has decided, so whole entries are merged before their frames are folded.
-fn shorten(stream: &mut [Line], level: Level, notes: &mut Notes) {
+fn shorten(stream: &mut [Line], &Options { level, source, .. }: &Options, notes: &mut Notes) {
     routine::count_repeats(stream, level);
     if level > Level::Lossless {
         routine::omit(stream, level);
         packages::fold(stream, notes);
-        similar::fold(stream, level, notes);
+        if !source.may_choose_entries() {
+            similar::fold(stream, level, notes);
+        }
         failures::fold(stream, notes);
         frames::fold(stream, level);
         excerpts::fold(stream);

@@ -3,7 +3,7 @@
 use super::group::grouped;
 use super::line::{Line, Role, Treatment};
 use super::notes::Notes;
-use super::routine::SLOW_SECONDS;
+use super::odd::SLOW_SECONDS;
 use crate::marker;
 
 const FEWEST: usize = 4;

@@ -74,7 +74,6 @@ impl Omission {
             Self::PassedFile => ["test file passed", "test files passed", "passing tests"],
             Self::Skipped => ["skipped", "skipped", "skipped tests"],
             Self::Progress => ["progress line", "progress lines", "progress"],
-            Self::Trace => ["shell trace line", "shell trace lines", "nested shell traces"],
             Self::Similar => ["similar entry", "similar entries", "entries like those shown"],
             Self::LibraryFrame => ["library frame", "library frames", "library frames"],
             Self::SeenFrame => ["frame as before", "frames as before", "repeats"],

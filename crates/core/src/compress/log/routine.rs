@@ -1,14 +1,12 @@
-//! Leaves out what only says that all is well: passing tests, progress, shell traces and repeats.
+//! Leaves out what only says that all is well: passing tests, progress and repeats.
 
 use std::collections::HashSet;
 
 use super::line::{Line, Omission, Role, Treatment, is_number};
+use super::odd;
 use super::severity::Severity;
-use super::shape::{self, Field};
 use crate::compress::Level;
 
-/// A test or package that took this long keeps its time.
-pub const SLOW_SECONDS: f64 = 10.0;
 const FEWEST_REPEATS: usize = 3;
 /// A short build or install costs little, and its steps name the versions and files that it used.
 const FEWEST_STEPS_TO_COUNT: usize = 20;
@@ -48,8 +46,9 @@ pub fn omit(lines: &mut [Line], level: Level) {
     omit_announcements(lines);
     mark_suite_headings(lines);
     uncount_suite_results(lines);
-    keep_slow_tests(lines);
+    odd::keep_tests(lines);
     keep_context(lines, level);
+    keep_results(lines);
 }
 
 fn omission(role: Role, level: Level) -> Option<Omission> {
@@ -58,7 +57,6 @@ fn omission(role: Role, level: Level) -> Option<Omission> {
         Role::PassedFile => Some(Omission::PassedFile),
         Role::Skipped if level == Level::Aggressive => Some(Omission::Skipped),
         Role::Progress => Some(Omission::Progress),
-        Role::Trace => Some(Omission::Trace),
         _ => None,
     }
 }
@@ -112,28 +110,27 @@ fn uncount_suite_results(lines: &mut [Line]) {
         }
         let closes = |name: &mut &str| text.split_once(' ').is_some_and(|(_, rest)| rest.starts_with(*name));
         let ends_spec_suite = text.starts_with(['✔', '✖']) && open_suites.pop_if(closes).is_some();
-        let ends_tap_suite = text.starts_with("ok ") && at > 0 && lines[at - 1].text.trim_start().starts_with("1..");
+        let is_inner_plan = |line: &Line| line.indent() > lines[at].indent() && line.text.trim().starts_with("1..");
+        let ends_tap_suite = text.starts_with("ok ") && at > 0 && is_inner_plan(&lines[at - 1]);
         if lines[at].treatment == Treatment::Omit(Omission::Passed) && (ends_spec_suite || ends_tap_suite) {
             lines[at].treatment = Treatment::Follow;
-            if ends_tap_suite && lines[at - 1].indent() > 0 && is_number(&lines[at - 1].text.trim()[3..]) {
+            if ends_tap_suite && is_number(&lines[at - 1].text.trim()[3..]) {
                 lines[at - 1].treatment = Treatment::Follow;
             }
         }
     }
 }
 
-/// Where most tests are quick, a slow one is news.
-fn keep_slow_tests(lines: &mut [Line]) {
-    let is_counted = |line: &&mut Line| line.treatment == Treatment::Omit(Omission::Passed);
-    let is_slow = |line: &&mut Line| {
-        let has_time = line.text.ends_with(['s', ')', ']', 'c']) || line.text.contains("s] ");
-        has_time
-            && shape::of(line.text).fields.iter().rfind(|it| it.is_duration()).and_then(Field::seconds)
-                >= Some(SLOW_SECONDS)
-    };
-    let (slow, quick): (Vec<_>, Vec<_>) = lines.iter_mut().filter(is_counted).partition(is_slow);
-    if slow.len() * 9 <= quick.len() {
-        slow.into_iter().for_each(|line| line.treatment = Treatment::Keep);
+/// A test that is shown to start is shown to end, or it would seem to hang.
+fn keep_results(lines: &mut [Line]) {
+    let mut started = HashSet::new();
+    for line in lines {
+        let Some(form) = line.form else { continue };
+        if line.role == Role::Start && line.is_kept() {
+            started.insert(form.name);
+        } else if matches!(line.treatment, Treatment::Omit(_)) && !started.is_empty() && started.remove(form.name) {
+            line.treatment = Treatment::Keep;
+        }
     }
 }
 
@@ -146,9 +143,7 @@ fn keep_context(lines: &mut [Line], level: Level) {
             (Role::Progress, None) => true,
             // A line that nothing explains may be this step's result, in any language.
             (Role::Progress, Some((Role::Unknown, _, _))) => true,
-            (Role::Progress | Role::Trace, Some((role, severity, _))) => {
-                severity != Severity::Normal || role == Role::Diagnostic
-            }
+            (Role::Progress, Some((role, severity, _))) => severity != Severity::Normal || role == Role::Diagnostic,
             (Role::PassedFile, Some((role, _, shown))) => shown && role == Role::Unknown && line.text.contains("PASS "),
             (Role::Start, Some((role, _, shown))) => {
                 shown && matches!(role, Role::Unknown | Role::Record | Role::Detail | Role::Diagnostic)

@@ -1,7 +1,9 @@
 //! The lines that test runners print. Unless it says otherwise, a function takes a line without its indentation.
 
 use super::line::{after_number, contains_any, is_number, starts_with_any};
-use super::severity::is_normal;
+use super::severity::{self, Severity, is_normal};
+use super::terminal;
+use crate::compress::Level;
 
 const MAVEN_CLASS_PASSED: &str = "Failures: 0, Errors: 0, Skipped: 0, Time elapsed";
 
@@ -23,6 +25,11 @@ pub fn has_remark(text: &str) -> bool {
     text.starts_with(['✓', '✔', '√', '(']) && after_time.is_some_and(|(_, after)| !matches!(after, "" | ")" | "]"))
 }
 
+/// Whether a file or class that is reported to pass holds no test.
+pub fn ran_no_test(text: &str) -> bool {
+    contains_any(text, &["Tests run: 0,", "(0 test"])
+}
+
 /// Whether the line is the first that a runner prints.
 pub fn opens_run(text: &str) -> bool {
     let counts_tests = || after_number(text.strip_prefix("running ")?)?.strip_prefix(" test");
@@ -37,16 +44,34 @@ fn starts_script(text: &str) -> bool {
     text.strip_prefix("> ").and_then(|rest| rest.split(' ').next()).is_some_and(|package| package.contains('@'))
 }
 
-/// Whether the last lines of a program's output suggest that it failed, which a pipe hides from its exit code. What
-/// tests print does not count if their runner then says that none failed.
+/// Whether a program's output suggests that it failed, which a pipe hides from its exit code: by an error or a failing
+/// verdict anywhere, or by any word of trouble near its end. What tests print does not count if their runner then says
+/// that none failed.
 pub fn ends_in_trouble(output: &str) -> bool {
     const LAST_LINES: usize = 10;
-    let lines: Vec<_> = output.lines().map(str::trim).collect();
+    let screen = terminal::read(output, Level::Lossless);
+    let lines: Vec<_> = screen.text.lines().map(str::trim).collect();
     let opening = lines.iter().rposition(|line| opens_run(line) && !starts_script(line));
     let tests = opening.and_then(|start| Some(start..start + lines[start..].iter().position(|line| is_summary(line))?));
     let counts_no_failure = |line: &&str| is_summary(line) && line.contains("fail") && is_normal(line);
     let tests = tests.filter(|tests| lines[tests.end..].iter().any(counts_no_failure)).unwrap_or_default();
-    (0..lines.len()).rev().take(LAST_LINES).any(|at| !tests.contains(&at) && !is_normal(lines[at]))
+    let is_trouble =
+        |at: usize| reports_failure(lines[at]) || (at + LAST_LINES >= lines.len() && !is_normal(lines[at]));
+    (0..lines.len()).rev().any(|at| !tests.contains(&at) && is_trouble(at))
+}
+
+fn reports_failure(text: &str) -> bool {
+    if is_summary(text) {
+        return !is_normal(text) && !text.ends_with("fail 0") && !text.contains("Failures: 0, Errors: 0");
+    }
+    let is_warning = || {
+        let lower = text.to_ascii_lowercase();
+        lower.find("warn").is_some_and(|at| is_normal(&text[..at]))
+    };
+    starts_with_any(text, &["not ok ", "× ", "✖ ", "✗ ", "✘ ", "✕ ", "(fail) ", "Failed", "error["])
+        || opens_failure(text)
+        || contains_any(text, &[": *** ", "): error "])
+        || (severity::of(text) == Severity::Alarming && !is_warning())
 }
 
 /// Whether the line sums up a run of tests.
@@ -56,7 +81,7 @@ pub fn is_summary(text: &str) -> bool {
         ["test result: ", "Tests run: ", "[  PASSED  ] ", "ok  \t", "?   \t", "FAIL\t", "BUILD SUCCESS", "BUILD FAIL"];
     const BEFORE_COUNTS: [&str; 5] = ["=", "Tests:", "Test Suites:", "Tests  ", "Test Files "];
     if text.starts_with('[') && contains_any(text, &["] Tests run: ", "] BUILD "]) {
-        return !text.contains(MAVEN_CLASS_PASSED);
+        return !text.contains(MAVEN_CLASS_PASSED) || ran_no_test(text);
     }
     let counted = |rest: &str| COUNTS.iter().any(|count| rest.strip_prefix(count).is_some_and(ends_count));
     let follows_number = |prefix: &&str| text.strip_prefix(*prefix).is_some_and(is_number);

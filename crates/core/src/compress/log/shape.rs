@@ -23,33 +23,15 @@ pub struct Field<'a> {
 }
 
 pub fn of(text: &str) -> Shape<'_> {
-    read(text, |_| 0)
-}
-
-/// The files that a step works on also vary, within one top folder and one extension.
-pub fn of_step(text: &str) -> Shape<'_> {
-    read(text, |rest| {
-        let path = rest.split(' ').next().unwrap_or_default();
-        let is_plain = path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte));
-        let stem = path.rsplit_once('.').filter(|(_, end)| is_plain && !end.contains('/'));
-        stem.map_or(0, |(stem, _)| stem.find("..").unwrap_or(stem.len()))
-    })
-}
-
-fn read(text: &str, file_length: fn(&str) -> usize) -> Shape<'_> {
     let (bytes, mut shape) =
         (text.as_bytes(), Shape { outline: String::with_capacity(text.len()), fields: Vec::new() });
-    let (mut at, mut copied, mut slash_is_first) = (0, 0, true);
+    let (mut at, mut copied) = (0, 0);
     while at < bytes.len() && shape.fields.len() < MOST_FIELDS {
         let previous = at.checked_sub(1).map_or(b' ', |before| bytes[before]);
-        slash_is_first |= previous == b' ';
         let (mut length, mut is_time) = (0, false);
         if bytes[at].is_ascii_alphanumeric() {
             let rest = &text[at..];
-            if previous == b'/' && at > 1 && bytes[at - 2].is_ascii_alphanumeric() && slash_is_first {
-                (length, slash_is_first) = (file_length(rest), false);
-            }
-            if length == 0 && !previous.is_ascii_alphanumeric() {
+            if !previous.is_ascii_alphanumeric() {
                 length = id_length(rest);
             }
             if length == 0 && bytes[at].is_ascii_digit() {
@@ -138,7 +120,11 @@ impl<'a> Field<'a> {
         let word = self.after.strip_prefix(' ').unwrap_or(self.after);
         let length = word.find(|sign: char| !sign.is_alphabetic() && sign != '%').unwrap_or(word.len());
         let is_unit = TIME_UNITS.contains(&&word[..length]) || OTHER_UNITS.contains(&&word[..length]);
-        is_unit.then(|| &self.after[..self.after.len() - word.len() + length])
+        // In `code=14 ms=4` it is the next field's name.
+        let following = word[length..].strip_prefix(": ").unwrap_or(&word[length..]);
+        let is_name =
+            word.len() < self.after.len() && following.starts_with(|sign: char| matches!(sign, '=' | '_' | '0'..='9'));
+        (is_unit && !is_name).then(|| &self.after[..self.after.len() - word.len() + length])
     }
 
     pub fn is_duration(&self) -> bool {
@@ -160,6 +146,13 @@ impl<'a> Field<'a> {
         } else {
             (high * 60.0 + middle) * 60.0 + low
         })
+    }
+
+    /// A size, roughly: a kibibyte counts as a kilobyte.
+    pub fn bytes(&self) -> Option<f64> {
+        let unit = self.unit().filter(|unit| unit.ends_with('B') || unit.ends_with("bytes"))?.trim_start();
+        let power = "KMG".find(|prefix: char| unit.to_ascii_uppercase().starts_with(prefix)).map_or(0, |at| at + 1);
+        Some(self.number()? * 1000_f64.powi(power as i32))
     }
 
     pub fn is_date(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Lines that differ only in their numbers and ids: the entries of a service's log, and the steps of a script.
+//! The entries of a service's log that differ only in their numbers and ids.
 //!
 //! Of routine lines the first, the last and the unusual stay. All other entries stay, but those that repeat are listed
 //! by what differs.
@@ -10,7 +10,7 @@ use super::notes::Notes;
 use super::record;
 use super::severity::Severity;
 use super::shape::{self, Field, Shape};
-use super::unusual;
+use super::unusual::{self, Mentions};
 use crate::compress::Level;
 use crate::marker;
 
@@ -37,9 +37,10 @@ pub fn fold(lines: &mut [Line], level: Level, notes: &mut Notes) {
     for group in groups.iter().filter(|group| lines[group[0].0].severity == Severity::Alarming) {
         leads_to_trouble[group[0].0.saturating_sub(1)] = true;
     }
+    let mentions = Mentions::of(shapes.iter().flatten().flat_map(|shape| &shape.fields));
     for group in &groups {
         if is_routine(lines, group[0]) {
-            count(lines, group, &leads_to_trouble, level);
+            count(lines, group, &leads_to_trouble, &mentions, level);
         } else if list(lines, &group.iter().map(|(at, _)| *at).collect::<Vec<_>>()) {
             notes.left_out("the shared words of repeated entries");
         }
@@ -47,11 +48,7 @@ pub fn fold(lines: &mut [Line], level: Level, notes: &mut Notes) {
 }
 
 fn shape_of<'a>(line: &Line<'a>) -> Option<Shape<'a>> {
-    match line.role {
-        Role::Record if line.is_kept() => Some(shape::of(line.text)),
-        Role::Step if line.is_kept() => Some(shape::of_step(line.text)),
-        _ => None,
-    }
+    (line.role == Role::Record && line.is_kept()).then(|| shape::of(line.text))
 }
 
 /// The lines that continue the entry at the start of `lines`.
@@ -61,11 +58,10 @@ fn details<'a, 'b>(lines: &'a [Line<'b>]) -> &'a [Line<'b>] {
         matches!(line.role, Exact | Table | Detail | Frame | FrameRest)
             || (matches!(line.role, Unknown | Alert) && !record::has_time(line.text))
     };
-    let length = if lines[0].role == Role::Step { 0 } else { lines[1..].iter().take_while(continues).count() };
-    &lines[1..1 + length]
+    &lines[1..1 + lines[1..].iter().take_while(continues).count()]
 }
 
-fn count(lines: &mut [Line], group: &[(usize, &Shape)], leads_to_trouble: &[bool], level: Level) {
+fn count(lines: &mut [Line], group: &[(usize, &Shape)], leads_to_trouble: &[bool], mentions: &Mentions, level: Level) {
     let (first, shape) = group[0];
     let is_data = level < Level::Aggressive && shape.fields.iter().any(is_measurement);
     if group.len() < FEWEST_TO_COUNT || is_layout(lines[first].text) || is_data {
@@ -74,10 +70,10 @@ fn count(lines: &mut [Line], group: &[(usize, &Shape)], leads_to_trouble: &[bool
     let column = |field: usize| group.iter().map(|(_, shape)| shape.fields.get(field).copied()).collect();
     let columns: Vec<Vec<_>> = (0..shape.fields.len()).filter_map(column).collect();
 
-    let mut stays: Vec<_> =
-        group.iter().map(|&(at, _)| leads_to_trouble[at] || is_followed_by_news(lines, at)).collect();
+    let mut stays: Vec<_> = group.iter().map(|&(at, _)| leads_to_trouble[at]).collect();
     let colours: Vec<_> = group.iter().map(|&(at, _)| lines[at].colours).collect();
-    let unusual = columns.iter().flat_map(|column| unusual::positions(column)).chain(colour::odd_ones(&colours));
+    let unusual =
+        columns.iter().flat_map(|column| unusual::positions(column, mentions)).chain(colour::odd_ones(&colours));
     let is_named_after = |position: usize, number: f64| {
         let (between, number) = (&lines[group[position].0 + 1..group[position + 1].0], number.to_string());
         between
@@ -100,28 +96,34 @@ fn count(lines: &mut [Line], group: &[(usize, &Shape)], leads_to_trouble: &[bool
     }
 }
 
-/// What follows a step may be its result.
-fn is_followed_by_news(lines: &[Line], at: usize) -> bool {
-    let is_news = |next: &Line| !matches!(next.role, Role::Step | Role::Progress | Role::Record | Role::Blank);
-    lines[at].role == Role::Step && lines.get(at + 1).is_some_and(is_news)
-}
-
-/// `order 1000–1149`, `30–4200 ms` or `status 200 ×70 or 302 ×30`, for numbers that vary.
+/// `order 1000–1149`, `20–28 ms ×60 or 4000 ms ×30` or `status 200 ×70 or 302 ×30`, for numbers that vary.
 fn range(column: &[Field]) -> Option<String> {
-    let numbers: Vec<_> = column.iter().map(|field| Some((field.number()?, field.text))).collect::<Option<_>>()?;
-    let (low, low_text) = numbers.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let (high, high_text) = numbers.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let values = grouped(&numbers, |(_, text)| *text);
-    // A range would hide a state between its ends, and how common each is.
-    let span = if values.len() <= MOST_VALUES_NAMED && column[0].unit().is_none() {
-        values.iter().map(|same| format!("{} ×{}", same[0].1, same.len())).collect::<Vec<_>>().join(" or ")
+    let mut numbers: Vec<_> = column.iter().map(|field| Some((field.number()?, field.text))).collect::<Option<_>>()?;
+    numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (low, high) = (numbers[0].0, numbers[numbers.len() - 1].0);
+    let ends = |numbers: &[(f64, &str)]| match (numbers[0], numbers[numbers.len() - 1]) {
+        ((low, text), (high, _)) if low == high => text.to_owned(),
+        ((low, from), (_, to)) => format!("{from}{}{to}", if low < 0.0 { " to " } else { "–" }),
+    };
+    // One range would hide a state between its ends, and how common each is.
+    let (unit, mut parts) = (column[0].unit(), numbers.chunk_by(|a, b| a.0 == b.0).collect::<Vec<_>>());
+    if parts.len() > MOST_VALUES_NAMED || unit.is_some() {
+        parts = numbers.chunk_by(|a, b| !unusual::is_leap(&column[0], [a.0, b.0], high - low)).collect();
+        // The lines of a small band are shown.
+        if parts.iter().filter(|band| band.len() * 10 > numbers.len()).count() < 2 {
+            parts.clear();
+        }
+    }
+    let unit_text = unit.unwrap_or_default();
+    let span = if (2..=MOST_VALUES_NAMED).contains(&parts.len()) {
+        parts.iter().map(|part| format!("{}{unit_text} ×{}", ends(part), part.len())).collect::<Vec<_>>().join(" or ")
     } else {
-        format!("{low_text}{}{high_text}", if *low < 0.0 { " to " } else { "–" })
+        ends(&numbers) + unit_text
     };
     let (field, is_preposition) = (column[0], |word: &str| "in with of to at took wrote".split(' ').any(|w| w == word));
     let noun = field.after.strip_prefix(' ').and_then(|rest| rest.split(|sign: char| !sign.is_alphabetic()).next());
-    (low < high).then(|| match (field.unit(), field.label(), noun) {
-        (Some(unit), _, _) => format!("{span}{unit}"),
+    (low < high).then(|| match (unit, field.label(), noun) {
+        (Some(_), _, _) => span,
         (_, label, Some(noun)) if is_preposition(label) && !noun.is_empty() => format!("{span} {noun}"),
         (_, label, _) if !label.contains(char::is_lowercase) || record::level(label).is_some() => span,
         (_, label, _) => format!("{label} {span}"),

@@ -1,5 +1,6 @@
 //! Finds the values that stand out among lines of one shape.
 
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::Ipv4Addr;
 
@@ -8,14 +9,54 @@ use super::shape::{DAY, Field};
 
 /// A field with no more values than this is a state, such as a host or a queue.
 const MOST_STATES: usize = 8;
+/// Chance seldom gives so many lines in a row a value that is not the commonest.
+const SHORTEST_EPISODE: usize = 8;
+
+/// How often the entries of a log name each value.
+pub struct Mentions<'a>(HashMap<(&'a str, &'a str), usize>);
+
+impl<'a> Mentions<'a> {
+    pub fn of<'b>(fields: impl Iterator<Item = &'b Field<'a>>) -> Self
+    where
+        'a: 'b,
+    {
+        let mut counts = HashMap::new();
+        fields.filter(|field| !field.is_time).for_each(|field| *counts.entry(Self::key(field)).or_default() += 1);
+        Self(counts)
+    }
+
+    /// Short numbers meet by chance, so they are the same only under the same name.
+    fn key(field: &Field<'a>) -> (&'a str, &'a str) {
+        (if field.text.len() < 4 { field.label() } else { "" }, field.text)
+    }
+
+    /// The ids that are named less often than is usual, as a job that never finishes is, or more often, as an order
+    /// that is charged twice is.
+    fn irregular(&self, ids: &[Field<'a>]) -> Vec<usize> {
+        let counts: Vec<_> = ids.iter().map(|id| self.0.get(&Self::key(id)).map_or(0.0, |&n| n as f64)).collect();
+        let (usual, all) = (median(&counts), counts.len());
+        let (fewer, more): (Vec<_>, Vec<_>) =
+            (0..all).filter(|&at| counts[at] != usual).partition(|&at| counts[at] < usual);
+        if (fewer.len() + more.len()) * 4 > all {
+            return Vec::new();
+        }
+        // Amounts also repeat by chance.
+        if more.len() > (all / 20).max(4) { fewer } else { [fewer, more].concat() }
+    }
+}
 
 /// The positions in `column` whose lines must stay.
-pub fn positions(column: &[Field]) -> Vec<usize> {
+pub fn positions<'a>(column: &[Field<'a>], mentions: &Mentions<'a>) -> Vec<usize> {
     if column.iter().all(|field| field.is_time) {
         return pauses(column);
     }
     let mut found = exceptions(column, |field| field.text);
     let values = grouped(0..column.len(), |at| column[at].text);
+    if values.len() * 2 > column.len() && column[0].unit().is_none() {
+        found.extend(mentions.irregular(column));
+    } else if values.len() <= MOST_STATES && !column[0].is_duration() {
+        found.extend(episodes(column, |field| field.text));
+    }
     // No range will state these.
     if values.len() <= MOST_STATES && values.len() * 4 <= column.len() && column[0].number().is_none() {
         found.extend(values.iter().map(|same| same[0]));
@@ -27,6 +68,7 @@ pub fn positions(column: &[Field]) -> Vec<usize> {
         found.extend(exceptions(column, |field| address(field).is_private()));
     } else if let Some(numbers) = column.iter().map(Field::number).collect::<Option<Vec<_>>>() {
         found.extend(exceptions(&numbers, |number| number.partial_cmp(&0.0)));
+        found.extend(changes_of_level(&column[0], &numbers));
         let median = median(&numbers);
         // Times scatter widely in any log.
         let is_far = |&at: &usize| numbers[at] >= 4.0 * median || numbers[at] * 10.0 <= median;
@@ -36,6 +78,39 @@ pub fn positions(column: &[Field]) -> Vec<usize> {
         }
     }
     found
+}
+
+/// Whether two neighbours among the sorted values of `field` lie in different bands. Times scatter widely in any log.
+pub fn is_leap(field: &Field, [low, high]: [f64; 2], spread: f64) -> bool {
+    let ratio = high / if low > 0.0 { low } else { 1.0 };
+    ratio > 4.0 || (high - low > spread / 3.0 && (ratio > 2.0 || !field.is_duration()))
+}
+
+/// Where the numbers enter and leave another band for a while, and the top and bottom of a gauge that moves gradually.
+fn changes_of_level(field: &Field, numbers: &[f64]) -> Vec<usize> {
+    let mut sorted = numbers.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let (low, high) = (sorted[0], sorted[sorted.len() - 1]);
+    let leaps = sorted.windows(2).filter(|pair| is_leap(field, [pair[0], pair[1]], high - low));
+    let floors: Vec<_> = leaps.map(|pair| pair[1]).collect();
+    let mut found = episodes(numbers, |number| floors.partition_point(|floor| floor <= number));
+    let steps: Vec<_> = numbers.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
+    let tenth = sorted.len() / 10;
+    if median(&steps) * 8.0 < sorted[sorted.len() - 1 - tenth] - sorted[tenth] {
+        found.extend([low, high].iter().filter_map(|end| numbers.iter().position(|number| number == end)));
+    }
+    found
+}
+
+/// Both sides of the start and of the end of each long run outside the commonest class.
+fn episodes<'a, T, K: Hash + Eq>(values: &'a [T], class: impl Fn(&'a T) -> K) -> Vec<usize> {
+    let classes = grouped(0..values.len(), |at| class(&values[at]));
+    let commonest = classes.iter().max_by_key(|class| class.len());
+    let others = classes.iter().filter(|class| Some(*class) != commonest);
+    let runs = others.flat_map(|class| class.chunk_by(|a, b| a + 1 == *b));
+    let long = runs.filter(|run| run.len() >= SHORTEST_EPISODE.min(values.len() / 4 + 1));
+    let sides = long.flat_map(|run| [run[0].saturating_sub(1), run[0], run[run.len() - 1], run[run.len() - 1] + 1]);
+    sides.filter(|&at| at < values.len()).collect()
 }
 
 /// Both sides of a rare, long jump between times: a service that fell silent, or a date far from the others.
@@ -66,7 +141,7 @@ fn sides_if_rare(jumps: Vec<usize>, of: usize) -> Vec<usize> {
     jumps.into_iter().filter(|_| is_rare).flat_map(|at| [at, at + 1]).collect()
 }
 
-fn median(numbers: &[f64]) -> f64 {
+pub fn median(numbers: &[f64]) -> f64 {
     *numbers.to_vec().select_nth_unstable_by(numbers.len() / 2, f64::total_cmp).1
 }
 

@@ -168,21 +168,9 @@ fn diffs_tables_and_failure_output_inside_a_log_stay_exact() {
 }
 
 #[test]
-fn nested_shell_traces_on_one_line_are_counted() {
-    let nested = lines(8, |at| format!("++ export PART='{at}'"));
-    let quoted = "++ eval 'A=1\nB=2'";
-    assert_eq!(
-        shorten(&format!("+ . env.sh\n{nested}{quoted}\n+ make\n")),
-        format!("+ . env.sh\n[… 8 shell trace lines]\n{quoted}\n+ make")
-    );
-}
-
-#[test]
-fn a_crash_in_the_middle_of_a_trace_stays() {
-    let nested = lines(9, |at| format!("++ export PART={at}"));
-    for crash in ["Segmentation fault", "run.sh: line 3: 71 Illegal instruction (core dumped)"] {
-        assert!(shorten(&format!("+ . env.sh\n{nested}++ eval 'A=1\n{crash}\nB=2'\n{nested}+ make\n")).contains(crash));
-    }
+fn a_shell_trace_keeps_every_command() {
+    let trace = format!("+ . env.sh\n{}++ rm -rf /var/data/\n+ make\n", lines(20, |at| format!("++ dirname part{at}")));
+    assert!(shorten(&format!("{trace}{}", passing(30))).starts_with(&trace));
 }
 
 #[test]
@@ -322,6 +310,13 @@ fn a_line_that_only_looks_like_success_stays() {
     let ticks = lines(30, |at| format!("  ✓ cart > case {at} 2ms")) + "30 passed\n";
     let tap = lines(30, |at| format!("ok {at} - case {at}")) + "1..30\n";
     let downloads = lines(30, |at| format!("Downloading https://files.test/part{at}.whl (3 kB)"));
+    let titled = lines(30, |at| format!("  ✓ cart {} (1.2s)", ["adds", "sums", "empties"][at % 3])) + "30 passed\n";
+    let crates = lines(30, |at| format!("   Compiling part{at} v1.0.0"));
+    let unpacked = lines(30, |at| format!("Unpacking lib{at} (1.{at}) ..."));
+    let satisfied = lines(30, |at| format!("Requirement already satisfied: p{at} in /srv/venv/lib (from b) (1.0)"));
+    let fetched = lines(30, |at| format!("npm http fetch GET 200 https://files.test/p{at} 40ms (cache miss)"));
+    let result = "Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.1 s";
+    let classes = lines(30, |at| format!("[INFO] {result} -- in a.Case{at}Test"));
     for (routine, odd) in [
         (&tasks, "> Task :app:test NO-SOURCE"),
         (&tasks, "> Task :app:test SKIPPED"),
@@ -332,6 +327,17 @@ fn a_line_that_only_looks_like_success_stays() {
         (&ticks, "  ✓ cart > adds 2ms (retry x2)"),
         (&tap, "ok 7 - adds # second try"),
         (&downloads, "Downloading https://mirror.test/a.whl (3 kB)"),
+        (&downloads, "Downloading https://files.test/a.tar.gz (2.1 GB)"),
+        (&tests, "--- PASS: TestLogin (9.00s)"),
+        (&ticks, "  ✓ cart > case 9 with 3 warnings 2ms"),
+        (&titled, "  ✓ cart adds (retry #1) (1.2s)"),
+        (&titled, "  ✓ skipped: no database (1.2s)"),
+        (&tap, "ok 10 - no database"),
+        (&crates, "   Compiling own v0.1.0 (/home/dev/own)"),
+        (&unpacked, "Unpacking lib (1.15) over (3.0) ..."),
+        (&satisfied, "Requirement already satisfied: a in /home/dev/.local/lib (from b) (1.0)"),
+        (&fetched, "npm http fetch GET 200 https://files.test/a 61000ms (cache miss)"),
+        (&classes, "[INFO] Tests run: 0, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.1 s -- in a.NoTest"),
     ] {
         let shown = shorten(&format!("{routine}{odd}\n{odd}\n{routine}"));
         assert!(shown.matches(odd).count() == 2 && shown.lines().count() < 9, "{shown}");
@@ -385,4 +391,73 @@ fn what_passing_tests_print_is_no_trouble() {
     ] {
         assert!(crate::compress::ends_in_trouble(&output), "{output}");
     }
+}
+
+#[test]
+fn a_failure_is_trouble_however_much_follows() {
+    let table = lines(30, |at| format!("src/part{at}.py  10  0  100%"));
+    for failure in [
+        "FAILED tests/test_a.py::test_total - assert 1 == 2",
+        "\x1b[31mFAILED\x1b[0m tests/test_a.py::test_total",
+        "=== 1 failed, 9 passed in 1s ===",
+        "Tests:       1 failed, 9 passed, 10 total",
+        "  2 failing",
+        "--- FAIL: TestTotal (0.00s)",
+        "not ok 3 - total",
+        "error[E0308]: mismatched types",
+        "make: *** [all] Error 2",
+    ] {
+        assert!(crate::compress::ends_in_trouble(&format!("{failure}\n{table}")), "{failure}");
+    }
+    for harmless in ["warning: unused error type", "# fail 0", "9 passed, 0 failed", "test a_failed_login ... ok"] {
+        assert!(!crate::compress::ends_in_trouble(&format!("{harmless}\n{table}")), "{harmless}");
+    }
+}
+
+#[test]
+fn a_failure_is_whole_if_it_lacks_lines_or_its_difference_has_no_clear_place() {
+    let usual = "      primary:\n        enabled: true\n      replica:\n        enabled: true\n      total: 0\n";
+    for odd in [
+        usual.replace("      total: 0\n", ""),
+        usual.replacen("true", "false", 1),
+        usual.replace("total: 0", "region: eu"),
+    ] {
+        let body = |at: usize| if at == 3 { &odd } else { usual };
+        let failure = |at: usize| {
+            format!(
+                "--- FAIL: TestCase{at}\n    a_test.go:9: the deployment differs:\n{}    b_test.go:{at}: end",
+                body(at)
+            )
+        };
+        let shown = shorten(&(passing(30) + &lines(7, failure)));
+        assert!(shown.contains("[… 5 more failed like that") && shown.ends_with(&failure(3)), "{shown}");
+    }
+}
+
+#[test]
+fn a_test_that_is_shown_to_start_keeps_its_result() {
+    let done = lines(9, |at| format!("=== RUN   TestCase{at}\n--- PASS: TestCase{at} (0.00s)"));
+    let logged = "=== CONT  TestMock\n    a_test.go:9: fell back to a mock\n--- PASS: TestMock (0.00s)\n";
+    assert_eq!(shorten(&format!("{logged}{done}")), format!("{logged}[… 9 passed]"));
+}
+
+#[test]
+fn the_next_key_is_no_unit() {
+    let code = |at: usize| if at % 5 == 1 { 14 } else { 0 };
+    let shown = shorten(&lines(80, |at| format!("{} INFO call={at} code={} ms={}", time(at), code(at), 3 + at % 9)));
+    assert!(shown.contains("ms 3–11]") && !shown.contains("14 ms]") && !shown.contains("–14"), "{shown}");
+}
+
+#[test]
+fn a_workspace_package_keeps_its_frames() {
+    let express = lines(6, |at| format!("    at step{at} (/app/node_modules/express/lib/part.js:{at}:1)"));
+    let own = "    at charge (/app/node_modules/acme-billing/index.js:1:2)\n";
+    let shown = shorten(&format!("TypeError: no cart\n{express}{own}{express}    at main (/app/main.js:1:2)\n"));
+    assert!(shown.contains(own) && shown.contains("library frames]"), "{shown}");
+}
+
+#[test]
+fn the_test_after_an_opening_plan_is_counted() {
+    let tests = lines(30, |at| format!("ok {} - case {at}", at + 1));
+    assert_eq!(shorten(&format!("1..30\n{tests}")), "1..30\n[… 30 passed]");
 }

@@ -30,14 +30,8 @@ fn a_remainder_keeps_any_line() {
 
 #[test]
 fn an_odd_ending_or_colour_keeps_a_step() {
-    const STEPS: [&str; 6] = [
-        "Checking host# ok",
-        "Scanning /srv/up/f#.zip",
-        "Downloading 文件#.zip 完成",
-        "   Compiling part# v1.0.#",
-        "[#/90] Building C object src/part#.o",
-        "Fetching https://shop.test/p/# 200",
-    ];
+    const STEPS: [&str; 3] =
+        ["Setting up part# (1.#) ...", "   Compiling part# v1.0.#", "[#/90] Building C object src/part#.o"];
     let mut random = Rng::with_seed(12);
     for _ in 0..150 {
         let (step, count) = (random.choice(STEPS).unwrap(), random.usize(25..90));
@@ -105,6 +99,51 @@ fn a_silence_and_a_break_in_a_count_stay() {
         let shown = shorten(&lines(count, entry));
         assert!([odd - 1, odd].iter().all(|&at| shown.contains(&entry(at)[11..])), "{odd}\n{shown}");
         assert!(shown.lines().count() < 9, "{shown}");
+    }
+}
+
+#[test]
+fn an_episode_keeps_its_start_and_end() {
+    type Value = fn(usize, bool) -> String;
+    let kinds: [Value; 3] = [
+        |at, is_odd| format!("served in {} ms", at % 9 + if is_odd { 4000 } else { 20 }),
+        |_, is_odd| format!("GET /orders {}", if is_odd { 302 } else { 200 }),
+        |at, is_odd| format!("wrote {} rows", at * at % 13 + if is_odd { 500 } else { 900 }),
+    ];
+    let mut random = Rng::with_seed(16);
+    for _ in 0..60 {
+        let (value, start) = (random.choice(kinds).unwrap(), random.usize(1..45));
+        let episode = start..start + random.usize(25..44);
+        let entry = |at: usize| format!("{} INFO {}", time(at), value(at, episode.contains(&at)));
+        let shown = shorten(&lines(90, entry));
+        let sides = [start - 1, start, episode.end - 1, episode.end];
+        assert!(sides.iter().all(|&at| shown.contains(&entry(at)[11..])), "{episode:?}\n{shown}");
+        assert!(shown.contains(&format!(" ×{}", episode.len())) && shown.lines().count() < 16, "{shown}");
+    }
+}
+
+#[test]
+fn a_gauge_keeps_its_peak() {
+    for peak in [20, 40, 65] {
+        let shown =
+            shorten(&lines(80, |at| format!("{} INFO queue depth {}", time(at), 2000 - 25 * at.abs_diff(peak))));
+        assert!(shown.contains(&format!("{} INFO queue depth 2000", &time(peak)[11..])), "{shown}");
+    }
+}
+
+#[test]
+fn an_id_that_is_named_too_seldom_or_too_often_stays() {
+    let mut random = Rng::with_seed(17);
+    for _ in 0..60 {
+        let (odd, ends) = (random.usize(1..49), random.choice([0, 2]).unwrap());
+        let mut ids: Vec<_> = (0..50).map(|at| 1000 + at * 37).collect();
+        random.shuffle(&mut ids);
+        let entries = |at: usize| {
+            let entry = |event| format!("{} INFO job {} {event}\n", time(at), ids[at]);
+            entry("started") + &entry("finished").repeat(if at == odd { ends } else { 1 })
+        };
+        let shown = shorten(&(0..50).map(entries).collect::<String>());
+        assert!(shown.contains(&format!("job {} started", ids[odd])) && shown.lines().count() < 14, "{shown}");
     }
 }
 

@@ -72,6 +72,9 @@ fn dated_records_and_titles() {
     let rows = lines(40, |at| format!("{} INFO user {at} signed in", time(at)));
     assert_unchanged(&format!("time level message\n---- ----- -------\n{rows}"));
     assert_unchanged(&format!("{rows}(40 rows)\n"));
+    assert_unchanged(&lines(40, |at| format!("Building a Compiler, Part {at}")));
+    assert_unchanged(&lines(40, |at| format!("Processing account {} balance {}", 1000 + at, at * 37)));
+    assert_unchanged(&lines(40, |at| format!("Scanning uploads/part{at}.zip")));
     assert_unchanged(&lines(60, |at| format!("Loading {} is slow", ["avatars", "the map", "invoices"][at % 3])));
 }
 
