@@ -64,6 +64,8 @@ fn reports_failure(text: &str) -> bool {
     if is_summary(text) {
         return !is_normal(text) && !text.ends_with("fail 0") && !text.contains("Failures: 0, Errors: 0");
     }
+    // Source code quotes such words.
+    let unquoted = text.split('"').next().unwrap_or(text);
     let is_warning = || {
         let lower = text.to_ascii_lowercase();
         lower.find("warn").is_some_and(|at| is_normal(&text[..at]))
@@ -71,7 +73,7 @@ fn reports_failure(text: &str) -> bool {
     starts_with_any(text, &["not ok ", "× ", "✖ ", "✗ ", "✘ ", "✕ ", "(fail) ", "Failed", "error["])
         || opens_failure(text)
         || contains_any(text, &[": *** ", "): error "])
-        || (severity::of(text) == Severity::Alarming && !is_warning())
+        || (severity::of(unquoted) == Severity::Alarming && !is_warning())
 }
 
 /// Whether the line sums up a run of tests.

@@ -409,7 +409,13 @@ fn a_failure_is_trouble_however_much_follows() {
     ] {
         assert!(crate::compress::ends_in_trouble(&format!("{failure}\n{table}")), "{failure}");
     }
-    for harmless in ["warning: unused error type", "# fail 0", "9 passed, 0 failed", "test a_failed_login ... ok"] {
+    for harmless in [
+        "warning: unused error type",
+        "+ return starts(text, \"fatal: path\")",
+        "# fail 0",
+        "9 passed, 0 failed",
+        "test a_failed_login ... ok",
+    ] {
         assert!(!crate::compress::ends_in_trouble(&format!("{harmless}\n{table}")), "{harmless}");
     }
 }
