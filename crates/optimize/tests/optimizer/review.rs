@@ -155,6 +155,75 @@ fn one_word_that_turns_a_reworded_rule_is_named() {
 }
 
 #[test]
+fn a_part_lost_from_a_reworded_rule_is_named() {
+    for (original, faithful, old, new, reason) in [
+        (
+            "Be sure that you strip emails, passwords, cookies, and addresses from all traces.",
+            "Traces: strip emails, passwords, cookies and addresses.",
+            "passwords, ",
+            "",
+            "\"passwords\" is gone",
+        ),
+        (
+            "It is a rule here that you never share billing or payroll records with vendors.",
+            "Never share billing or payroll records with vendors.",
+            " or payroll",
+            "",
+            "\"payroll\" is gone",
+        ),
+        (
+            "You will want to restart the daemon (unless a backup is running).",
+            "Restart the daemon unless a backup runs.",
+            " unless a backup runs",
+            "",
+            "backup is running\" is gone",
+        ),
+        (
+            "If the smoke tests fail: we would like you to roll the release back.",
+            "If smoke tests fail, roll back the release.",
+            "If smoke tests fail, roll",
+            "Roll",
+            "smoke tests fail\" is gone",
+        ),
+        (
+            "In this service we favour queues over polling for background jobs.",
+            "Background jobs: queues, not polling.",
+            ", not",
+            " and",
+            "preference",
+        ),
+        (
+            "Each alert has to page the owner or else post a ticket in the tracker.",
+            "Alerts: page the owner, or file a tracker ticket.",
+            "or file",
+            "and file",
+            "\"or\" became \"and\"",
+        ),
+        (
+            "It is fine to squash the fixups on a draft branch.",
+            "Draft branch: okay to squash fixups.",
+            "okay to",
+            "you should",
+            "\"fine\" became \"should\"",
+        ),
+    ] {
+        let names = |candidate: &str| review(original, candidate).changed.iter().any(|it| it.reason.contains(reason));
+        let faulty = faithful.replace(old, new);
+        assert!(names(&faulty) && !names(faithful), "{faulty}: {:?}", review(original, &faulty));
+    }
+}
+
+#[test]
+fn a_name_that_is_understood_and_a_rule_turned_round_are_no_change() {
+    for (original, candidate) in [
+        ("# Django\n\nKeep the Django views thin.", "Thin views."),
+        ("Never drop a table without the owner's consent.", "Dropping a table needs the owner's consent."),
+    ] {
+        assert_eq!(review(original, candidate), Review::default());
+    }
+}
+
+#[test]
 fn lines_without_bullets_or_stops_are_rules_of_their_own() {
     let original = "Use tabs for indentation\nWrap lines at 100 columns\nSort imports by module\n";
     assert_eq!(review(original, "Indent with tabs; sort imports by module.").missing, ["Wrap lines at 100 columns"]);

@@ -54,7 +54,7 @@ const SYNONYMS: &str = "abandon quit drop discard|address call name|violate brea
     need require|handle survive|show display print|document doc describe|choose pick select|create write add|\
     permission approval consent|immediately promptly|reduce minimize cut|notice find see spot|surface show present|\
     throw discard|evade bypass disable circumvent|degrade worsen worse|doubt unsure uncertain unclear|assert test|update adjust|store track record|\
-    decide choose pick|test cover";
+    decide choose pick|test cover|prefer favor favour";
 
 /// Abbreviations and irregular forms, each with the word that it stands for.
 const FORMS: &str = "deps=dependency dep=dependency env=environment var=variable vars=variable args=argument arg=argument \

@@ -16,7 +16,7 @@ impl<'a> Pair<'a> {
             let is_gone = !clause.words.is_empty()
                 && (self.alignment.coverage(clause.words.clone()) < MIN_CLAUSE_COVERAGE
                     || (clause.words.clone().all(is_borrowed) && !self.new_clauses().any(|it| it.role == clause.role)));
-            if clause.role.is_condition() && !clause.is_minor && is_firm && is_gone {
+            if clause.role.is_condition() && is_firm && is_gone {
                 self.found.push((Condition, format!("the condition {} is gone", quoted(&clause.text))));
             }
             let Some((word, other)) = clause.words.clone().find_map(|word| Some((word, self.same(word)?))) else {
@@ -42,11 +42,10 @@ impl<'a> Pair<'a> {
                 last + 1 == other
                     || self.original.words[word].polarity == Polarity::Affirmed && last.abs_diff(other) == 1
             });
-            if let (Some(old), Some(new)) = (
-                clause.joint,
-                new.joint.or(self.candidate.clause_of((other + 1).min(self.candidate.words.len() - 1)).joint),
-            ) && old != new
-                && follows
+            // Two neighbours may have changed places, which puts the joint after this one.
+            let next = self.candidate.clause_of((other + 1).min(self.candidate.words.len() - 1));
+            if let (Some(old), Some(new)) = (clause.joint, new.joint.or(next.joint.filter(|_| follows)))
+                && old != new
                 && agrees
                 && self.original.words[word].polarity == Polarity::Affirmed
             {
@@ -107,6 +106,9 @@ impl<'a> Pair<'a> {
             }
             _ => match (was_required, was_advised.or(find(&old, &[Force::Mild])), required, advised) {
                 (Some(old), None, None, Some(new)) if find(&new_around, &[Force::Required]).is_none() => {
+                    format!("{} became {}", quoted(old), quoted(new))
+                }
+                (None, Some(old @ ("can" | "fine" | "ok" | "okay")), None, Some(new)) if was_advised.is_none() => {
                     format!("{} became {}", quoted(old), quoted(new))
                 }
                 (None, Some(old), Some(new), None) if !is_soft && !self.old_says(&["not", "no"]) => {

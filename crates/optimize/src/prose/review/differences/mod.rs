@@ -57,7 +57,9 @@ pub fn between(alignment: &Alignment, at: usize, explained: &mut BTreeSet<usize>
     pair.conditions();
     pair.strength();
     pair.order();
+    pair.preference();
     pair.wording();
+    pair.members();
     if pair.found.is_empty() {
         pair.found.extend(home.and_then(|home| near_copy::difference(&statement.terms, &home.terms)));
     }
@@ -133,10 +135,10 @@ impl<'a> Pair<'a> {
         let (old_only, new_only) = (self.old_says(&["only"]), self.new_clauses().any(|clause| clause.has_only));
         let home = self.alignment.best_home(self.at).map(|home| &self.candidate.statements[home]);
         let new_excepts = home.is_some_and(|home| home.says(EXCEPT));
-        // So do "never X without asking" and "ask before X".
+        // So do "never X without asking" and "ask before X" or "X needs approval".
         let asks_first = self.statement.says(&["without", "until"])
             && self.statement.says(&["not", "never", "no"])
-            && home.is_some_and(|home| home.says(&["before", "first"]));
+            && home.is_some_and(|home| home.says(&["before", "first", "need", "needs", "require", "requires"]));
         asks_first || (old_only && !new_only && new_excepts) || (new_only && !old_only && self.old_says(EXCEPT))
     }
 }

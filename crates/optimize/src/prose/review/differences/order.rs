@@ -2,7 +2,7 @@
 
 use super::{Pair, quoted};
 use crate::prose::review::DifferenceKind::{Condition, Order};
-use crate::prose::review::statements::{Text, WordKind};
+use crate::prose::review::statements::{Pivot, Polarity, Role, Text, WordKind};
 
 /// How many words on each side of "to" or "over" it orders.
 const PIVOT_REACH: usize = 4;
@@ -29,6 +29,22 @@ impl<'a> Pair<'a> {
             && other.step.is_some_and(|other| other > new_step)
         {
             self.found.push((Order, format!("steps {} and {step} changed places", step - 1)));
+        }
+    }
+
+    /// "A over B" as "A and B".
+    pub(super) fn preference(&mut self) {
+        if !self.statement.says(&["over", "than"]) || self.new_says(&["over", "than", ">"]) {
+            return;
+        }
+        for at in self.words().filter(|&at| self.original.words[at].pivot == Some(Pivot::Over)) {
+            let (word, clause) = (&self.original.words[at], self.original.clause_of(at));
+            let kept = (at..clause.words.end).filter(|&at| self.alignment.owns(at)).filter_map(|at| self.same(at));
+            let polarities: Vec<_> = kept.map(|other| self.candidate.words[other].polarity).collect();
+            let is_affirmed = !polarities.is_empty() && polarities.iter().all(|it| *it == Polarity::Affirmed);
+            if word.polarity == Polarity::Unclear && clause.role != Role::Aside && is_affirmed {
+                self.found.push((Order, format!("the preference in {} is gone", quoted(&clause.text))));
+            }
         }
     }
 

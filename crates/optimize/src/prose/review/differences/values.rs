@@ -10,6 +10,11 @@ fn describe(kind: WordKind) -> (DifferenceKind, &'static str) {
     if kind == WordKind::Number { (Number, "number") } else { (Name, "name") }
 }
 
+/// The stemmer leaves the plural of an acronym alone.
+fn is_same_name(a: &Word, b: &Word) -> bool {
+    a.text.trim_end_matches('s') == b.text.trim_end_matches('s')
+}
+
 /// Whether `text` has `part`, other than inside a longer name.
 fn mentions(text: &str, part: &str) -> bool {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace(['“', '”'], "\"").replace('’', "'");
@@ -73,6 +78,7 @@ impl<'a> Pair<'a> {
             let similar = similar.filter(|&other| self.candidate.words[other].kind == WordKind::Name);
             let position = gained.iter().position(|&other| describe(self.candidate.words[other].kind).0 == kind);
             match similar.or_else(|| position.map(|position| gained.remove(position))) {
+                Some(other) if word.kind == WordKind::Name && is_same_name(word, &self.candidate.words[other]) => {}
                 Some(other) => {
                     self.explained.insert(other);
                     let [old, new] = [&word.text, &self.candidate.words[other].text].map(|text| quoted(text));
@@ -134,6 +140,9 @@ impl<'a> Pair<'a> {
         self.alignment.credit(word) > 0.5
             || self.original.clause_of(word).is_minor
             || self.candidate.words.iter().any(|other| other.stem == name.stem)
+            // A capital on an everyday word comes from a title.
+            || (lexicon::is_common(&name.text.to_lowercase()) && !name.text.chars().all(char::is_uppercase))
+            || self.original.context(self.at).any(|title| self.original.statements[title].says(&[&name.text]))
     }
 
     /// The value from another statement that stands in this one's clauses, if the value `word` has left them.

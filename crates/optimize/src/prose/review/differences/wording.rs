@@ -45,6 +45,26 @@ impl Pair<'_> {
         }
     }
 
+    /// One member of a list that went while the one before it stayed.
+    pub(super) fn members(&mut self) {
+        let clauses = self.old_clauses();
+        for (position, clause) in clauses.iter().enumerate().skip(1).filter(|(_, clause)| !clause.words.is_empty()) {
+            let (at, word) = (clause.words.start, &self.original.words[clause.words.start]);
+            let Some(before) = at.checked_sub(1).and_then(|before| self.same(before)) else { continue };
+            let is_member = match clause.words.len() {
+                1 => clauses[position..].iter().any(|later| later.joint.is_some()),
+                // In "read or write access", the last word belongs to both members.
+                _ => clause.joint.is_some() && self.same(at + 1) == Some(before + 1),
+            };
+            let is_telling = word.kind == WordKind::Plain && !lexicon::is_light(&word.stem);
+            let is_lost = is_telling && self.alignment.credit(at) < 0.5;
+            let is_named = || self.found.iter().any(|(_, reason)| reason.contains(&*word.text));
+            if is_member && is_lost && clause.role != Role::Aside && !clause.is_minor && !is_named() {
+                self.found.push((Wording, format!("{} is gone from its list", quoted(&word.text))));
+            }
+        }
+    }
+
     /// "File scope" as "block scope": a kept word that a new one now qualifies. The model cannot clear such a pair,
     /// since it scores two of a kind as high as synonyms.
     fn qualifiers(&mut self) {
