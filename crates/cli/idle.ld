@@ -11,6 +11,9 @@ SECTIONS {
     *(.text.*zbus* .text.*zvariant* .text.*secret_service* .text.*keyring* .text.*oauth2* .text.*shadowshield_signin*)
     *(.text.*async_io* .text.*async_exec* .text.*async_process* .text.*num_bigint* .text.*reqwest* .text.*hyper*)
     *(.text.*shadowshield_lsp* .text.*lsp_server* .text.*commands*3lsp* .text.*crossbeam_channel*)
+    *(.text.*shadowshield_audit* .text.*shadowshield_ledger* .text.*zstd* .text.*jiff* .text.*leakguard*)
+    *(.text.*shadowshield_engine*pipeline* .text.*shadowshield_engine*context* .text.*shadowshield_engine*expand*)
+    *(.text.*shadowshield_core*shell* .text.*shadowshield_adapters*hooks* .text.*rayon* .text.*futures* .text.*chrono*)
     *(.text.*globset* .text.*6ignore* .text.*walkdir*)
   }
 } INSERT AFTER .text;

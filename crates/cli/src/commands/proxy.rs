@@ -69,6 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         };
         let session = Arc::new(Session::new(Arc::clone(engine), options));
         let on_close = move |side| _ = notify.send(Event::Closed(side));
+        memory::release_start_up_pages();
         let relay = Relay::start(Arc::clone(&session), Box::new(io::stdout()), pipes, on_close)?;
         relay.read_client(io::stdin())?;
         Ok(supervise(server, &session, &relay, &events))
