@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
-use rev_buf_reader::RevBufReader;
 
 use super::ledger::LedgerWriter;
 use super::{Epoch, Host, Record, Stamp};
@@ -102,9 +101,25 @@ impl Host for DataFolder {
     }
 
     fn read_backwards(&self, path: &Path) -> Option<Box<dyn Iterator<Item = String>>> {
-        const BUFFER_BYTES: usize = 256 << 10;
-        let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-        Some(Box::new(RevBufReader::with_capacity(BUFFER_BYTES, file).lines().map(Result::unwrap_or_default)))
+        // rev_buf_reader copies byte by byte, which took a tenth of a hook's time.
+        const CHUNK_BYTES: usize = 256 << 10;
+        let mut file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+        let (mut unread, mut tail) = (file.metadata().ok()?.len(), Vec::new());
+        Some(Box::new(std::iter::from_fn(move || {
+            loop {
+                let line_start = memchr::memrchr(b'\n', &tail).map(|at| at + 1);
+                if line_start.is_some() || unread == 0 {
+                    let line = (!tail.is_empty()).then(|| tail.split_off(line_start.unwrap_or(0)))?;
+                    tail.pop();
+                    return Some(String::from_utf8(line).unwrap_or_default());
+                }
+                let mut chunk = vec![0; unread.min(CHUNK_BYTES.max(tail.len()) as u64) as usize];
+                unread = file.seek(SeekFrom::Start(unread - chunk.len() as u64)).ok()?;
+                file.read_exact(&mut chunk).ok()?;
+                chunk.append(&mut tail);
+                tail = chunk;
+            }
+        })))
     }
 
     fn record(&self, record: Record) {
@@ -131,5 +146,20 @@ impl Warnings {
         if said.len() < ENOUGH && said.insert(message.clone()) {
             let _ = writeln!(io::stderr(), "shadowshield: {message}");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_come_backwards_whole_however_long() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, lines) =
+            (folder.path().join("rows"), ["first".into(), "é".repeat(400_000), String::new(), "last".into()]);
+        fs::write(&path, lines.join("\n")).unwrap();
+        let read: Vec<_> = DataFolder::new(Home::at(folder.path())).read_backwards(&path).unwrap().collect();
+        assert!(read.iter().rev().eq(&lines));
     }
 }

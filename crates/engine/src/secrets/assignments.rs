@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{has_digit, is_placeholder};
 use crate::arguments::{has_word, words};
@@ -24,7 +24,8 @@ const SUFFIXES: &[&str] = &["base", "string", "value", "data", "prod", "producti
 /// A part of every such name, spelt out because a search that ignores case is several times slower.
 static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let signs = "pass Pass PASS pwd Pwd PWD ecret ECRET oken OKEN key Key KEY auth Auth AUTH ookie OOKIE .env:";
-    AhoCorasick::new(signs.split(' ')).expect("there are few")
+    // Only this kind of match is searched for with vector instructions.
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(signs.split(' ')).expect("there are few")
 });
 
 pub(super) fn holds_assignment(text: &str) -> bool {
