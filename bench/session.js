@@ -81,7 +81,8 @@ async function runSession(texts, proxy) {
   child.stderr.pipe(process.stderr, { end: false });
   const { send, request } = clientOf(child);
   try {
-    const clientInfo = { name: 'bench', version: '1' };
+    // Claude Desktop's name. A client of unknown name may be a program, and gets no tables.
+    const clientInfo = { name: 'claude-ai', version: '1' };
     await Promise.race([
       closed,
       request('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo }),

@@ -16,7 +16,8 @@ const PROXY = [join(ROOT, 'bin/shadowshield-mcp.js'), 'proxy', '--name', 'filesy
 async function connect(args, home) {
   const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
   const { StdioClientTransport } = await import('@modelcontextprotocol/sdk/client/stdio.js');
-  const client = new Client({ name: 'demo', version: '1' });
+  // Claude Desktop's name. A client of unknown name may be a program, and gets no tables.
+  const client = new Client({ name: 'claude-ai', version: '1' });
   const env = { HOME: home, USERPROFILE: home, SHADOWSHIELD_HOME: join(home, 'data') };
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' }));
   await client.listTools();
