@@ -65,7 +65,7 @@ impl Report {
     }
 
     fn parts(&self) -> String {
-        let mut lines = vec![["Where it went", "Tokens", "Cost", "Share"].map(String::from)];
+        let mut lines = vec![["Where it went", "Tokens, each time sent", "Cost", "Share"].map(String::from)];
         for (part, amount) in &self.total.parts {
             lines.push([part.label().into(), grouped(amount.tokens), cost(amount), percent(amount.share)]);
         }

@@ -10,7 +10,7 @@ const SUMMARY_ROWS: usize = 5;
 const SUMMARY_DAYS: usize = 7;
 const UNNAMED: &str = "(unknown)";
 const NO_CALLS: &str = "\
-No calls yet. Run `shadowshield-mcp install`, restart your AI client and use it as usual.
+No calls yet. Once `shadowshield-mcp install` has run, restart your AI client and use it as usual.
 `shadowshield-mcp audit` shows now, from your past conversations, where your tokens go and what it would save.
 ";
 const LIMITS: &str = "\
