@@ -229,6 +229,14 @@ fn a_transcript_that_is_a_moment_late_still_serves() {
 }
 
 #[test]
+fn nothing_is_counted_back_over_an_answer_that_the_transcript_lacks() {
+    let mut claude = having_read();
+    claude.unwritten = Some(Vec::new());
+    assert!(!is_whole(&claude.read(FILE, &changed(1))));
+    assert!(is_whole(&claude.read(FILE, &changed(2))));
+}
+
+#[test]
 fn a_pointer_is_kept_out_of_writes() {
     let mut claude = having_read();
     let shown = claude.read(FILE, &changed(1));

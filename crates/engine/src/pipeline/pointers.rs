@@ -27,7 +27,8 @@ impl<O: ToolOutput> Draft<'_, O> {
     /// The output, or its `compressed` form, with pointers.
     pub fn pointers(&self, compressed: Option<&Candidate>) -> Option<Prepared<O::Replacement>> {
         let (compressor, text, call) = (self.compressor(), self.output.text(), self.call);
-        let was_just_deduplicated = self.pending.claim.as_ref()?.last_dedup().is_some_and(|it| it.0 == text.handle());
+        let last_dedup = self.pending.claim.as_ref()?.last_dedup();
+        let was_just_deduplicated = last_dedup.is_some_and(|it| it.0 == text.handle());
         let is_read_by_model = compressor.format == Format::Compact && call.profile.reader != Reader::Script;
         if !self.may_dedup() || !is_read_by_model || was_just_deduplicated || text.original().len() > MAX_KEPT_BYTES {
             return None;
@@ -36,7 +37,9 @@ impl<O: ToolOutput> Draft<'_, O> {
         self.output.digest()?;
         let has_verdict = matches!(&self.content, Content::Command(command) if command.runs_program());
         let (context, subject) = (self.context()?, Subject::of(&call.arguments));
-        if context.is_asked_again(&call.origin.tool, &subject, text.handle()) {
+        // Counting back goes wrong while the transcript lacks the last answer to this call.
+        let is_late = last_dedup.zip(context.as_of).is_some_and(|((_, time), as_of)| as_of < time);
+        if is_late || context.is_asked_again(&call.origin.tool, &subject, text.handle()) {
             return None;
         }
         let (first_number, margin) = (self.output.first_line_number(), if self.is_verbatim { 3 } else { 2 });
