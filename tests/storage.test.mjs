@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statsOf } from './support/ledger.mjs';
-import { BEHIND_PROXY, start } from './support/lines.mjs';
+import { BEHIND_PROXY, CLIENT, start } from './support/lines.mjs';
 import { handleIn } from './support/mcp.mjs';
 import { records } from './support/samples.mjs';
 import { SOAK, sandbox } from './support/sandbox.mjs';
@@ -127,7 +127,7 @@ test(
     await client.request('tools/list');
     const residentMb = () => /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${client.child.pid}/status`, 'utf8'))[1] / 1024;
     const call = async (salt) => {
-      const _meta = { 'shadowshield/conversation': `${salt % 5000}` };
+      const _meta = { ...CLIENT, 'shadowshield/conversation': `${salt % 5000}` };
       const { content } = await client.request('tools/call', {
         name: 'records',
         arguments: { count: 12, salt },

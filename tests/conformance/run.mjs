@@ -58,6 +58,9 @@ const bridged = (box, args) =>
     };
     child.onmessage = (message) => front.send(message, { relatedRequestId: latestRequest }).catch(() => {});
     front.onclose = () => child.close();
+    // It writes the ledger as it ends, which must be before the sandbox is removed.
+    const ended = new Promise((resolve) => (child.onclose = resolve));
+    box.defer(() => Promise.all([child.close(), ended]));
     await child.start();
   });
 

@@ -8,7 +8,7 @@ import { EXECUTABLE, ROOT } from './sandbox.mjs';
 export const SCRIPTED = [process.execPath, join(ROOT, 'tests/support/scripted.mjs')];
 export const BEHIND_PROXY = [EXECUTABLE, 'proxy', '--name', 'scripted', '--', ...SCRIPTED];
 
-const CLIENT = { 'io.modelcontextprotocol/clientInfo': { name: 'cursor' } };
+export const CLIENT = { 'io.modelcontextprotocol/clientInfo': { name: 'cursor' } };
 
 export function start(box, [command, ...args] = BEHIND_PROXY, env = {}) {
   const child = spawn(command, args, { cwd: box.work, env: { ...box.env, ...env } });
