@@ -7,7 +7,7 @@ use shadowshield_engine::{
     Access, Call, Cap, Conversation, MAX_RESULT_BYTES, Origin, Rewritten, SkipReason, Text, ToolOutput,
 };
 
-use super::Hook;
+use super::{BUILT_IN, Hook};
 
 /// What a tool does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl ToolUse<'_> {
             hook.engine.observe(call, hook.now);
             return None;
         };
-        call.skip = other_hooks.iter().any(|other| !hook.is_harmless(other)).then_some(SkipReason::OtherHook);
+        call.skip = hook.may_be_redacted_by(other_hooks).then_some(SkipReason::OtherHook);
         call.profile.cap = cap;
         hook.engine.process(call, &output, hook.now).replacement()
     }
@@ -55,7 +55,7 @@ impl ToolUse<'_> {
     fn into_call(self, hook: &Hook) -> Call {
         let Self { client, folder, tool, role, arguments, in_subagent, conversation } = self;
         let origin =
-            Origin { folder: folder.into(), client: client.into(), server: "built-in".into(), tool: tool.into() };
+            Origin { folder: folder.into(), client: client.into(), server: BUILT_IN.into(), tool: tool.into() };
         let access = if matches!(role, Role::Search | Role::Read) { Access::ReadOnly } else { Access::Writes };
         let mut call = Call { arguments, access, conversation, is_shell: role == Role::Shell, ..Call::new(origin) };
         // A subagent may have no MCP tools, but one that has run a command can run another.

@@ -13,6 +13,11 @@ use jiff::Timestamp;
 use shadowshield_core::json::Value;
 use shadowshield_engine::{Engine, Transcript};
 
+/// The server name that a client's own tools have in the settings and the ledger.
+const BUILT_IN: &str = "built-in";
+/// What an image is taken to cost.
+const IMAGE_TOKENS: usize = 1600;
+
 /// Takes a hook's input, and returns its output if there is any.
 pub type Adapter = fn(&Hook, &Value) -> Option<Value>;
 
@@ -46,8 +51,9 @@ impl<'a> Hook<'a> {
         }
     }
 
-    /// Whether the user has declared that the hook with this command rewrites no result.
-    pub fn is_harmless(&self, command: &str) -> bool {
-        self.engine.settings().is_ok_and(|settings| settings.harmless_hooks.iter().any(|harmless| harmless == command))
+    /// Whether any of these other hooks may redact a result, as all may that the user has not declared harmless.
+    fn may_be_redacted_by(&self, commands: &[String]) -> bool {
+        let is_harmless = |command| self.engine.settings().is_ok_and(|it| it.harmless_hooks.contains(command));
+        !commands.iter().all(is_harmless)
     }
 }

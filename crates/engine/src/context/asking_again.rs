@@ -14,15 +14,13 @@ const WRITES: &[&str] = &["write", "edit", "create", "replace", "patch", "save"]
 impl Context {
     /// Whether a call of `tool`, whose result has this handle, must be answered whole.
     pub(crate) fn is_asked_again(&self, tool: &str, subject: &Subject, handle: Handle) -> bool {
-        let Some((calls_since, last)) = self.iter().rev().enumerate().find(|(_, held)| held.is_about(subject)) else {
-            return false;
-        };
+        let Some((calls_since, last)) = self.latest_about(subject) else { return false };
         last.dedup_handle().is_some_and(|it| it == handle || calls_since == 0 && last.is_asked_for(tool, subject))
     }
 
     /// The latest call about a file, if it was meant to change it.
     pub(crate) fn latest_write_of(&self, subject: &Subject) -> Option<&Indexed> {
-        let last = self.iter().rev().find(|held| held.is_about(subject))?;
+        let (_, last) = self.latest_about(subject)?;
         (matches!(last.subject, Subject::File(_)) && has_word(last.tool(), WRITES)).then_some(last)
     }
 
@@ -58,6 +56,11 @@ impl Context {
             Some(later.iter().any(expands) || next.is_some_and(|it| held.is_asked_for(&it.exchange.tool, &it.subject)))
         });
         times > 0 && asked_again.take(2 * usize::from(times)).filter(|asked| *asked).count() >= times.into()
+    }
+
+    /// The latest exchange about a subject, after the count of those since.
+    fn latest_about(&self, subject: &Subject) -> Option<(usize, &Indexed)> {
+        self.iter().rev().enumerate().find(|(_, held)| held.is_about(subject))
     }
 }
 

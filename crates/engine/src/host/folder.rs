@@ -101,7 +101,7 @@ impl Host for DataFolder {
     }
 
     fn read_backwards(&self, path: &Path) -> Option<Box<dyn Iterator<Item = String>>> {
-        // rev_buf_reader copies byte by byte, which took a tenth of a hook's time.
+        // Not rev_buf_reader: it copies byte by byte, which is too slow for a hook.
         const CHUNK_BYTES: usize = 256 << 10;
         let mut file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
         let (mut unread, mut tail) = (file.metadata().ok()?.len(), Vec::new());

@@ -11,12 +11,10 @@ use shadowshield_engine::{Access, Call, Cap, MAX_MESSAGE_BYTES, Origin, Profile,
 pub(super) use transcript::TranscriptFile;
 pub use transcript::{LONGEST_PAUSE, SHRINKING_TOKENS};
 
-use super::Hook;
 use super::handoff::{self, Announcement, Caller};
+use super::{BUILT_IN, Hook};
 use crate::mcp::{Tool, ToolResult, text_block};
 
-/// The server name that built-in tools have in the settings and the ledger.
-const BUILT_IN: &str = "built-in";
 /// The tools that change nothing which a server could report on.
 const READ_ONLY_TOOLS: &str = "Read Grep Glob LS LSP WebFetch WebSearch ToolSearch ListAgents CronList ReportFindings \
     ScheduleWakeup TodoWrite TaskList TaskGet TaskCreate TaskUpdate TaskOutput AskUserQuestion EnterPlanMode \
@@ -77,7 +75,7 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
 /// Hooks run side by side on the original, and the last rewrite wins. Ours could put back what another redacts.
 fn has_other_hook(hook: &Hook, input: &Value) -> bool {
     let [folder, tool] = ["cwd", "tool_name"].map(|key| input.text(key).unwrap_or_default());
-    (hook.other_hooks)(Path::new(folder), tool).iter().any(|other| !hook.is_harmless(other))
+    hook.may_be_redacted_by(&(hook.other_hooks)(Path::new(folder), tool))
 }
 
 fn caller(input: &Value) -> Option<Caller> {

@@ -1,7 +1,7 @@
 //! The responses of Claude Code's own tools. A replacement that has another shape is ignored.
 
 use shadowshield_core::json::Value;
-use shadowshield_engine::{Rewritten, Text, ToolOutput};
+use shadowshield_engine::{Rewritten, Text, ToolOutput, pointer_lines};
 
 /// A response whose texts are some of its members.
 pub(super) struct Fields<'a> {
@@ -69,8 +69,8 @@ impl ToolOutput for FileRead<'_> {
     fn replace(&self, rewritten: Rewritten) -> Option<(Value, String)> {
         let padded = rewritten.marked_blocks().join("\n");
         // The blank lines before a pointer only keep the numbers true, and a later start does that for nothing.
-        let content =
-            Some(padded.trim_start_matches('\n')).filter(|rest| rest.starts_with("[… lines 1-")).unwrap_or(&padded);
+        let points_from_start = |rest: &&str| pointer_lines(rest).is_some_and(|lines| *lines.start() == 1);
+        let content = Some(padded.trim_start_matches('\n')).filter(points_from_start).unwrap_or(&padded);
         let start_line = self.start_line + padded.len() - content.len();
         let mut replacement = self.response.clone();
         let file = replacement.get_mut("file")?;

@@ -13,6 +13,8 @@ use shadowshield_core::json::{self, Value};
 use shadowshield_core::tokens;
 use shadowshield_engine::{Context, Exchange, Host, Transcript};
 
+use crate::hooks::IMAGE_TOKENS;
+
 /// Enough for the reach of a pointer in all but the most compressible text.
 const MOST_CONTENT_BYTES: usize = 5 * Context::REACH_TOKENS;
 const MOST_FILE_BYTES: usize = 16 << 20;
@@ -20,7 +22,6 @@ const MOST_FILE_BYTES: usize = 16 << 20;
 pub const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(30);
 /// A context that shrinks by more than this has lost something.
 pub const SHRINKING_TOKENS: u64 = 2000;
-const IMAGE_TOKENS: usize = 1600;
 
 /// The transcript of one session or subagent.
 #[derive(Debug)]

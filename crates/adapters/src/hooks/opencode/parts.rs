@@ -6,8 +6,7 @@ use shadowshield_core::tokens;
 use shadowshield_engine::{Context, Exchange, Host, Transcript};
 
 use super::read;
-
-const ATTACHMENT_TOKENS: usize = 1600;
+use crate::hooks::IMAGE_TOKENS;
 
 /// The latest parts of a session's messages, oldest first.
 #[derive(Debug)]
@@ -29,7 +28,7 @@ impl Transcript for Parts {
                 Some(tool) => context.push(exchange(tool, part)),
                 None => context.pass(part.text("text").map_or(0, tokens::estimate)),
             }
-            context.pass(if part.flag("hasAttachment") { ATTACHMENT_TOKENS } else { 0 });
+            context.pass(if part.flag("hasAttachment") { IMAGE_TOKENS } else { 0 });
         }
         context.as_of = Some(now);
         context
