@@ -33,10 +33,10 @@ impl<O: ToolOutput> Draft<'_, O> {
         if !self.may_dedup() || !is_read_by_model || was_just_deduplicated || text.original().len() > MAX_KEPT_BYTES {
             return None;
         }
-        // One text takes the place of all blocks, which would move them among images.
-        self.output.digest()?;
         let has_verdict = matches!(&self.content, Content::Command(command) if command.runs_program());
         let (context, subject) = (self.context()?, Subject::of(&call.arguments));
+        // One text takes the place of all blocks, which would move them among images.
+        self.output.digest()?;
         // Counting back goes wrong while the transcript lacks the last answer to this call.
         let is_late = last_dedup.zip(context.as_of).is_some_and(|((_, time), as_of)| as_of < time);
         if is_late || context.is_asked_again(&call.origin.tool, &subject, text.handle()) {

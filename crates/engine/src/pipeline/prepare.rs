@@ -31,8 +31,7 @@ pub(super) struct Draft<'a, O> {
     /// The local file that holds exactly the output's text.
     pub file: Option<PathBuf>,
     pub is_verbatim: bool,
-    /// A failure, or lines that were asked for by number.
-    pub is_wanted_whole: bool,
+    is_wanted_whole: OnceCell<bool>,
     pub freshness: Freshness,
     pub now: Timestamp,
     /// What the model has, once it is needed.
@@ -94,10 +93,6 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             || wrapped_text(original).and_then(|text| arguments::file_holding(engine.host(), &call.arguments, &text));
         let is_verbatim =
             rules.verbatim.unwrap_or_else(|| file.is_some() || content.is_file() || wraps_file().is_some());
-        // A pipe hides a program's exit code, so its output has to say whether it failed.
-        let may_report = matches!(&content, Content::Command(it) if it.runs_program() || !it.prints_file());
-        let has_failed = || output.is_error() || (may_report && compress::ends_in_trouble(original));
-        let is_wanted_whole = content.is_ranged(&call.arguments) || has_failed();
         Ok(Self {
             engine,
             pending,
@@ -107,10 +102,21 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             content,
             file,
             is_verbatim,
-            is_wanted_whole,
+            is_wanted_whole: OnceCell::new(),
             freshness,
             now,
             context: OnceCell::new(),
+        })
+    }
+
+    /// Whether it is a failure, or lines that were asked for by number. Only dedup needs the scan that tells.
+    pub fn is_wanted_whole(&self) -> bool {
+        *self.is_wanted_whole.get_or_init(|| {
+            // A pipe hides a program's exit code, so its output has to say whether it failed.
+            let may_report = matches!(&self.content, Content::Command(it) if it.runs_program() || !it.prints_file());
+            self.content.is_ranged(&self.call.arguments)
+                || self.output.is_error()
+                || (may_report && compress::ends_in_trouble(self.output.text().original()))
         })
     }
 

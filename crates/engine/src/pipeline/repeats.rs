@@ -118,8 +118,8 @@ impl<O: ToolOutput> Draft<'_, O> {
     pub fn delivered_whole(&self, prepared: &Prepared<O::Replacement>, compressed: Option<Candidate>) -> Delivery {
         let (Call { profile, arguments, conversation, .. }, original) = (self.call, self.output.text().original());
         let shown = prepared.record.after.as_ref().unwrap_or(&prepared.record.before);
-        let is_held = self.may_dedup() && profile.reader != Reader::Script && profile.cap.admits(shown);
-        let Some((claim, digest)) = self.pending.claim.as_ref().filter(|_| is_held).zip(self.output.digest()) else {
+        let is_held = || self.may_dedup() && profile.reader != Reader::Script && profile.cap.admits(shown);
+        let Some((claim, digest)) = self.pending.claim.as_ref().filter(|_| is_held()).zip(self.output.digest()) else {
             return Delivery::Other;
         };
         // A delta is between texts, so the model must have been shown the text.
@@ -174,7 +174,7 @@ impl<O: ToolOutput> Draft<'_, O> {
     }
 
     pub fn may_dedup(&self) -> bool {
-        self.rules.dedup && self.rules.store && !self.is_wanted_whole && !self.call.is_unique
+        self.rules.dedup && self.rules.store && !self.call.is_unique && !self.is_wanted_whole()
     }
 
     /// `None` for a tool whose references keep being expanded.
