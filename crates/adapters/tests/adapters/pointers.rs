@@ -78,6 +78,51 @@ fn a_diff_points_at_what_the_model_wrote() {
 }
 
 #[test]
+fn a_diff_points_at_an_edit_only_if_it_shows_just_that_change() {
+    let (old, mut new) = (source(20), source(20));
+    (new[4], new[15]) = ("    return first".into(), "    return second".into());
+    let hunk = |old: &[String]| {
+        let line = |(old, new)| if old == new { format!(" {old}\n") } else { format!("-{old}\n+{new}\n") };
+        format!("diff --git a/a b/a\n@@ -1,20 +1,20 @@\n{}", old.iter().zip(&new).map(line).collect::<String>())
+    };
+    let mut committed = old.clone();
+    committed[9] = "    changed_by_someone_else()".into();
+    for (response, base, is_the_edit) in
+        [(Some(json!({})), &old, true), (Some(json!({})), &committed, false), (None, &old, false)]
+    {
+        let mut claude = Claude::new();
+        let edit = json!({"file_path": FILE, "old_string": old.join("\n"), "new_string": new.join("\n")});
+        claude.call("Edit", edit, response, Value::to_string);
+        let shown = claude.bash("git diff", &hunk(base));
+        let pointer = "[… 20 lines omitted, your own change: the diff from the old text to lines 2-19 of the \
+                       new_string of your last Edit of shop/src/cart.py]";
+        assert_eq!(shown.lines().nth(3) == Some(pointer), is_the_edit, "{shown}");
+        assert!(is_the_edit || shown == hunk(base), "{shown}");
+    }
+}
+
+#[test]
+fn a_read_points_at_the_new_side_of_a_diff_and_never_at_the_old() {
+    for (sign, is_held) in [("+", true), (" ", true), ("-", false)] {
+        let (mut claude, lines) = (Claude::new(), source(40));
+        claude.bash("git show", &format!("@@ -1 +1 @@\n{sign}{}", lines.join(&format!("\n{sign}"))));
+        let shown = claude.read(FILE, &lines.join("\n"));
+        let pointer = "4\t[… lines 4-40 blanked here but for a few, same as lines 5-41 of the output of your last \
+                       `git show`, less the diff's signs]";
+        assert_eq!((shown.lines().nth(3) == Some(pointer), is_whole(&shown)), (is_held, !is_held), "{shown}");
+    }
+}
+
+#[test]
+fn a_long_file_gets_pointers_only_for_a_share_that_is_worth_it() {
+    for (seen, is_worth_it) in [(12, false), (40, true)] {
+        let mut claude = Claude::new();
+        claude.read("/work/part.py", &source(seen).join("\n"));
+        assert_eq!(is_whole(&claude.read(FILE, &source(600).join("\n"))), !is_worth_it);
+    }
+}
+
+#[test]
 fn the_loss_of_a_file_s_end_is_shown() {
     let mut claude = having_read();
     let shown = claude.read(FILE, &source(50).join("\n"));

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
-pub(crate) use passage::{Lines, Passage};
+pub(crate) use passage::{Lines, Passage, is_diff};
 pub(crate) use runs::{Run, SHORTEST_RUN};
 use shadowshield_core::json::Value;
 use shadowshield_core::tokens;

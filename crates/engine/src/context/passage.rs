@@ -21,6 +21,11 @@ impl Lines {
         Self { windows: digests.windows(SHORTEST_RUN).map(hash).collect(), digests }
     }
 
+    /// A diff's lines without their sign, if it is one of these. The others match no line of a text.
+    pub fn unsigned<'a>(lines: impl IntoIterator<Item = &'a str>, signs: &[char]) -> Self {
+        Self::new(lines.into_iter().map(|line| line.strip_prefix(signs).unwrap_or("\n")))
+    }
+
     pub fn len(&self) -> usize {
         self.digests.len()
     }
@@ -34,6 +39,8 @@ pub(crate) struct Passage {
     pub argument: Option<String>,
     /// The number beside its first line, where the model sees numbers.
     pub first_number: Option<usize>,
+    /// It is the added and unchanged lines of a diff, which the model sees with their signs.
+    pub is_signed: bool,
 }
 
 impl Passage {
@@ -42,6 +49,7 @@ impl Passage {
             lines: Lines::new(text.trim_end_matches('\n').split('\n')),
             argument: argument.map(Into::into),
             first_number: None,
+            is_signed: false,
         };
         let written =
             strings(&exchange.arguments).into_iter().filter(|(_, text)| text.lines().nth(SHORTEST_RUN - 1).is_some());
@@ -51,9 +59,17 @@ impl Passage {
         };
         let mut passages: Vec<_> = written.map(|(key, text)| whole(text, Some(key))).collect();
         passages.extend(numbered_stretches(result));
+        if is_diff(result) {
+            let lines = Lines::unsigned(result.split('\n'), &[' ', '+']);
+            passages.push(Self { lines, argument: None, first_number: None, is_signed: true });
+        }
         passages.push(whole(result, None));
         passages
     }
+}
+
+pub(crate) fn is_diff(text: &str) -> bool {
+    text.starts_with("@@ -") || text.contains("\n@@ -")
 }
 
 /// The lines whose numbers follow each other, without the numbers and without what a pointer left blank.
@@ -69,7 +85,7 @@ fn numbered_stretches(text: &str) -> Vec<Passage> {
     }
     let passage = |(first, mut lines): (usize, Vec<&str>)| {
         lines.pop_if(|last| last.is_empty());
-        Passage { lines: Lines::new(lines), argument: None, first_number: Some(first) }
+        Passage { lines: Lines::new(lines), argument: None, first_number: Some(first), is_signed: false }
     };
     stretches.into_iter().filter(|(_, lines)| lines.len() >= SHORTEST_RUN).map(passage).collect()
 }

@@ -1,5 +1,6 @@
 //! Two separate decisions: [`Replays`] skip the server, and [`Memory`] of what each conversation holds skips tokens.
 
+mod diffs;
 mod exchanges;
 mod memory;
 pub(crate) mod pointers;

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use shadowshield_core::{marker, tokens};
 
-use crate::context::{Context, Indexed, Lines, Run, Subject};
+use super::diffs::{self, Likeness};
+use crate::context::{Context, Indexed, Lines, Run, Subject, is_diff};
 use crate::secrets;
 
 /// Where a numbered line stays, so that the lines of an unnumbered source can be given their numbers.
@@ -49,21 +50,19 @@ impl Target<'_> {
         }
 
         let suits = |run: &Run| can_be_named(run.source);
-        let mut runs: Vec<_> = context.runs(&digests, &mut taken, suits).into_iter().map(|run| (run, None)).collect();
-        if self.first_number.is_none() && lines.iter().any(|line| line.starts_with("@@ -")) {
-            for sign in ['+', '-'] {
-                // No line holds a line end, so the others match nothing.
-                let unsigned = Lines::new(lines.iter().map(|line| line.strip_prefix(sign).unwrap_or("\n")));
-                runs.extend(context.runs(&unsigned, &mut taken, suits).into_iter().map(|run| (run, Some(sign))));
-            }
+        let same = context.runs(&digests, &mut taken, suits);
+        let mut runs: Vec<_> = same.into_iter().map(|run| (run, Likeness::Same)).collect();
+        if self.first_number.is_none() && is_diff(body) {
+            runs.extend(diffs::runs(context, &lines, &mut taken, |run| suits(run) && !run.passage.is_signed));
         }
         runs.sort_by_key(|(run, _)| run.lines.start);
 
         let (mut kept, mut sources, mut next) = (Vec::<String>::new(), Vec::new(), 0);
-        for (at, (run, sign)) in runs.iter().enumerate() {
+        for (at, (run, likeness)) in runs.iter().enumerate() {
             let (before, after) = (at.checked_sub(1).map(|at| &runs[at].0), runs.get(at + 1).map(|next| &next.0));
-            let (run, sign) = (self.without_margins(run, sign.is_some(), [before, after], lines.len()), *sign);
-            let Some(stand_in) = self.stand_in(context, &run, sign, &lines) else { continue };
+            let is_same = *likeness == Likeness::Same;
+            let run = if is_same { self.without_margins(run, [before, after], lines.len()) } else { run.clone() };
+            let Some(stand_in) = self.stand_in(context, &run, *likeness, &lines) else { continue };
             kept.extend(lines[next..run.lines.start].iter().map(|line| line.to_string()).chain(stand_in));
             sources.push(run.source);
             next = run.lines.end;
@@ -80,7 +79,7 @@ impl Target<'_> {
     }
 
     /// Where a run ends before the text or its source does, something differs, and the lines beside it stay.
-    fn without_margins<'a>(&self, run: &Run<'a>, is_signed: bool, beside: [Option<&Run>; 2], length: usize) -> Run<'a> {
+    fn without_margins<'a>(&self, run: &Run<'a>, beside: [Option<&Run>; 2], length: usize) -> Run<'a> {
         let starts_both = run.lines.start == 0 && run.source_start == 0 && run.passage.first_number <= Some(1);
         let ends_both = run.lines.end == length && run.source_end() == run.passage.lines.len() && !self.has_verdict;
         // Where another source takes over, the model has seen the change, and one line shows the seam.
@@ -90,24 +89,29 @@ impl Target<'_> {
         };
         let margin = |is_edge, other: Option<&Run>| match is_edge {
             true => 0,
-            false if is_signed || other.is_some_and(takes_over) => 1,
+            false if other.is_some_and(takes_over) => 1,
             false => self.margin,
         };
         run.narrowed(run.lines.start + margin(starts_both, beside[0])..run.lines.end - margin(ends_both, beside[1]))
     }
 
     /// The lines that take a run's place, if they are enough shorter.
-    fn stand_in(&self, context: &Context, run: &Run, sign: Option<char>, lines: &[&str]) -> Option<Vec<String>> {
+    fn stand_in(&self, context: &Context, run: &Run, likeness: Likeness, lines: &[&str]) -> Option<Vec<String>> {
         let (hidden, source) =
             (&lines[run.lines.clone()], self.name(context, run.source, run.passage.argument.as_deref()));
         let from = run.source_start + run.passage.first_number.unwrap_or(1);
-        let same = format!("same as lines {from}-{} of {source}", from + hidden.len() - 1);
-        let (stand_in, blanks) = match (self.first_number, sign) {
-            (None, None) => (vec![marker::fold(format!("{} lines omitted, {same}", hidden.len()))], 0),
-            (None, Some(sign)) => {
-                (vec![marker::fold(format!("{} lines omitted, each with a leading {sign}, {same}", hidden.len()))], 0)
+        let place = |count: usize| format!("lines {from}-{} of {source}", from + count - 1);
+        let same = match likeness {
+            Likeness::Same if run.passage.is_signed => {
+                format!("same as {}, less the diff's signs", place(hidden.len()))
             }
-            (Some(first), _) => {
+            Likeness::Same => format!("same as {}", place(hidden.len())),
+            Likeness::Signed(sign) => format!("each with a leading {sign}, same as {}", place(hidden.len())),
+            Likeness::Change(count) => format!("your own change: the diff from the old text to {}", place(count)),
+        };
+        let (stand_in, blanks) = match self.first_number {
+            None => (vec![marker::fold(format!("{} lines omitted, {same}", hidden.len()))], 0),
+            Some(first) => {
                 let first = first + run.lines.start;
                 let pointer =
                     |fate: &str| marker::fold(format!("lines {first}-{} {fate}, {same}", first + hidden.len() - 1));

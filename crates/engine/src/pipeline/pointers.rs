@@ -22,6 +22,8 @@ const NO_POINTERS: &str = "no-pointers";
 const TRANSCRIPT_LAG_SECONDS: u32 = 5;
 /// A smaller saving does not pay for the risk that the model asks again.
 const LEAST_SAVING_TOKENS: usize = 60;
+/// Nor does a smaller share, since asking again costs the whole.
+const LEAST_SAVING_SHARE: f64 = 0.03;
 
 impl<O: ToolOutput> Draft<'_, O> {
     /// The output, or its `compressed` form, with pointers.
@@ -62,7 +64,7 @@ impl<O: ToolOutput> Draft<'_, O> {
         }
 
         let before = compressed.map_or_else(|| self.output.shown().into(), |it| compressor.shown(it, text.handle()));
-        let share = self.rules.min_saving().max(LEAST_SAVING_TOKENS as f64 / tokens::estimate(&before).max(1) as f64);
+        let share = LEAST_SAVING_SHARE.max(LEAST_SAVING_TOKENS as f64 / tokens::estimate(&before).max(1) as f64);
         let (cap, names) = (call.profile.cap, sources.iter().map(|source| source.name()).collect());
         // A preview is shorter than nearly anything.
         let beats_preview = cap.admits(&before) || cap.count(&after) < cap.count(&before);
