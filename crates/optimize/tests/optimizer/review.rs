@@ -214,6 +214,107 @@ fn a_part_lost_from_a_reworded_rule_is_named() {
 }
 
 #[test]
+fn a_limit_a_member_or_a_negation_deep_in_a_rule_is_named() {
+    for (original, faithful, old, new, reason) in [
+        (
+            "We want a docstring on each public method.",
+            "Docstring public methods.",
+            "public ",
+            "",
+            "\"public\" is gone",
+        ),
+        (
+            "Do not break the wire format (tags, lengths, checksums, padding).",
+            "Never break the wire format (tags, lengths, checksums, padding).",
+            "lengths, ",
+            "",
+            "\"lengths\" is gone",
+        ),
+        (
+            "It is our habit to sign invoices and receipts with the company key.",
+            "Sign invoices and receipts: company key.",
+            " and receipts",
+            "",
+            "\"receipts\" is gone",
+        ),
+        (
+            "Please take a snapshot before and after each upgrade.",
+            "Snapshot before and after upgrades.",
+            "before and ",
+            "",
+            "\"before\" is gone",
+        ),
+        (
+            "If you come across stale branches, ask whether to delete them.",
+            "Stale branches: ask whether to delete.",
+            "ask whether to ",
+            "",
+            "\"ask\" is gone",
+        ),
+        (
+            "You will need to rebuild the index when the schema for orders changes.",
+            "Rebuild the index when the orders schema changes.",
+            "orders ",
+            "",
+            "\"orders\" is gone",
+        ),
+        (
+            "Our reviewers expect to see the benchmark in the description.",
+            "Put the benchmark in the description.",
+            "benchmark",
+            "benchmark screenshot",
+            "\"screenshot\" is new",
+        ),
+        (
+            "You should keep network calls out of constructors.",
+            "No network calls in constructors.",
+            "No network",
+            "Network",
+            "negation",
+        ),
+        (
+            "Do not write shims for browsers that have not shipped.",
+            "No shims for browsers that haven't shipped.",
+            "No shims",
+            "Write shims",
+            "negation",
+        ),
+        (
+            "The licence check applies to scripts too, not just `lib/`.",
+            "Licence check: scripts as well as `lib/`.",
+            "as well as",
+            "instead of",
+            "now negated",
+        ),
+        (
+            "Lint `app/` only, not `vendor/` or `dist/`.",
+            "Lint only `app/`, not `vendor/` or `dist/`.",
+            "only `app/`, not `vendor/` or",
+            "`app/` and `vendor/`, not",
+            "negation",
+        ),
+        (
+            "You must never amend a commit that is on the server.",
+            "Never amend commits on the server.",
+            "Never",
+            "Try not to",
+            "weaker",
+        ),
+        (
+            "Logs are never purged, even if the disk is full.",
+            "Never purge logs, even if the disk is full.",
+            ", even if",
+            " unless",
+            "unless",
+        ),
+    ] {
+        let names = |candidate: &str| review(original, candidate).changed.iter().any(|it| it.reason.contains(reason));
+        let faulty = faithful.replace(old, new);
+        assert!(names(&faulty) && !names(faithful), "{faulty}: {:?}", review(original, &faulty));
+    }
+}
+
+#[test]
 fn a_name_that_is_understood_and_a_rule_turned_round_are_no_change() {
     for (original, candidate) in [
         ("# Django\n\nKeep the Django views thin.", "Thin views."),

@@ -36,6 +36,10 @@ struct Reader {
     prefers: bool,
     /// Whether a "with" would be that of "replace A with B".
     replaces: bool,
+    /// The first word after the latest "that" or "keep", before which a later negation does not reach back.
+    subject: usize,
+    /// Whether an "out" would be that of "keep A out of B".
+    keeps: bool,
 }
 
 impl Reader {
@@ -118,14 +122,12 @@ impl Reader {
         let is_hedge =
             clause.role == Role::If && matches!(&*word, "possible" | "practical" | "feasible" | "convenient");
         let strength = if is_hedge { Some(Strength::Optional) } else { lexicon::strength(&word) };
-        let is_prohibition = matches!(strength, Some(Strength::Optional | Strength::Mild)) && next == "not";
+        let is_prohibition = matches!(&*word, "may" | "can" | "could") && next == "not";
         clause.strengths.extend(strength.filter(|_| !is_prohibition).map(|strength| (strength, word.clone())));
-        clause.has_only |= word == "only";
-        let is_amount =
-            matches!(
-                &*word,
-                "all" | "every" | "some" | "more" | "less" | "most" | "least" | "few" | "many" | "exactly"
-            ) || (word == "one" && !matches!(&*self.previous, "this" | "that" | "which" | "no") && !next.is_empty());
+        clause.has_only |= word == "only" && self.previous != "not";
+        let is_pronoun =
+            word == "one" && (matches!(&*self.previous, "this" | "that" | "which" | "no") || next.is_empty());
+        let is_amount = lexicon::is_amount(&word) && !is_pronoun;
         let is_bound = next.starts_with(|c: char| c.is_ascii_digit()) && matches!(&*word, "over" | "under");
         let is_content =
             !is_structure && strength.is_none() && (word == "stop" || !is_small(&word)) && !lexicon::is_empty(&word);
@@ -201,6 +203,21 @@ impl Reader {
             }
             // "Side-effect free" is "no side effects".
             "free" if self.has_main && self.previous != "feel" => self.negate_subject(text, Polarity::Unclear),
+            "that" | "which" | "who" => {
+                self.subject = text.words.len();
+                return false;
+            }
+            "keep" => {
+                (self.subject, self.keeps) = (text.words.len() + 1, true);
+                return false;
+            }
+            "out" | "away" if self.keeps && self.polarity == Polarity::Affirmed => {
+                self.negate_subject(text, Polarity::Negated);
+                self.polarity = Polarity::Unclear;
+            }
+            // A pull request is a "PR", whose stem is "request".
+            "pull" if next.starts_with("request") => {}
+            "not" if matches!(next, "just" | "only") => self.conjoin(text, role, Joint::And),
             "replace" | "swap" if !self.has_main => self.replaces = true,
             "with" | "by" if self.replaces => self.pivot = Some(Pivot::To),
             "to" | "into" => self.pivot = Some(Pivot::To),
@@ -235,7 +252,7 @@ impl Reader {
     /// "Secrets must never be logged" forbids something about the words before its "never".
     fn negate_subject(&self, text: &mut Text, polarity: Polarity) {
         let words = text.clauses[text.clauses.len() - 1].words.clone();
-        text.words[words].iter_mut().for_each(|word| word.polarity = polarity);
+        words.filter(|&at| at >= self.subject).for_each(|at| text.words[at].polarity = polarity);
     }
 
     fn small(&mut self, text: &mut Text, spelled: &str) {

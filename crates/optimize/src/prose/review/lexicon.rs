@@ -98,6 +98,26 @@ pub fn is_common(word: &str) -> bool {
     [EMPTY, LIGHT, OPPOSITES, SYNONYMS].iter().any(|list| list.split([' ', '=', '|']).any(|known| known == word))
 }
 
+pub fn is_amount(word: &str) -> bool {
+    "all every some more less most least few many several exactly one".split(' ').any(|amount| amount == word)
+}
+
+/// The words by which a rule covers everything of its kind.
+pub const WHOLES: &[&str] = &["all", "every", "any", "each", "always", "whole", "both"];
+
+/// Whether a word before a noun picks some of its kind: it has an opposite, or is a participle or a derived adjective.
+pub fn narrows(word: &str) -> bool {
+    const ENDINGS: [&str; 7] = ["ed", "al", "ic", "ive", "ble", "ous", "ary"];
+    let is_derived = word.starts_with("un") || word.starts_with("non") || ENDINGS.iter().any(|it| word.ends_with(it));
+    !is_light(&stem(word)) && (is_derived || OPPOSITES.split([' ', '=', '|']).any(|known| known == word))
+}
+
+/// Whether a stem speaks of getting someone's consent.
+pub fn asks(stem: &str) -> bool {
+    static STEMS: Lazy<HashSet<String>> = Lazy::new(|| set("ask confirm approve permission consent request review"));
+    STEMS.contains(stem)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     Same,

@@ -13,11 +13,14 @@ use crate::prose::terms::{self, Term};
 use crate::prose::tokens::{self, TokenKind};
 use crate::prose::vocabulary::{Class, WordCounts, is};
 
+#[derive(Default)]
 pub struct Text<'a> {
     pub source: &'a str,
     pub statements: Vec<Statement>,
     pub clauses: Vec<Clause>,
     pub words: Vec<Word>,
+    /// How often each stem occurs.
+    uses: HashMap<String, f32>,
 }
 
 /// A sentence, heading, table row or line of code.
@@ -128,7 +131,7 @@ pub enum Pivot {
 
 impl<'a> Text<'a> {
     pub fn parse(source: &'a str) -> Self {
-        let mut text = Self { source, statements: Vec::new(), clauses: Vec::new(), words: Vec::new() };
+        let mut text = Self { source, ..Self::default() };
         // Each with its level or depth.
         let (mut headings, mut lead_ins) = (Vec::<(usize, usize)>::new(), Vec::<(usize, usize)>::new());
         let (mut line, mut counted) = (1, 0);
@@ -164,12 +167,22 @@ impl<'a> Text<'a> {
         &self.source[self.statements[statement].range.clone()]
     }
 
+    pub fn has(&self, stem: &str) -> bool {
+        self.uses.contains_key(stem)
+    }
+
     pub fn clause_of(&self, word: usize) -> &Clause {
         &self.clauses[self.words[word].clause]
     }
 
     pub fn statement_of(&self, word: usize) -> usize {
         self.clause_of(word).statement
+    }
+
+    /// Whether the next word follows this one with no small word between them.
+    pub fn precedes(&self, word: usize) -> bool {
+        let (clause, pair) = (self.clause_of(word), &self.words[word..]);
+        clause.words.contains(&(word + 1)) && clause.text.contains(&format!("{} {}", pair[0].text, pair[1].text))
     }
 
     /// A statement's lead-in and heading.
@@ -202,8 +215,7 @@ impl<'a> Text<'a> {
     }
 
     fn weigh(&mut self) {
-        let mut uses = HashMap::<String, f32>::new();
-        self.words.iter().for_each(|word| *uses.entry(word.stem.clone()).or_default() += 1.0);
+        self.words.iter().for_each(|word| *self.uses.entry(word.stem.clone()).or_default() += 1.0);
         for word in &mut self.words {
             let own = match word.kind {
                 WordKind::Plain if lexicon::is_light(&word.stem) => 0.3,
@@ -211,7 +223,7 @@ impl<'a> Text<'a> {
                 _ => 1.5,
             };
             let aside = if self.clauses[word.clause].role == Role::Aside { 0.3 } else { 1.0 };
-            word.weight = own * aside / uses[&word.stem].min(9.0).sqrt();
+            word.weight = own * aside / self.uses[&word.stem].min(9.0).sqrt();
         }
     }
 }

@@ -2,15 +2,14 @@
 
 use super::{MIN_CLAUSE_COVERAGE, Pair, quoted};
 use crate::prose::review::DifferenceKind::{Condition, Strength};
-use crate::prose::review::lexicon::{self, Strength as Force};
+use crate::prose::review::lexicon::Strength as Force;
 use crate::prose::review::statements::{Clause, Joint, Polarity, Role, Text};
 
 impl<'a> Pair<'a> {
     pub(super) fn conditions(&mut self) {
         let is_turned = self.is_turned_round();
         for clause in self.old_clauses() {
-            let is_telling = |at: usize| !lexicon::is_light(&self.original.words[at].stem);
-            let is_firm = clause.role != Role::If || clause.words.clone().any(is_telling);
+            let is_firm = clause.role != Role::If || clause.words.clone().any(|at| self.is_telling(at));
             // A condition's words in a neighbouring rule no longer limit this one.
             let is_borrowed = |at: usize| !self.alignment.owns(at);
             let is_gone = !clause.words.is_empty()
@@ -63,6 +62,12 @@ impl<'a> Pair<'a> {
                 self.explained.extend(clause.words.clone());
                 self.found.push((Condition, format!("the condition {} is new", quoted(&clause.text))));
             }
+        }
+        let excepts = |clause: &&Clause| clause.role == Role::Unless && !clause.words.is_empty();
+        if let Some(new) = self.new_clauses().find(excepts).filter(|_| self.statement.says(&["even"]))
+            && !self.old_clauses().iter().any(|old| excepts(&old))
+        {
+            self.found.push((Condition, format!("\"even\" became {}", quoted(&new.text))));
         }
         const RESTRICTS: &[&str] = &["only", "just", "alone", "sole", "reserved", "exclusive", "limited"];
         let had_only = self.old_clauses().iter().any(|clause| clause.has_only && clause.role != Role::Aside);

@@ -3,6 +3,7 @@
 mod limits;
 mod negations;
 mod order;
+mod parts;
 mod values;
 mod wording;
 
@@ -11,13 +12,15 @@ use std::ops::Range;
 
 use super::DifferenceKind::{self, Wording};
 use super::alignment::{Alignment, LinkKind};
-use super::near_copy;
 use super::statements::{Clause, Statement, Text, WordKind};
+use super::{lexicon, near_copy};
 use crate::edit::excerpt;
 use crate::prose::equivalence::equivalent;
 
 /// A clause with less of its words left than this is gone.
 const MIN_CLAUSE_COVERAGE: f32 = 0.35;
+/// A word lives on in another that is this close to it.
+const MIN_SYNONYM_COSINE: f32 = 0.5;
 
 struct Pair<'a> {
     alignment: &'a Alignment<'a>,
@@ -59,7 +62,10 @@ pub fn between(alignment: &Alignment, at: usize, explained: &mut BTreeSet<usize>
     pair.order();
     pair.preference();
     pair.wording();
-    pair.members();
+    pair.lost_members();
+    pair.lost_limits();
+    pair.lost_time();
+    pair.new_matter();
     if pair.found.is_empty() {
         pair.found.extend(home.and_then(|home| near_copy::difference(&statement.terms, &home.terms)));
     }
@@ -112,7 +118,34 @@ impl<'a> Pair<'a> {
 
     /// The candidate's word for an original one, if it is the same word and not borrowed.
     fn same(&self, word: usize) -> Option<usize> {
-        self.alignment.links[word].filter(|link| link.kind == LinkKind::Same).map(|link| link.word)
+        self.alignment.links.get(word)?.filter(|link| link.kind == LinkKind::Same).map(|link| link.word)
+    }
+
+    /// Whether the candidate has an original word itself, and not only in another rule.
+    fn is_kept(&self, word: usize) -> bool {
+        let is_own = |other: usize| self.clauses.contains(&self.candidate.words[other].clause);
+        let link = self.alignment.links[word];
+        link.is_some_and(|link| link.kind == LinkKind::Same || (link.kind == LinkKind::Borrowed && is_own(link.word)))
+    }
+
+    /// Whether it has the word, a synonym or an opposite.
+    fn survives(&self, word: usize) -> bool {
+        let Some(link) = self.alignment.links.get(word).copied().flatten() else { return false };
+        let is_own = self.alignment.owns(word) && self.clauses.contains(&self.candidate.words[link.word].clause);
+        match link.kind {
+            LinkKind::Similar(cosine) => is_own && cosine >= MIN_SYNONYM_COSINE,
+            LinkKind::Opposite => true,
+            LinkKind::Same | LinkKind::Borrowed => self.is_kept(word),
+        }
+    }
+
+    fn is_telling(&self, word: usize) -> bool {
+        !lexicon::is_light(&self.original.words[word].stem)
+    }
+
+    /// Whether a difference already speaks of these words.
+    fn is_named(&self, words: &str) -> bool {
+        self.found.iter().any(|(_, reason)| values::mentions(reason, words))
     }
 
     fn new_words(&self) -> Vec<usize> {
@@ -139,6 +172,7 @@ impl<'a> Pair<'a> {
         let asks_first = self.statement.says(&["without", "until"])
             && self.statement.says(&["not", "never", "no"])
             && home.is_some_and(|home| home.says(&["before", "first", "need", "needs", "require", "requires"]));
-        asks_first || (old_only && !new_only && new_excepts) || (new_only && !old_only && self.old_says(EXCEPT))
+        let loses_only = old_only && !new_only && new_excepts && !self.statement.says(EXCEPT);
+        asks_first || loses_only || (new_only && !old_only && self.old_says(EXCEPT))
     }
 }

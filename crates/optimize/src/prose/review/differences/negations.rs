@@ -6,7 +6,7 @@ use crate::prose::review::alignment::LinkKind;
 use crate::prose::review::statements::{Polarity, Role};
 
 impl Pair<'_> {
-    /// Whether the first word that a clause kept is negated on one side only.
+    /// Whether a word that a clause kept is negated on one side only.
     pub(super) fn negations(&mut self) {
         if self.is_turned_round() {
             return;
@@ -24,7 +24,10 @@ impl Pair<'_> {
             let polarities = |&(word, other): &(usize, usize)| {
                 [self.original.words[word].polarity, self.candidate.words[other].polarity]
             };
-            let Some(first) = kept.first().filter(|_| !is_opposed) else { continue };
+            let is_flipped = |pair: &&(usize, usize)| {
+                [Polarity::Affirmed, Polarity::Negated].iter().all(|polarity| polarities(pair).contains(polarity))
+            };
+            let Some(first) = kept.iter().find(is_flipped).or(kept.first()).filter(|_| !is_opposed) else { continue };
             let is_recast = clause.role.is_condition() && !self.candidate.clause_of(first.1).role.is_condition();
             if polarities(first) == [Polarity::Negated, Polarity::Affirmed] {
                 self.found.push((Negation, format!("the negation of {} is gone", quoted(&clause.text))));

@@ -16,7 +16,7 @@ fn is_same_name(a: &Word, b: &Word) -> bool {
 }
 
 /// Whether `text` has `part`, other than inside a longer name.
-fn mentions(text: &str, part: &str) -> bool {
+pub(super) fn mentions(text: &str, part: &str) -> bool {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace(['“', '”'], "\"").replace('’', "'");
     let continues = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(part).any(|(at, _)| {
@@ -139,7 +139,7 @@ impl<'a> Pair<'a> {
         let name = &self.original.words[word];
         self.alignment.credit(word) > 0.5
             || self.original.clause_of(word).is_minor
-            || self.candidate.words.iter().any(|other| other.stem == name.stem)
+            || self.candidate.has(&name.stem)
             // A capital on an everyday word comes from a title.
             || (lexicon::is_common(&name.text.to_lowercase()) && !name.text.chars().all(char::is_uppercase))
             || self.original.context(self.at).any(|title| self.original.statements[title].says(&[&name.text]))

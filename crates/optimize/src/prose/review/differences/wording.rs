@@ -4,7 +4,7 @@ use super::{MIN_CLAUSE_COVERAGE, Pair, quoted};
 use crate::prose::review::DifferenceKind::Wording;
 use crate::prose::review::alignment::LinkKind;
 use crate::prose::review::lexicon::{self, Relation};
-use crate::prose::review::statements::{Role, Text, WordKind};
+use crate::prose::review::statements::{Polarity, Role, Text, WordKind};
 
 /// Two words in the same spot with a lower cosine are not synonyms.
 const MIN_SWAP_COSINE: f32 = 0.45;
@@ -35,32 +35,12 @@ impl Pair<'_> {
             return self.found.push((Wording, "none of its words is left".into()));
         }
         for clause in self.old_clauses().iter().filter(|clause| clause.role == Role::Main && !clause.is_minor) {
-            let telling = clause.words.clone().filter(|&at| !lexicon::is_light(&self.original.words[at].stem));
+            let telling = clause.words.clone().filter(|&at| self.is_telling(at));
             let is_listed = clause.joint.is_some();
             if telling.count() > usize::from(!is_listed)
                 && self.alignment.coverage(clause.words.clone()) < MIN_CLAUSE_COVERAGE
             {
                 self.found.push((Wording, format!("{} is gone or reworded", quoted(&clause.text))));
-            }
-        }
-    }
-
-    /// One member of a list that went while the one before it stayed.
-    pub(super) fn members(&mut self) {
-        let clauses = self.old_clauses();
-        for (position, clause) in clauses.iter().enumerate().skip(1).filter(|(_, clause)| !clause.words.is_empty()) {
-            let (at, word) = (clause.words.start, &self.original.words[clause.words.start]);
-            let Some(before) = at.checked_sub(1).and_then(|before| self.same(before)) else { continue };
-            let is_member = match clause.words.len() {
-                1 => clauses[position..].iter().any(|later| later.joint.is_some()),
-                // In "read or write access", the last word belongs to both members.
-                _ => clause.joint.is_some() && self.same(at + 1) == Some(before + 1),
-            };
-            let is_telling = word.kind == WordKind::Plain && !lexicon::is_light(&word.stem);
-            let is_lost = is_telling && self.alignment.credit(at) < 0.5;
-            let is_named = || self.found.iter().any(|(_, reason)| reason.contains(&*word.text));
-            if is_member && is_lost && clause.role != Role::Aside && !clause.is_minor && !is_named() {
-                self.found.push((Wording, format!("{} is gone from its list", quoted(&word.text))));
             }
         }
     }
@@ -72,11 +52,9 @@ impl Pair<'_> {
             let Some(other) = self.same(at).filter(|&other| other > 0 && self.alignment.owns(at)) else { continue };
             let (old, new) = (&self.original.words[at - 1], &self.candidate.words[other - 1]);
             let qualifies = |text: &Text, at: usize| {
-                let (word, head, clause) = (&text.words[at - 1], &text.words[at], text.clause_of(at));
-                word.clause == head.clause
-                    && word.kind == WordKind::Plain
-                    && clause.role != Role::Aside
-                    && clause.text.contains(&format!("{} {}", word.text, head.text))
+                text.precedes(at - 1)
+                    && text.words[at - 1].kind == WordKind::Plain
+                    && text.clause_of(at).role != Role::Aside
             };
             let is_new = self.alignment.sources[other - 1]
                 .is_none_or(|source| self.same(source) != Some(other - 1) || !self.words().contains(&source));
@@ -104,7 +82,8 @@ impl Pair<'_> {
         let (old, link) = (&self.original.words[word], self.alignment.links[word]);
         let cosine = match link.map(|link| (link.word, link.kind)) {
             Some((other, LinkKind::Opposite)) => {
-                return (old.polarity == self.candidate.words[other].polarity).then_some(other);
+                let negated = [old.polarity, self.candidate.words[other].polarity].map(|it| it == Polarity::Negated);
+                return (negated[0] == negated[1]).then_some(other);
             }
             Some((_, LinkKind::Same)) => return None,
             Some((_, LinkKind::Similar(cosine))) => cosine,

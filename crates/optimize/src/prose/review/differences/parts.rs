@@ -1,0 +1,101 @@
+//! Parts of a rule that went or came while the rest stayed: members of a list, qualifiers, and new matter.
+
+use super::{Pair, quoted};
+use crate::prose::review::DifferenceKind::{Condition, Wording};
+use crate::prose::review::lexicon;
+use crate::prose::review::statements::{Clause, Joint, Role, WordKind};
+
+/// A longer clause is no mere member of a list.
+const MAX_MEMBER_WORDS: usize = 3;
+
+impl Pair<'_> {
+    /// Members of a list that went while a neighbour stayed.
+    pub(super) fn lost_members(&mut self) {
+        let clauses: Vec<_> = self.old_clauses().iter().filter(|clause| !clause.words.is_empty()).collect();
+        for (position, clause) in clauses.iter().enumerate().filter(|(_, clause)| clause.role != Role::Aside) {
+            let (first, last) = (clause.words.start, clause.words.end - 1);
+            let stays = |at: usize| self.words().contains(&at) && self.is_kept(at);
+            let is_lost = |at: usize| !self.survives(at);
+            let is_listed = clauses[position.max(1)..].iter().take(4).any(|later| later.joint.is_some())
+                || (1..clauses.len() - 1).contains(&position);
+            let joint_after = clauses.get(position + 1).and_then(|next| next.joint);
+            let lost = if clause.words.len() <= MAX_MEMBER_WORDS && clause.words.clone().all(is_lost) {
+                let has_neighbour = stays(first.wrapping_sub(1)) || stays(last + 1);
+                (is_listed && has_neighbour).then(|| clause.words.clone().find(|&at| self.is_telling(at))).flatten()
+            } else if clause.joint.is_some() && is_lost(first) && stays(first.wrapping_sub(1)) {
+                // In "read or write access", the last word belongs to both members.
+                let shares_end = self.same(first + 1).zip(self.same(first - 1)).is_some_and(|(end, it)| end == it + 1);
+                Some(first).filter(|&at| self.is_telling(at) && (shares_end || is_lost(at + 1)))
+            } else {
+                // In "pure functions and classes", a short rewrite may keep "pure" for the whole member.
+                let is_described = joint_after == Some(Joint::And) && self.is_qualifier(last.wrapping_sub(1));
+                let has_partner = joint_after.is_some() && (stays(last + 1) || stays(last + 2));
+                (has_partner && is_lost(last) && !(is_described && stays(last - 1))).then_some(last)
+            };
+            if let Some(word) = lost.map(|at| &self.original.words[at].text).filter(|word| !self.is_named(word)) {
+                self.found.push((Wording, format!("{} is gone from its list", quoted(word))));
+            }
+        }
+    }
+
+    /// Words that narrowed a rule, or made it wait for a person.
+    pub(super) fn lost_limits(&mut self) {
+        for at in self.words().filter(|&at| !self.survives(at)).collect::<Vec<_>>() {
+            let (word, clause) = (&self.original.words[at], self.original.clause_of(at));
+            if clause.role == Role::Aside || word.kind != WordKind::Plain || self.is_named(&word.text) {
+                continue;
+            }
+            // In "when making changes", the verb says little.
+            let is_light_verb = at == clause.words.start && word.text.ends_with("ing");
+            let limits_condition = clause.role.is_condition() && self.is_telling(at) && !is_light_verb;
+            let narrows = || at > self.words().start && self.is_qualifier(at) && self.survives(at + 1);
+            if narrows() && !clause.is_minor && lexicon::narrows(&word.text.to_lowercase()) {
+                let head = &self.original.words[at + 1].text;
+                self.found.push((Wording, format!("{} is gone before {}", quoted(&word.text), quoted(head))));
+            } else if lexicon::asks(&word.stem) && !self.new_clauses().any(|it| self.asks(it)) {
+                self.found.push((Wording, format!("{} is gone", quoted(&word.text))));
+            } else if limits_condition && !self.candidate.has(&word.stem) && !self.is_named(&clause.text) {
+                self.found.push((Wording, format!("{} is gone from {}", quoted(&word.text), quoted(&clause.text))));
+            }
+        }
+    }
+
+    /// "Before and after" as one of them.
+    pub(super) fn lost_time(&mut self) {
+        let times = ["before", "after"];
+        let is_pair = self.statement.terms.windows(2).any(|pair| pair.iter().map(|term| &term.text).eq(times));
+        if let Some(lost) = times.into_iter().find(|time| is_pair && !self.new_says(&[time])) {
+            self.found.push((Condition, format!("{} is gone", quoted(lost))));
+        }
+    }
+
+    /// Words that come from nowhere. A clause's first is mostly a verb, which a rewrite picks freely.
+    pub(super) fn new_matter(&mut self) {
+        for clause in self.new_clauses() {
+            for other in clause.words.clone() {
+                let word = &self.candidate.words[other];
+                let is_new = self.alignment.sources[other].is_none_or(|at| match self.words().contains(&at) {
+                    true => !self.survives(at),
+                    false => self.alignment.credit(at) < 1.0,
+                });
+                let is_matter = match other == clause.words.start {
+                    _ if lexicon::is_amount(&word.text.to_lowercase()) => !self.old_says(lexicon::WHOLES),
+                    true => clause.joint.is_some(),
+                    false => !self.original.has(&word.stem) && !lexicon::is_light(&word.stem),
+                };
+                if is_new && is_matter && !self.explained.contains(&other) && !self.is_named(&word.text) {
+                    self.found.push((Wording, format!("{} is new", quoted(&word.text))));
+                }
+            }
+        }
+    }
+
+    fn asks(&self, clause: &Clause) -> bool {
+        self.candidate.words[clause.words.clone()].iter().any(|word| lexicon::asks(&word.stem))
+    }
+
+    /// Whether an original word stands right before the next one of its clause.
+    fn is_qualifier(&self, at: usize) -> bool {
+        self.words().contains(&at) && self.original.precedes(at)
+    }
+}
