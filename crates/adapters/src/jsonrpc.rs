@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{DeserializeOwned, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use derive_more::Display;
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
 /// An object whose members stay in order and unparsed.
-#[derive(Clone, Debug, Default)]
-pub struct Object(Vec<(String, Box<RawValue>)>);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Object(IndexMap<String, Box<RawValue>>);
 
 impl Object {
     pub fn parse(json: &str) -> Option<Self> {
@@ -24,7 +26,7 @@ impl Object {
 
     /// The JSON text under `key`. A null counts as missing.
     pub fn raw(&self, key: &str) -> Option<&RawValue> {
-        self.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| &**value).filter(|value| value.get() != "null")
+        self.0.get(key).map(|value| &**value).filter(|value| value.get() != "null")
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -51,16 +53,12 @@ impl Object {
 
     /// Replaces a member in place, or adds it at the end.
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
-        let value = to_raw_value(&value).expect("only JSON values are stored");
-        match self.0.iter_mut().rfind(|(name, _)| name == key) {
-            Some(member) => member.1 = value,
-            None => self.0.push((key.to_owned(), value)),
-        }
+        self.0.insert(key.to_owned(), to_raw_value(&value).expect("only JSON values are stored"));
         self
     }
 
     pub fn without(mut self, key: &str) -> Self {
-        self.0.retain(|(name, _)| name != key);
+        self.0.shift_remove(key);
         self
     }
 
@@ -77,32 +75,8 @@ impl fmt::Display for Object {
     }
 }
 
-impl Serialize for Object {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
-    }
-}
-
-impl<'de> Deserialize<'de> for Object {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Members;
-        impl<'de> Visitor<'de> for Members {
-            type Value = Object;
-
-            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str("an object")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Object)
-            }
-        }
-        deserializer.deserialize_map(Members)
-    }
-}
-
 /// A JSON-RPC id, as JSON text.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
 pub struct Id(String);
 
 impl Id {
@@ -115,12 +89,6 @@ impl Id {
     /// Reads what [`Display`](fmt::Display) wrote.
     pub fn parse(json: &str) -> Option<Self> {
         serde_json::from_str(json).ok().map(Self::new)
-    }
-}
-
-impl fmt::Display for Id {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
     }
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 use shadowshield_engine::Settings;
 use shadowshield_ledger::{counted, grouped};
+use strum::VariantArray;
 
 use crate::conversation::{CACHE_LIFETIME, LONG_CONTEXT};
 use crate::report::Scale;
@@ -60,7 +61,7 @@ type Projects<'a> = Vec<(&'a str, &'a Project)>;
 
 pub(crate) fn advise(tally: &Tally, run: &Run, setup: &Setup, report: &Report) -> Vec<Advice> {
     let mut adviser = Adviser { run, setup, scale: Scale::of(report), advice: Vec::new() };
-    for client in Client::ALL {
+    for &client in Client::VARIANTS {
         let own = tally.projects.iter().filter(|((of, _), _)| *of == client);
         let projects: Projects = own.map(|((_, folder), project)| (folder.as_str(), project)).collect();
         if !projects.is_empty() {

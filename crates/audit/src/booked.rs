@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use jiff::{SignedDuration, Timestamp};
 use shadowshield_core::{Handle, marker};
 use shadowshield_ledger::{Event, Ledger, Mechanism};
+use strum::VariantArray;
 
 use crate::transcript::{Client, Key, key};
 
@@ -38,7 +39,7 @@ impl Booked {
     }
 
     fn add(&mut self, event: Event) {
-        let Some(client) = Client::ALL.into_iter().find(|client| event.client.starts_with(client.id())) else { return };
+        let Some(&client) = Client::VARIANTS.iter().find(|it| event.client.starts_with(it.id())) else { return };
         if event.is_tool_list() {
             self.tool_lists.insert((client, event.server), event.after);
         } else if matches!(event.mechanism, Mechanism::Compression | Mechanism::Dedup) && !event.requested {

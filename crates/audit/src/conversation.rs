@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
 
-use jiff::civil::Date;
+use indexmap::IndexMap;
 use jiff::{SignedDuration, Timestamp};
 use shadowshield_core::{marker, tokens};
+use shadowshield_ledger::Day;
 
 use crate::Usage;
 use crate::context::{Account, BYTES_IN_A_TOKEN, Context, ToolIndex};
@@ -34,8 +35,7 @@ pub struct Conversation<'a> {
     time: Option<Timestamp>,
     agents: HashMap<Option<Key>, Agent>,
     calls: HashMap<Key, Call>,
-    tools: Vec<(Tool, ToolUse)>,
-    tool_indexes: HashMap<Tool, ToolIndex>,
+    tools: IndexMap<Tool, ToolUse>,
     preambles: BTreeMap<Preamble, u64>,
     replay: Replay<'a>,
     project: Project,
@@ -96,23 +96,8 @@ struct Call {
 
 impl<'a> Conversation<'a> {
     pub fn new(run: &'a Run<'a>, client: Client, folder: String, replay: Replay<'a>) -> Self {
-        let (time, agents, calls, tools, tool_indexes, preambles, project, tally) = Default::default();
-        let has_uncounted_input = false;
-        Self {
-            run,
-            client,
-            folder,
-            time,
-            agents,
-            calls,
-            tools,
-            tool_indexes,
-            preambles,
-            replay,
-            project,
-            tally,
-            has_uncounted_input,
-        }
+        let (time, agents, calls, tools, preambles, project, tally, has_uncounted_input) = Default::default();
+        Self { run, client, folder, time, agents, calls, tools, preambles, replay, project, tally, has_uncounted_input }
     }
 
     pub fn add(&mut self, line: Line) {
@@ -242,9 +227,9 @@ impl<'a> Conversation<'a> {
         for (account, cost) in input {
             spend.charge(account, cost);
             match account {
-                Account::Results(tool) => self.tools[tool].1.cost += cost,
-                Account::WouldSave(tool) => self.tools[tool].1.would_save += cost,
-                Account::HeavyKeys(tool) => self.tools[tool].1.heavy_keys += cost,
+                Account::Results(tool) => self.tools[tool].cost += cost,
+                Account::WouldSave(tool) => self.tools[tool].would_save += cost,
+                Account::HeavyKeys(tool) => self.tools[tool].heavy_keys += cost,
                 Account::Saved => self.tally.shielded.saved.cost += cost,
                 Account::Retrievals => self.tally.shielded.retrievals.cost += cost,
                 Account::Repeats => self.tally.shielded.repeats.cost += cost,
@@ -252,12 +237,8 @@ impl<'a> Conversation<'a> {
             }
         }
         self.project.spend += spend;
-        *self.tally.days.entry(self.day()).or_default() += spend;
+        *self.tally.days.entry(self.time.map(|time| Day::of(time, &self.run.zone))).or_default() += spend;
         *self.tally.models.entry(model.into()).or_default() += spend;
-    }
-
-    fn day(&self) -> Option<Date> {
-        self.time.map(|time| self.run.zone.to_datetime(time).date())
     }
 
     /// A request that only asked again for what ShadowShield had left out is one more than the work needed.
@@ -273,10 +254,10 @@ impl<'a> Conversation<'a> {
     }
 
     fn tool_index(&mut self, tool: Tool) -> ToolIndex {
-        *self.tool_indexes.entry(tool).or_insert_with_key(|tool| {
-            self.tools.push((tool.clone(), ToolUse::default()));
-            self.tools.len() - 1
-        })
+        let entry = self.tools.entry(tool);
+        let index = entry.index();
+        entry.or_default();
+        index
     }
 
     fn call(&mut self, agent: &Agent, id: Key, tool: Tool, arguments: String) {
@@ -301,7 +282,7 @@ impl<'a> Conversation<'a> {
             purpose: Purpose::Work,
         });
         let (run, counted) = (self.run, self.claim(result.key, Usage::default()) == Some(Claim::First));
-        let (tool, used) = &mut self.tools[call.tool];
+        let (tool, used) = self.tools.get_index_mut(call.tool).expect("no tool is ever removed");
         let tokens = tokens::count(text) as i64;
         let saved = run.booked.saved(self.client, &tool.name, result.key, text, [call.time, self.time]);
         let was_shortened = saved.is_some() || has_marker(text);
@@ -325,7 +306,7 @@ impl<'a> Conversation<'a> {
             tokens.into_iter().for_each(|tokens| agent.context.add(account, tokens as f64));
         }
         if was_shortened && purpose == Purpose::Work {
-            agent.shortened[1].push(key((&*tool, &call.arguments)));
+            agent.shortened[1].push(key((tool, &call.arguments)));
         }
         agent.last.iter_mut().for_each(|request| request.calls.push(purpose));
         if !counted {

@@ -1,7 +1,8 @@
 //! Which keys make a tool's JSON records large, for the advice to set `keep`.
 
 use std::collections::BTreeMap;
-use std::ops::AddAssign;
+
+use derive_more::with_trait::AddAssign;
 
 use crate::tally::merge;
 use crate::transcript::json::Object;
@@ -17,7 +18,7 @@ const LIGHT_BYTES: u64 = 80;
 #[derive(Clone, Default)]
 pub struct KeySizes(BTreeMap<String, Size>);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, AddAssign)]
 struct Size {
     bytes: u64,
     values: u64,
@@ -59,12 +60,6 @@ impl KeySizes {
 impl Size {
     fn is_heavy(&self) -> bool {
         self.bytes > LIGHT_BYTES * self.values
-    }
-}
-
-impl AddAssign for Size {
-    fn add_assign(&mut self, other: Self) {
-        *self = Self { bytes: self.bytes + other.bytes, values: self.values + other.values };
     }
 }
 

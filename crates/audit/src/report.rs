@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use jiff::{Timestamp, ToSpan};
+use derive_more::{AddAssign, Display};
+use jiff::Timestamp;
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::prices::{PRICES_DATE, price_of};
 use crate::run::Run;
@@ -62,22 +64,22 @@ pub struct Report {
 }
 
 /// A part of the bill.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, VariantArray, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Part {
     /// The system prompt, tool definitions and instruction files.
+    #[display("Starting context")]
     StartingContext,
+    #[display("Tool results")]
     ToolResults,
     /// The agent's own output, and reading it again.
+    #[display("The agent's own output")]
     Output,
+    #[display("Your prompts")]
     Prompts,
     /// Images, reminders, summaries, and whatever else made the context grow.
+    #[display("Not attributed")]
     Unattributed,
-}
-
-impl Part {
-    pub const ALL: [Self; 5] =
-        [Self::StartingContext, Self::ToolResults, Self::Output, Self::Prompts, Self::Unattributed];
 }
 
 /// Some of the bill.
@@ -147,7 +149,7 @@ pub struct Calls {
     pub bill: Amount,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, AddAssign, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skipped {
     pub torn_lines: u64,
@@ -198,7 +200,7 @@ impl Scale {
             requests: spend.requests,
             usage: spend.usage,
             bill: self.amount(spend.cost()),
-            parts: Part::ALL.into_iter().zip(spend.parts.map(|cost| self.amount(cost))).collect(),
+            parts: Part::VARIANTS.iter().copied().zip(spend.parts.map(|cost| self.amount(cost))).collect(),
             forecast: self.amount(spend.would_save),
         }
     }
@@ -251,10 +253,8 @@ impl Report {
         let server = |tool: &Tool| tool.server.clone().unwrap_or_else(|| BUILT_IN.into());
         let by_tool = scale.tool_rows(uses().map(|(tool, used)| (Tool { server: Some(server(&tool)), ..tool }, used)));
         let projects = || tally.projects.iter().map(|((client, folder), project)| (client, folder, project.spend));
-        let monday =
-            |day: jiff::civil::Date| day.saturating_sub(i64::from(day.weekday().to_monday_zero_offset()).days());
         let weeks =
-            tally.days.iter().map(|(day, spend)| (day.map(|day| monday(day).to_string()).unwrap_or_default(), *spend));
+            tally.days.iter().map(|(day, spend)| (day.map(|day| day.monday().to_string()).unwrap_or_default(), *spend));
         let mut days = tally.days.keys().flatten().map(ToString::to_string);
         let shielded = tally.shielded;
         Self {
@@ -278,7 +278,7 @@ impl Report {
                 saved: scale.calls(shielded.saved),
                 retrievals: scale.calls(shielded.retrievals),
                 repeats: scale.calls(shielded.repeats),
-                net: scale.amount(shielded.saved.cost + (shielded.retrievals.cost + shielded.repeats.cost) * -1.0),
+                net: scale.amount(shielded.saved.cost - (shielded.retrievals.cost + shielded.repeats.cost)),
                 not_in_ledger: shielded.not_in_ledger,
             },
             advice: Vec::new(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use shadowshield_core::tokens;
 use shadowshield_engine::Home;
-use shadowshield_install::{CLIENTS, Machine, Role, State, Survey, survey};
+use shadowshield_install::{Machine, Role, State, Survey, survey};
 
 use crate::transcript::{Client, lossy};
 
@@ -39,7 +39,7 @@ impl Setup<'_> {
     /// A file that cannot be read gives no advice. `doctor` names it.
     pub fn configured(&self, client: Client, folders: &[&str]) -> Configured {
         let mut configured = Configured::default();
-        let Some(client) = CLIENTS.iter().find(|known| known.id == client.id()) else { return configured };
+        let client = client.installable();
         let folders = folders.iter().map(Path::new).filter(|folder| folder.is_absolute());
         let shared = folders.flat_map(|folder| self.machine.project_targets(client, folder));
         for target in self.machine.targets(client, false).into_iter().chain(shared) {

@@ -1,9 +1,10 @@
 //! Sums over conversations. Their size depends on the number of names, not on the length of the transcripts.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::AddAssign;
 
-use jiff::civil::Date;
+use derive_more::with_trait::AddAssign;
+use shadowshield_ledger::Day;
+use strum::VariantArray;
 
 use crate::context::Account;
 use crate::json_keys::KeySizes;
@@ -16,7 +17,7 @@ use crate::{Part, Usage};
 pub struct Tally {
     /// By client and working folder.
     pub projects: BTreeMap<(Client, String), Project>,
-    pub days: BTreeMap<Option<Date>, Spend>,
+    pub days: BTreeMap<Option<Day>, Spend>,
     pub models: BTreeMap<String, Spend>,
     pub shielded: Shielded,
     /// Conversations with requests whose input was never counted.
@@ -29,8 +30,8 @@ pub struct Tally {
 pub struct Spend {
     pub requests: u64,
     pub usage: Usage,
-    /// In the order of [`Part::ALL`].
-    pub parts: [Cost; Part::ALL.len()],
+    /// In the order of [`Part`].
+    pub parts: [Cost; Part::VARIANTS.len()],
     pub would_save: Cost,
 }
 
@@ -62,7 +63,7 @@ pub enum MissCause {
     Unknown,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, AddAssign)]
 pub struct ToolUse {
     pub calls: u64,
     pub result_tokens: u64,
@@ -82,7 +83,7 @@ pub struct Resent {
     pub cost: Cost,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, AddAssign)]
 pub struct Counted {
     pub count: u64,
     /// Each counted once.
@@ -91,7 +92,7 @@ pub struct Counted {
 }
 
 /// Work that was done with ShadowShield on.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, AddAssign)]
 pub struct Shielded {
     pub saved: Counted,
     /// Results with a marker that the ledger does not know.
@@ -140,14 +141,9 @@ impl AddAssign for Tally {
         merge(&mut self.projects, other.projects);
         merge(&mut self.days, other.days);
         merge(&mut self.models, other.models);
-        self.shielded.saved += other.shielded.saved;
-        self.shielded.not_in_ledger += other.shielded.not_in_ledger;
-        self.shielded.retrievals += other.shielded.retrievals;
-        self.shielded.repeats += other.shielded.repeats;
+        self.shielded += other.shielded;
         self.without_input += other.without_input;
-        self.skipped.torn_lines += other.skipped.torn_lines;
-        self.skipped.unknown_records += other.skipped.unknown_records;
-        self.skipped.files += other.skipped.files;
+        self.skipped += other.skipped;
     }
 }
 
@@ -175,30 +171,10 @@ impl AddAssign for Project {
     }
 }
 
-impl AddAssign for ToolUse {
-    fn add_assign(&mut self, other: Self) {
-        self.calls += other.calls;
-        self.result_tokens += other.result_tokens;
-        self.cost += other.cost;
-        self.would_save_tokens += other.would_save_tokens;
-        self.would_save += other.would_save;
-        self.keys += other.keys;
-        self.heavy_keys += other.heavy_keys;
-    }
-}
-
 impl AddAssign for Resent {
     fn add_assign(&mut self, other: Self) {
         self.tokens = self.tokens.max(other.tokens);
         self.conversations += other.conversations;
-        self.cost += other.cost;
-    }
-}
-
-impl AddAssign for Counted {
-    fn add_assign(&mut self, other: Self) {
-        self.count += other.count;
-        self.tokens += other.tokens;
         self.cost += other.cost;
     }
 }

@@ -7,18 +7,6 @@ use crate::{Amount, Measure, Part, Report, Row, ToolRow};
 
 const ROWS: usize = 8;
 
-impl Part {
-    fn label(self) -> &'static str {
-        match self {
-            Self::StartingContext => "Starting context",
-            Self::ToolResults => "Tool results",
-            Self::Output => "The agent's own output",
-            Self::Prompts => "Your prompts",
-            Self::Unattributed => "Not attributed",
-        }
-    }
-}
-
 impl Report {
     /// The bill, the forecast, the advice and the head of each table.
     pub fn summary(&self) -> String {
@@ -67,7 +55,7 @@ impl Report {
     fn parts(&self) -> String {
         let mut lines = vec![["Where it went", "Tokens, each time sent", "Cost", "Share"].map(String::from)];
         for (part, amount) in &self.total.parts {
-            lines.push([part.label().into(), grouped(amount.tokens), cost(amount), percent(amount.share)]);
+            lines.push([part.to_string(), grouped(amount.tokens), cost(amount), percent(amount.share)]);
         }
         columns(lines, 1)
     }

@@ -1,7 +1,6 @@
 //! What requests used, and what that cost.
 
-use std::ops::{Add, AddAssign, Mul};
-
+use derive_more::{Add, AddAssign, Mul, Sub, Sum};
 use serde::Serialize;
 
 /// Tokens as the model's provider counted them. No token is in two of the four public counts.
@@ -51,45 +50,17 @@ impl Usage {
     }
 }
 
-impl AddAssign for Usage {
+impl std::ops::AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         *self = self.combine(other, u64::saturating_add);
     }
 }
 
 /// A piece of the bill.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Add, AddAssign, Mul, Sub, Sum)]
 pub(crate) struct Cost {
     /// A token counts each time that it is sent.
     pub tokens: f64,
     /// For those of the tokens whose model has a price.
     pub dollars: f64,
-}
-
-impl Add for Cost {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { tokens: self.tokens + other.tokens, dollars: self.dollars + other.dollars }
-    }
-}
-
-impl AddAssign for Cost {
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl Mul<f64> for Cost {
-    type Output = Self;
-
-    fn mul(self, factor: f64) -> Self {
-        Self { tokens: self.tokens * factor, dollars: self.dollars * factor }
-    }
-}
-
-impl std::iter::Sum for Cost {
-    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
-        costs.fold(Self::default(), Add::add)
-    }
 }

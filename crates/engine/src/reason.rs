@@ -75,8 +75,10 @@ pub enum SkipReason {
 }
 
 /// How an output was replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Method {
+    #[display("{}", _0.name())]
     Format(Kind),
     Budget,
     Replay,
@@ -85,20 +87,6 @@ pub enum Method {
     Pointer,
     Prompt,
     /// The text is unchanged, for this reason, but goes without a structured part that would hide it.
+    #[display("{_0}, sent as text alone")]
     TextAlone(SkipReason),
-}
-
-impl std::fmt::Display for Method {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(match self {
-            Self::Format(kind) => kind.name(),
-            Self::Budget => "budget",
-            Self::Replay => "replay",
-            Self::Reference => "reference",
-            Self::Delta => "delta",
-            Self::Pointer => "pointer",
-            Self::Prompt => "prompt",
-            Self::TextAlone(reason) => return write!(formatter, "{reason}, sent as text alone"),
-        })
-    }
 }

@@ -1,7 +1,8 @@
 //! One call, and its line in the log.
 
-use std::{fmt, io};
+use std::io;
 
+use derive_more::Display;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +14,9 @@ const MAX_TOKENS: u64 = u32::MAX as u64;
 /// The start of the year 9000, well inside what a calendar date can hold.
 const MAX_TIME: Timestamp = Timestamp::constant(221_845_392_000, 0);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum Mechanism {
     /// The result passed as it came.
     #[default]
@@ -24,18 +26,6 @@ pub enum Mechanism {
     Optimization,
     /// An original was fetched again: `before` is 0 and `after` is what that cost.
     Retrieval,
-}
-
-impl fmt::Display for Mechanism {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Untouched => "untouched",
-            Self::Dedup => "dedup",
-            Self::Compression => "compression",
-            Self::Optimization => "optimization",
-            Self::Retrieval => "retrieval",
-        })
-    }
 }
 
 /// One call. It holds names and counts, never arguments or content.

@@ -1,13 +1,12 @@
 //! The sums that every total and table row has.
 
-use std::ops::AddAssign;
-
+use derive_more::{Add, AddAssign};
 use serde::{Deserialize, Serialize};
 
 use crate::{Event, Mechanism};
 
 /// Net tokens saved by each mechanism. They add up to [`Figures::saved`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Add, AddAssign, Serialize, Deserialize)]
 pub struct ByMechanism {
     pub dedup: i64,
     pub compression: i64,
@@ -15,7 +14,7 @@ pub struct ByMechanism {
 }
 
 /// Sums over some calls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Add, AddAssign, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Figures {
     /// `before - after`. Retrievals can take it below zero.
@@ -62,20 +61,5 @@ impl Figures {
             retrieved_tokens: if retrieval { event.after } else { 0 },
             by_mechanism,
         }
-    }
-}
-
-impl AddAssign for Figures {
-    fn add_assign(&mut self, other: Self) {
-        self.saved += other.saved;
-        self.before += other.before;
-        self.after += other.after;
-        self.calls += other.calls;
-        self.shortened += other.shortened;
-        self.retrievals += other.retrievals;
-        self.retrieved_tokens += other.retrieved_tokens;
-        self.by_mechanism.dedup += other.by_mechanism.dedup;
-        self.by_mechanism.compression += other.by_mechanism.compression;
-        self.by_mechanism.optimization += other.by_mechanism.optimization;
     }
 }

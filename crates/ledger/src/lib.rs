@@ -29,6 +29,7 @@ mod text;
 mod timeline;
 mod totals;
 
+pub use day::Day;
 pub use event::{Event, Mechanism};
 pub use figures::{ByMechanism, Figures};
 pub use ledger::Ledger;

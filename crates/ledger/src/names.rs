@@ -66,9 +66,7 @@ impl Names {
     pub fn with_qualifiers_filled_in(&self) -> Self {
         let fill_in = |namesakes: &[Named]| match namesakes {
             [bare, only] if bare.qualifier.is_none() => {
-                let mut both = only.clone();
-                both.figures += bare.figures;
-                vec![both]
+                vec![Named { figures: only.figures + bare.figures, ..only.clone() }]
             }
             _ => namesakes.to_vec(),
         };

@@ -83,8 +83,6 @@ pub struct RecentCall {
 
 impl Report {
     pub(crate) fn new(totals: &Totals, today: Day) -> Self {
-        let mut total = totals.kept_out;
-        total += totals.requested;
         let mut weeks = BTreeMap::<Day, Figures>::new();
         for (day, figures) in &totals.days {
             *weeks.entry(day.monday()).or_default() += *figures;
@@ -92,12 +90,12 @@ impl Report {
         let week_of = |day: Day| weeks.get(&day.monday()).copied().unwrap_or_default();
         Self {
             version: VERSION,
-            total,
+            total: totals.kept_out + totals.requested,
             kept_out: totals.kept_out,
             requested: totals.requested,
             this_week: week_of(today),
             last_week: week_of(today.plus(-7)),
-            since: totals.first_day.map(String::from),
+            since: totals.first_day.map(|day| day.to_string()),
             skipped_lines: totals.skipped_lines,
             by_day: dated_rows(&totals.days, totals.earlier),
             by_week: dated_rows(&weeks, totals.earlier),

@@ -1,6 +1,7 @@
 //! A report as text for a terminal.
 
 use jiff::tz::TimeZone;
+use strum::{EnumString, VariantNames};
 
 use crate::totals::TOOL_DEFINITIONS;
 use crate::{Event, Figures, RecentCall, Report, Row, Status, columns, dollars, grouped, printable};
@@ -21,7 +22,8 @@ the saving is worth in it, run `shadowshield-mcp audit`.
 ";
 
 /// One of a report's tables.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Table {
     Day,
     Week,
@@ -29,17 +31,6 @@ pub enum Table {
     Client,
     Server,
     Tool,
-}
-
-impl Table {
-    pub const BY_NAME: [(&str, Self); 6] = [
-        ("day", Self::Day),
-        ("week", Self::Week),
-        ("project", Self::Project),
-        ("client", Self::Client),
-        ("server", Self::Server),
-        ("tool", Self::Tool),
-    ];
 }
 
 impl Report {

@@ -11,11 +11,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::Timestamp;
 use json::Object;
+use shadowshield_install::CLIENTS;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::Usage;
 
 /// A program that keeps transcripts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Client {
     ClaudeCode,
     Codex,
@@ -24,25 +27,18 @@ pub enum Client {
 }
 
 impl Client {
-    pub const ALL: [Self; 4] = [Self::ClaudeCode, Self::Codex, Self::Gemini, Self::Copilot];
-
     /// What `install --client` takes. The names that the client gives itself start with it.
     pub fn id(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-            Self::Copilot => "copilot",
-        }
+        self.into()
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Gemini => "Gemini CLI",
-            Self::Copilot => "Copilot CLI",
-        }
+        self.installable().name
+    }
+
+    /// The same client as `install` knows it.
+    pub fn installable(self) -> &'static shadowshield_install::Client {
+        CLIENTS.iter().find(|known| known.id == self.id()).expect("install knows each of these")
     }
 
     /// The client that writes lines like this one.

@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use shadowshield_engine::Home;
 use shadowshield_ledger::{Ledger, Table};
+use strum::VariantNames;
 
 use super::audit::audit_for_dashboard;
 
@@ -26,10 +27,7 @@ pub struct Args {
 }
 
 fn table() -> impl TypedValueParser<Value = Table> {
-    let names = PossibleValuesParser::new(Table::BY_NAME.map(|(name, _)| name));
-    names.try_map(|chosen| {
-        Table::BY_NAME.into_iter().find(|(name, _)| *name == chosen).map(|(_, table)| table).ok_or("no such table")
-    })
+    PossibleValuesParser::new(Table::VARIANTS).try_map(|name| name.parse())
 }
 
 fn price(text: &str) -> Result<f64, &'static str> {

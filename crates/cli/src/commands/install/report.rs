@@ -114,14 +114,8 @@ impl<'a> Report<'a> {
 }
 
 fn describe(Note { subject, action }: &Note) -> String {
-    let word = match action {
-        Action::Added => "added",
-        Action::Wrapped => "wrapped",
-        Action::Updated => "updated",
-        Action::Unchanged => "unchanged",
-        Action::Unwrapped => "unwrapped",
-        Action::Removed => "removed",
-        Action::Left(reason) => return format!("left       {subject}: {reason}"),
-    };
-    format!("{word:<10} {subject}")
+    match action {
+        Action::Left(reason) => format!("{action:<10} {subject}: {reason}"),
+        _ => format!("{action:<10} {subject}"),
+    }
 }
