@@ -44,6 +44,7 @@ pub struct Conversation<'a> {
 }
 
 /// The main agent or a subagent. Each has a context of its own.
+#[derive(Default)]
 struct Agent {
     speaker: Speaker,
     context: Context,
@@ -55,11 +56,6 @@ struct Agent {
 }
 
 impl Agent {
-    fn new(subagent: Option<Key>) -> Self {
-        let (context, last, has_cache, shortened) = Default::default();
-        Self { speaker: Speaker::new(subagent), context, last, has_cache, shortened }
-    }
-
     fn is_told(&mut self, account: Account, text: &str) {
         let tokens = tokens::count(text);
         self.context.add(account, tokens as f64);
@@ -102,7 +98,8 @@ impl<'a> Conversation<'a> {
 
     pub fn add(&mut self, line: Line) {
         self.time = line.time.or(self.time);
-        let mut agent = self.agents.remove(&line.agent).unwrap_or_else(|| Agent::new(line.agent));
+        let mut agent = self.agents.remove(&line.agent).unwrap_or_default();
+        agent.speaker.subagent = line.agent;
         self.time.into_iter().for_each(|time| agent.speaker.tick(time));
         for record in line.records {
             self.add_record(&mut agent, record);
@@ -121,7 +118,7 @@ impl<'a> Conversation<'a> {
             Record::Prompt(text) => {
                 agent.is_told(Account::Prompts, &text);
                 agent.shortened = Default::default();
-                agent.speaker.prompt();
+                agent.speaker.prompts += 1;
             }
             Record::AnswerBegan => agent.context.answer_began(),
             Record::Request { usage, .. } if usage.is_empty() => {}
@@ -170,7 +167,7 @@ impl<'a> Conversation<'a> {
             self.has_uncounted_input = true;
             agent.context.defer();
         } else {
-            agent.speaker.seen.request(usage.context());
+            agent.speaker.request(usage.context());
             start_token = agent.context.charge(usage, rates, |account, cost| charges.push((account, cost)));
         }
         agent.context.add_answer(usage.output, 0);
@@ -286,7 +283,7 @@ impl<'a> Conversation<'a> {
         let tokens = tokens::count(text) as i64;
         let saved = run.booked.saved(self.client, &tool.name, result.key, text, [call.time, self.time]);
         let was_shortened = saved.is_some() || has_marker(text);
-        let shown = self.replay.result(&agent.speaker, &self.folder, (tool, &call.arguments), result);
+        let shown = self.replay.result(&mut agent.speaker, &self.folder, (tool, &call.arguments), result);
         let shown = shown.filter(|_| !was_shortened);
         let would_save = shown.as_ref().map_or(0, |shown| shown.saved.min(tokens));
         let is_large = tool.server.is_some() && tokens - would_save > LARGE_RESULT;

@@ -49,7 +49,7 @@ pub use installer::{FileChange, Installer};
 pub use launcher::shell_word;
 pub use machine::{Machine, Os, Role, Target};
 pub use note::{Action, Note, SkipReason};
-pub use other_hooks::{OtherHook, other_claude_code_hooks, other_copilot_hooks};
+pub use other_hooks::{OtherHook, other_hooks};
 pub use purge::purge;
 pub use receipts::recorded_targets;
 pub use secrets::mask_secrets;

@@ -1,11 +1,9 @@
-//! Calls of a client's own tools, for the clients whose hooks get a result as the one text that the model would read.
+//! Calls of a client's own tools, and their result where a hook gets it as the one text that the model would read.
 
 use std::path::Path;
 
 use shadowshield_core::json::Value;
-use shadowshield_engine::{
-    Access, Call, Cap, Conversation, MAX_RESULT_BYTES, Origin, Rewritten, SkipReason, Text, ToolOutput,
-};
+use shadowshield_engine::{Access, Call, Cap, MAX_RESULT_BYTES, Origin, Rewritten, Text, ToolOutput};
 
 use super::{BUILT_IN, Hook};
 
@@ -18,51 +16,28 @@ pub(super) enum Role {
     Other,
 }
 
-/// A call, as a hook's input describes it.
-pub(super) struct ToolUse<'a> {
-    pub client: &'static str,
-    pub folder: &'a str,
-    pub tool: &'a str,
-    pub role: Role,
-    pub arguments: Value,
-    pub in_subagent: bool,
-    pub conversation: Option<Conversation>,
-}
-
-impl ToolUse<'_> {
-    /// Why the call must not be made.
-    pub fn refusal(self, hook: &Hook) -> Option<String> {
-        hook.engine.refusal(&self.into_call(hook)).map(|refusal| refusal.to_string())
-    }
-
-    /// What to send in place of an output that the client cuts by this cap. `other_hooks` may have yet to redact it.
-    pub fn shorten<O: ToolOutput>(
-        self,
-        hook: &Hook,
-        output: Option<(O, Cap)>,
-        other_hooks: &[String],
-    ) -> Option<O::Replacement> {
-        let mut call = self.into_call(hook);
-        let Some((output, cap)) = output else {
-            hook.engine.observe(call, hook.now);
-            return None;
-        };
-        call.skip = hook.may_be_redacted_by(other_hooks).then_some(SkipReason::OtherHook);
-        call.profile.cap = cap;
-        hook.engine.process(call, &output, hook.now).replacement()
-    }
-
-    fn into_call(self, hook: &Hook) -> Call {
-        let Self { client, folder, tool, role, arguments, in_subagent, conversation } = self;
-        let origin =
-            Origin { folder: folder.into(), client: client.into(), server: BUILT_IN.into(), tool: tool.into() };
+impl Hook<'_> {
+    /// A call of one of `client`'s own tools, which the hook's `input` places in a folder.
+    pub(super) fn call(&self, client: &str, input: &Value, tool: &str, role: Role, in_subagent: bool) -> Call {
+        let folder = input.text("cwd").unwrap_or_default().into();
+        let origin = Origin { folder, client: client.into(), server: BUILT_IN.into(), tool: tool.into() };
         let access = if matches!(role, Role::Search | Role::Read) { Access::ReadOnly } else { Access::Writes };
-        let mut call = Call { arguments, access, conversation, is_shell: role == Role::Shell, ..Call::new(origin) };
-        // A subagent may have no MCP tools, but one that has run a command can run another.
+        let mut call = Call { access, is_shell: role == Role::Shell, ..Call::new(origin) };
+        // A subagent may have no MCP tools, but one that has run a command can run another. A read it can repeat.
         if call.is_shell && in_subagent {
-            call.profile.way_back = hook.expand_command;
+            call.profile.way_back = self.expand_command;
         }
         call
+    }
+
+    /// What to send in place of an output that the client cuts by this cap. Without one, the call is only noted.
+    pub(super) fn shorten<O: ToolOutput>(&self, mut call: Call, output: Option<(O, Cap)>) -> Option<O::Replacement> {
+        let Some((output, cap)) = output else {
+            self.engine.observe(call, self.now);
+            return None;
+        };
+        call.profile.cap = cap;
+        self.engine.process(call, &output, self.now).replacement()
     }
 }
 

@@ -6,10 +6,10 @@
 use std::path::Path;
 
 use shadowshield_core::json::{self, Value};
-use shadowshield_engine::{Cap, Conversation, Profile};
+use shadowshield_engine::{Call, Cap, Conversation, Profile};
 
 use super::Hook;
-use super::built_in::{Output, Role, ToolUse};
+use super::built_in::{Output, Role};
 
 const SAVED: &str = "Output too large to read at once";
 const PREVIEW_CHARS: usize = 500;
@@ -22,22 +22,21 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
         begin_afresh(hook, input.text("sessionId")?);
         return None;
     }
-    let call = tool_use(hook, input)?;
-    let other_hooks = |call: &ToolUse| (hook.other_hooks)(Path::new(call.folder), call.tool);
-    if input.get("error").is_some() {
-        // It is remembered all the same: after an edit that failed, the file comes whole.
-        let other_hooks = other_hooks(&call);
-        call.shorten(hook, Some((Output::new("", "", true), Cap::NONE)), &other_hooks);
-        return None;
-    }
-    let Some(result) = input.get("toolResult") else {
-        let reason = call.refusal(hook)?.into();
+    let mut call = call(hook, input)?;
+    let (result, failed) = (input.get("toolResult"), input.get("error").is_some());
+    if result.is_none() && !failed {
+        let reason = hook.engine.refusal(&call)?.to_string().into();
         return Some(Value::object([("permissionDecision", "deny".into()), ("permissionDecisionReason", reason)]));
+    }
+    call.skip = hook.give_way_on(&call.origin.tool, &call.origin);
+    let Some(result) = result.filter(|_| !failed) else {
+        // It is remembered all the same: after an edit that failed, the file comes whole.
+        hook.shorten(call, Some((Output::new("", "", true), Cap::NONE)));
+        return None;
     };
     let shown = result.text("textResultForLlm").filter(|_| result.text("resultType") == Some("success"));
-    let output = shown.and_then(|shown| output(hook, shown, call.role));
-    let other_hooks = other_hooks(&call);
-    let text = call.shorten(hook, output, &other_hooks)?;
+    let output = shown.and_then(|shown| output(hook, shown, call.is_shell));
+    let text = hook.shorten(call, output)?;
     let mut result = result.clone();
     result.set("textResultForLlm", text.into());
     Some(Value::object([("modifiedResult", result)]))
@@ -51,7 +50,7 @@ fn begin_afresh(hook: &Hook, session: &str) {
     }
 }
 
-fn tool_use<'a>(hook: &Hook, input: &'a Value) -> Option<ToolUse<'a>> {
+fn call(hook: &Hook, input: &Value) -> Option<Call> {
     let tool = input.text("toolName")?;
     let role = match tool {
         "bash" | "powershell" => Role::Shell,
@@ -62,16 +61,16 @@ fn tool_use<'a>(hook: &Hook, input: &'a Value) -> Option<ToolUse<'a>> {
     // Some versions send the arguments as a JSON string. A patch is a string too.
     let given = input.get("toolArgs")?;
     let arguments = given.as_str().and_then(|text| json::parse(text).ok()).unwrap_or_else(|| given.clone());
-    let (folder, in_subagent) = (input.text("cwd").unwrap_or_default(), input.get("agentId").is_some());
     let conversation = input.text("sessionId").and_then(|session| {
         Some(Conversation::remembered(&format!("{session} {}", hook.engine.host().note(session, BEGAN)?)))
     });
-    Some(ToolUse { client: Profile::COPILOT_CLI, folder, tool, role, arguments, in_subagent, conversation })
+    let call = hook.call(Profile::COPILOT_CLI, input, tool, role, input.get("agentId").is_some());
+    Some(Call { arguments, conversation, ..call })
 }
 
 /// `None` for a command that is still running, and for a preview whose file cannot be had.
-fn output<'a>(hook: &Hook, shown: &'a str, role: Role) -> Option<(Output<'a>, Cap)> {
-    let (text, status, failed) = if role == Role::Shell {
+fn output<'a>(hook: &Hook, shown: &'a str, is_shell: bool) -> Option<(Output<'a>, Cap)> {
+    let (text, status, failed) = if is_shell {
         let (text, status) = shown.split_at(shown.rfind("\n<")?);
         let (_, code) = status.strip_suffix('>')?.rsplit_once(" with exit code ")?;
         (text, status, code.parse::<i64>().ok()? != 0)

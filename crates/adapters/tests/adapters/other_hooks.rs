@@ -51,7 +51,7 @@ fn copilots_exit_code_stays_last_and_files_and_running_commands_stay_exact() {
 
     assert_eq!(after_copilot(&hook, "cat serve.log", &shown), None);
     assert_eq!(after_copilot(&hook, "./serve", &(log(200) + "<command with shellId: 0 is still running>")), None);
-    let beside_another = Hook { other_hooks: |_, _| vec!["redact".into()], ..hook };
+    let beside_another = Hook { other_hooks: &|_, _| vec!["redact".into()], ..hook };
     assert_eq!(after_copilot(&beside_another, "./serve", &shown), None);
 }
 

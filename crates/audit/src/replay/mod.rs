@@ -2,19 +2,18 @@
 //! have handed them over.
 
 mod claude_code;
-mod seen;
+mod speaker;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use jiff::Timestamp;
-use seen::Seen;
 use shadowshield_adapters::hooks::{self, Hook};
 use shadowshield_core::json::{self, Value};
 use shadowshield_engine::{Call, Conversation, Engine, Exchange, InMemory, Origin, Profile, Settings, Text};
 use shadowshield_ledger::Mechanism;
+pub use speaker::Speaker;
 
-use crate::transcript::{Client, Key, Tool, ToolResult};
+use crate::transcript::{Client, Tool, ToolResult};
 
 /// After this many bytes of results the engine is replaced, since it keeps their originals. No context is as long.
 const ENGINE_BYTES: usize = 16 << 20;
@@ -28,15 +27,6 @@ pub struct Replay<'a> {
     host: InMemory,
     engine: Arc<Engine>,
     bytes: usize,
-}
-
-/// The main agent or a subagent, as its client would describe it to ShadowShield.
-pub struct Speaker {
-    subagent: Option<Key>,
-    resets: u64,
-    prompts: u64,
-    now: Timestamp,
-    pub seen: Arc<Seen>,
 }
 
 /// A call with its result.
@@ -53,28 +43,6 @@ pub struct Shortened {
     pub saved: i64,
 }
 
-impl Speaker {
-    pub fn new(subagent: Option<Key>) -> Self {
-        let seen = Arc::new(Seen::new(format!("{subagent:?}")));
-        Self { subagent, resets: 0, prompts: 0, now: Timestamp::UNIX_EPOCH, seen }
-    }
-
-    /// Says when its next records were written.
-    pub fn tick(&mut self, now: Timestamp) {
-        self.now = now;
-        self.seen.tick(now);
-    }
-
-    pub fn prompt(&mut self) {
-        self.prompts += 1;
-    }
-
-    pub fn reset(&mut self) {
-        self.resets += 1;
-        self.seen.clear();
-    }
-}
-
 impl<'a> Replay<'a> {
     pub fn new(client: Client, settings: &'a Arc<Settings>, transcript: &'a Path) -> Self {
         let host = InMemory::new(settings.clone());
@@ -84,7 +52,7 @@ impl<'a> Replay<'a> {
     /// `None` for a result that would have passed as it came, or that ShadowShield cannot reach in this client.
     pub fn result(
         &mut self,
-        speaker: &Speaker,
+        speaker: &mut Speaker,
         folder: &str,
         (tool, arguments): (&Tool, &str),
         result: &ToolResult,
@@ -164,6 +132,6 @@ impl<'a> Replay<'a> {
 
     fn hook(&self, speaker: &Speaker) -> Hook<'_> {
         let alone = Hook::new(&self.engine, speaker.now);
-        Hook { expand_command: EXPAND_COMMAND, transcript: Some(speaker.seen.clone()), ..alone }
+        Hook { expand_command: EXPAND_COMMAND, transcript: Some(Arc::new(speaker.clone())), ..alone }
     }
 }

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 use std::panic;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use jiff::Timestamp;
-use shadowshield_adapters::hooks::{CLIENTS, Hook, OtherHooks};
+use shadowshield_adapters::hooks::{CLIENTS, Hook};
 use shadowshield_core::json;
 use shadowshield_engine::{MAX_MESSAGE_BYTES, Profile, expand_command};
-use shadowshield_install::{Machine, OtherHook, other_claude_code_hooks, other_copilot_hooks};
+use shadowshield_install::{Machine, other_hooks};
 
 use super::with_engine;
 use crate::input;
@@ -31,9 +32,9 @@ pub fn run(Args { client }: Args) -> ExitCode {
 
 fn answer(client: &str) -> anyhow::Result<()> {
     let (_, adapter) = CLIENTS.iter().find(|(name, _)| *name == client).context("that client has no hook")?;
-    let other_hooks: OtherHooks = match client {
-        "copilot" => |folder, tool| commands(|machine| other_copilot_hooks(machine, folder, Some(tool))),
-        _ => |folder, tool| commands(|machine| other_claude_code_hooks(machine, folder, Some(tool))),
+    let other_hooks = &|folder: &Path, tool: &str| {
+        let others = Machine::current().map(|machine| other_hooks(&machine, client, folder, Some(tool)));
+        others.into_iter().flatten().map(|other| other.command).collect()
     };
     with_engine(|engine| {
         let input = input::read_text(None, MAX_MESSAGE_BYTES).and_then(|text| Ok(json::parse(&text)?));
@@ -44,9 +45,4 @@ fn answer(client: &str) -> anyhow::Result<()> {
         }
         Ok(())
     })
-}
-
-fn commands(hooks_on: impl Fn(&Machine) -> Vec<OtherHook>) -> Vec<String> {
-    let others = Machine::current().map(|machine| hooks_on(&machine)).unwrap_or_default();
-    others.into_iter().map(|other| other.command).collect()
 }

@@ -14,10 +14,8 @@ const EVENT: &str = "PostToolUse";
 /// Tools, each with an earlier name that matchers may still use.
 const FORMER_NAMES: [(&str, &str); 3] = [("Agent", "Task"), ("TaskOutput", "BashOutput"), ("TaskStop", "KillShell")];
 
-/// Claude Code's other hooks that see the results of `tool`, or of any tool, in a session that works in `cwd`.
-///
-/// It reads the user's, the project's, the local and the managed settings, and the enabled plugins.
-pub fn other_claude_code_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<OtherHook> {
+/// Reads the user's, the project's, the local and the managed settings, and the enabled plugins.
+pub fn other_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<OtherHook> {
     let mut others = Vec::new();
     let mut plugins = BTreeMap::new();
     let names = names(tool, &FORMER_NAMES);

@@ -37,8 +37,7 @@ const CLAUDE_NAMES: [(&str, &str); 11] = [
     ("glob", "Glob"),
 ];
 
-/// As [`other_claude_code_hooks`](super::other_claude_code_hooks), for Copilot CLI.
-pub fn other_copilot_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<OtherHook> {
+pub fn other_hooks(machine: &Machine, cwd: &Path, tool: Option<&str>) -> Vec<OtherHook> {
     let names = names(tool, &CLAUDE_NAMES);
     let projects = repository(cwd).filter(|root| *root != cwd).into_iter().chain([cwd]);
     let shared = projects.flat_map(|project| PROJECT_FILES.iter().flat_map(move |name| expand_in(project, name)));

@@ -5,11 +5,9 @@ mod copilot;
 
 use std::path::{Path, PathBuf};
 
-pub use claude_code::other_claude_code_hooks;
-pub use copilot::other_copilot_hooks;
 use serde_json::Value;
 
-use crate::{launcher, mask_secrets};
+use crate::{Machine, launcher, mask_secrets};
 
 /// A hook that runs after a tool, and is not ShadowShield's.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +18,15 @@ pub struct OtherHook {
     /// The tools that it is limited to; empty for all.
     pub matcher: String,
     pub file: PathBuf,
+}
+
+/// The other hooks of the client with this id that see the results of `tool`, or of any tool, in the folder `cwd`.
+pub fn other_hooks(machine: &Machine, client: &str, cwd: &Path, tool: Option<&str>) -> Vec<OtherHook> {
+    match client {
+        "claude-code" => claude_code::other_hooks(machine, cwd, tool),
+        "copilot" => copilot::other_hooks(machine, cwd, tool),
+        _ => Vec::new(),
+    }
 }
 
 /// The other hooks among one event's hooks, which come alone or in groups. `names` are the tool's, or none for any tool.

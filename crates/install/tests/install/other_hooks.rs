@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use shadowshield_install::{Os, other_claude_code_hooks, other_copilot_hooks};
+use shadowshield_install::{Os, other_hooks};
 
 use crate::{Fixture, save};
 
@@ -13,7 +13,7 @@ fn settings(matcher: &str, command: &str) -> Value {
 }
 
 fn others(fixture: &Fixture, cwd: &Path, tool: &str) -> Vec<String> {
-    other_claude_code_hooks(&fixture.machine, cwd, Some(tool)).into_iter().map(|other| other.command).collect()
+    other_hooks(&fixture.machine, "claude-code", cwd, Some(tool)).into_iter().map(|other| other.command).collect()
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn a_matcher_is_a_wildcard_a_list_or_a_pattern() {
         let fixture = Fixture::hooks(&settings(matcher, "redact").to_string());
         let expected = usize::from(matching.contains(matcher));
         assert_eq!(others(&fixture, &fixture.machine.home, "Bash").len(), expected, "{matcher:?}");
-        assert_eq!(other_claude_code_hooks(&fixture.machine, &fixture.machine.home, None).len(), 1);
+        assert_eq!(other_hooks(&fixture.machine, "claude-code", &fixture.machine.home, None).len(), 1);
     }
 }
 
@@ -114,6 +114,6 @@ fn copilots_hooks_count_in_both_forms() {
     save(&home.join(".copilot/hooks/views.json"), &flat(json!({ "bash": "views", "matcher": "view" })).to_string());
     save(&project.join(".github/hooks/team.json"), &flat(json!({ "bash": "./redact" })).to_string());
     save(&project.join(".claude/settings.json"), &settings("Bash", "shared").to_string());
-    let others = other_copilot_hooks(&fixture.machine, &project.join("src"), Some("bash"));
+    let others = other_hooks(&fixture.machine, "copilot", &project.join("src"), Some("bash"));
     assert_eq!(others.iter().map(|other| other.command.as_str()).collect::<Vec<_>>(), ["a b", "./redact", "shared"]);
 }

@@ -9,8 +9,9 @@ use outputs::{Fields, FileRead};
 use shadowshield_core::json::Value;
 use shadowshield_engine::{Access, Call, Cap, MAX_MESSAGE_BYTES, Origin, Profile, SkipReason};
 pub(super) use transcript::TranscriptFile;
-pub use transcript::{LONGEST_PAUSE, SHRINKING_TOKENS};
+pub use transcript::{has_shrunk, is_long_pause};
 
+use super::built_in::Role;
 use super::handoff::{self, Announcement, Caller};
 use super::{BUILT_IN, Hook};
 use crate::mcp::{Tool, ToolResult, text_block};
@@ -48,11 +49,8 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
                 return reply(vec![("permissionDecision", "deny".into()), ("permissionDecisionReason", reason)]);
             }
             let id = input.text("tool_use_id").filter(|_| is_mcp)?;
-            handoff::announce(
-                host,
-                id,
-                &Announcement { caller: caller(input)?, has_other_hook: has_other_hook(hook, input) },
-            )
+            let has_other_hook = give_way(hook, input, &call).is_some();
+            handoff::announce(host, id, &Announcement { caller: caller(input)?, has_other_hook })
         }
         "PostToolUse" | "PostToolUseFailure" => {
             let response = input.get("tool_response").filter(|_| event == "PostToolUse");
@@ -73,9 +71,8 @@ pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
 }
 
 /// Hooks run side by side on the original, and the last rewrite wins. Ours could put back what another redacts.
-fn has_other_hook(hook: &Hook, input: &Value) -> bool {
-    let [folder, tool] = ["cwd", "tool_name"].map(|key| input.text(key).unwrap_or_default());
-    hook.may_be_redacted_by(&(hook.other_hooks)(Path::new(folder), tool))
+fn give_way(hook: &Hook, input: &Value, call: &Call) -> Option<SkipReason> {
+    hook.give_way_on(input.text("tool_name")?, &call.origin)
 }
 
 fn caller(input: &Value) -> Option<Caller> {
@@ -89,24 +86,17 @@ fn call(hook: &Hook, input: &Value) -> Option<Call> {
     let (server, tool) = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).unwrap_or((BUILT_IN, name));
     // A tool's name holds the server's only with its signs replaced.
     let server = input.get("mcp_server").and_then(|server| server.text("name")).unwrap_or(server);
-    let folder = input.text("cwd").unwrap_or_default().into();
-    let mut call =
-        Call::new(Origin { folder, client: Profile::CLAUDE_CODE.into(), server: server.into(), tool: tool.into() });
+    let role = if SHELLS.contains(&name) { Role::Shell } else { Role::Other };
+    let mut call = hook.call(Profile::CLAUDE_CODE, input, tool, role, input.get("agent_id").is_some());
+    call.origin.server = server.into();
     call.id = input.text("tool_use_id").map(Into::into);
     call.arguments = input.get("tool_input").cloned().unwrap_or_default();
-    call.is_shell = SHELLS.contains(&name);
-    if READ_ONLY_TOOLS.split(' ').any(|tool| tool == name) {
-        call.access = Access::ReadOnly;
-    }
-    // A subagent may have no MCP tools, but one that has run a command can run another. A read it can repeat.
-    if call.is_shell && input.get("agent_id").is_some() {
-        call.profile.way_back = hook.expand_command;
-    }
+    call.access = if READ_ONLY_TOOLS.split(' ').any(|tool| tool == name) { Access::ReadOnly } else { Access::Unknown };
     Some(call)
 }
 
 fn after_call(hook: &Hook, input: &Value, response: Option<&Value>) -> Option<Value> {
-    let (Hook { engine, now, .. }, mut call) = (hook, call(hook, input)?);
+    let (engine, mut call) = (hook.engine, call(hook, input)?);
     let Origin { server, tool, .. } = &call.origin;
     let is_mcp = server != BUILT_IN;
     let was_proxied = || input.text("tool_use_id").is_some_and(|id| handoff::finish(engine.host(), id));
@@ -118,25 +108,16 @@ fn after_call(hook: &Hook, input: &Value, response: Option<&Value>) -> Option<Va
         }
         return None;
     }
-    call.skip = has_other_hook(hook, input).then_some(SkipReason::OtherHook);
+    call.skip = give_way(hook, input, &call);
     call.conversation = caller(input).map(|caller| caller.conversation(engine.host(), hook.transcript.as_ref()));
     match response {
         Some(response) if is_mcp => mcp_result(hook, call, response),
-        Some(response) if call.origin.tool == "Read" => {
-            // The client has cut the file already.
-            call.profile.cap = Cap::NONE;
-            engine.process(call, &FileRead::new(response)?, *now).replacement()
+        // The client has cut the file already.
+        Some(response) if call.origin.tool == "Read" => hook.shorten(call, Some((FileRead::new(response)?, Cap::NONE))),
+        _ => {
+            let output = response.and_then(|response| built_in_output(hook, &call, response));
+            hook.shorten(call, output)
         }
-        _ => match response.and_then(|response| built_in_output(hook, &call, response)) {
-            Some((output, cap)) => {
-                call.profile.cap = cap;
-                engine.process(call, &output, *now).replacement()
-            }
-            None => {
-                engine.observe(call, *now);
-                None
-            }
-        },
     }
 }
 
@@ -161,12 +142,10 @@ fn built_in_output<'a>(hook: &Hook, call: &Call, response: &'a Value) -> Option<
 fn mcp_result(hook: &Hook, call: Call, response: &Value) -> Option<Value> {
     let blocks = response.as_str().map_or_else(|| response.items().to_vec(), |text| vec![text_block(text.into())]);
     // The client hands an embedded resource on as text under this heading.
-    if blocks.iter().any(|block| block.text("text").is_some_and(|text| text.starts_with("[Resource from "))) {
-        hook.engine.observe(call, hook.now);
-        return None;
-    }
+    let has_resource = blocks.iter().filter_map(|block| block.text("text")).any(|it| it.starts_with("[Resource from "));
     let result = ToolResult::new(Value::object([("content", Value::Array(blocks))]), call.profile, Tool::default());
-    let content = hook.engine.process(call, &result, hook.now).replacement()?.remove("content")?;
+    let output = (!has_resource).then_some((result, call.profile.cap));
+    let content = hook.shorten(call, output)?.remove("content")?;
     match content.items() {
         [only] if response.as_str().is_some() => only.get("text").cloned(),
         _ => Some(content),

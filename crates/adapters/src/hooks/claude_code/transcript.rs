@@ -18,10 +18,16 @@ use crate::hooks::IMAGE_TOKENS;
 /// Enough for the reach of a pointer in all but the most compressible text.
 const MOST_CONTENT_BYTES: usize = 5 * Context::REACH_TOKENS;
 const MOST_FILE_BYTES: usize = 16 << 20;
+
 /// After a long pause the client's prompt cache is cold, and it may clear old results without leaving a row.
-pub const LONGEST_PAUSE: SignedDuration = SignedDuration::from_mins(30);
-/// A context that shrinks by more than this has lost something.
-pub const SHRINKING_TOKENS: u64 = 2000;
+pub fn is_long_pause(from: Timestamp, to: Timestamp) -> bool {
+    to.duration_since(from) > SignedDuration::from_mins(30)
+}
+
+/// Whether a context has lost something between two requests of these sizes in tokens.
+pub fn has_shrunk(earlier: u64, later: u64) -> bool {
+    earlier.saturating_sub(later) > 2000
+}
 
 /// The transcript of one session or subagent.
 #[derive(Debug)]
@@ -110,9 +116,8 @@ impl TranscriptFile {
             let is_ancestor = rows.is_empty() || row.uuid == parent;
             if is_ancestor {
                 let (time, tokens) = (row.timestamp.unwrap_or(later_time), row.context_tokens());
-                let has_shrunk =
-                    tokens.zip(later_tokens).is_some_and(|(it, later)| it.saturating_sub(later) > SHRINKING_TOKENS);
-                if has_shrunk || Some(time) < self.emptied || later_time.duration_since(time) > LONGEST_PAUSE {
+                let has_lost = tokens.zip(later_tokens).is_some_and(|(earlier, later)| has_shrunk(earlier, later));
+                if has_lost || Some(time) < self.emptied || is_long_pause(time, later_time) {
                     break;
                 }
                 (parent, later_time, later_tokens) = (row.parent_uuid.clone(), time, tokens.or(later_tokens));

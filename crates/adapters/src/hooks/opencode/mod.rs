@@ -8,34 +8,16 @@ use std::sync::Arc;
 use parts::Parts;
 use read::FileRead;
 use shadowshield_core::json::Value;
-use shadowshield_engine::{Cap, Conversation, Profile};
+use shadowshield_engine::{Call, Cap, Conversation, Profile};
 
 use super::Hook;
-use super::built_in::{Output, Role, ToolUse};
+use super::built_in::{Output, Role};
 
 /// What OpenCode adds after a command that was stopped.
 const STATUS: &str = "\n\n<shell_metadata>\n";
 
 /// The [`Adapter`](super::Adapter) for OpenCode.
 pub fn answer(hook: &Hook, input: &Value) -> Option<Value> {
-    let call = tool_use(input)?;
-    if input.text("event")? == "before" {
-        return Some(Value::object([("deny", call.refusal(hook)?.into())]));
-    }
-    let (shown, metadata, role) = (input.text("output"), input.get("metadata").unwrap_or(&Value::Null), call.role);
-    // Plugins run in turn. What an earlier one redacted is gone from the output, but not from the saved file.
-    let plugins = |key| input.get(key).into_iter().flat_map(Value::items).filter_map(Value::as_str).map(String::from);
-    let earlier = plugins("earlierPlugins").filter(|_| metadata.get("outputPath").is_some());
-    let other_hooks: Vec<_> = earlier.chain(plugins("laterPlugins")).collect();
-    let text = if role == Role::Read {
-        call.shorten(hook, shown.and_then(FileRead::new).map(|file| (file, Cap::NONE)), &other_hooks)
-    } else {
-        call.shorten(hook, shown.and_then(|shown| output(hook, shown, metadata, role)), &other_hooks)
-    };
-    Some(Value::object([("output", text?.into())]))
-}
-
-fn tool_use(input: &Value) -> Option<ToolUse<'_>> {
     let tool = input.text("tool")?;
     let role = match tool {
         "bash" => Role::Shell,
@@ -43,12 +25,25 @@ fn tool_use(input: &Value) -> Option<ToolUse<'_>> {
         "read" => Role::Read,
         _ => Role::Other,
     };
-    let (folder, arguments) = (input.text("cwd").unwrap_or_default(), input.get("args")?.clone());
-    let conversation = input.text("sessionID").zip(input.get("parts")).map(|(session, parts)| {
+    let call = hook.call(Profile::OPENCODE, input, tool, role, input.flag("inSubagent"));
+    let mut call = Call { arguments: input.get("args")?.clone(), ..call };
+    if input.text("event")? == "before" {
+        return Some(Value::object([("deny", hook.engine.refusal(&call)?.to_string().into())]));
+    }
+    call.conversation = input.text("sessionID").zip(input.get("parts")).map(|(session, parts)| {
         Conversation::transcribed(session, Arc::new(Parts { session: session.into(), parts: parts.clone() }))
     });
-    let in_subagent = input.flag("inSubagent");
-    Some(ToolUse { client: Profile::OPENCODE, folder, tool, role, arguments, in_subagent, conversation })
+    let (shown, metadata) = (input.text("output"), input.get("metadata").unwrap_or(&Value::Null));
+    // Plugins run in turn. What an earlier one redacted is gone from the output, but not from the saved file.
+    let plugins = |key| input.get(key).into_iter().flat_map(Value::items).filter_map(Value::as_str).map(String::from);
+    let earlier = plugins("earlierPlugins").filter(|_| metadata.get("outputPath").is_some());
+    call.skip = hook.give_way_to(&earlier.chain(plugins("laterPlugins")).collect::<Vec<_>>());
+    let text = if role == Role::Read {
+        hook.shorten(call, shown.and_then(FileRead::new).map(|file| (file, Cap::NONE)))
+    } else {
+        hook.shorten(call, shown.and_then(|shown| output(hook, shown, metadata, role)))
+    };
+    Some(Value::object([("output", text?.into())]))
 }
 
 /// `None` for what an edit says, and for an output that was cut, unless it is a command's and its file can be had.

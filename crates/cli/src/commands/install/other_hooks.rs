@@ -4,19 +4,14 @@ use std::env;
 
 use serde_json::json;
 use shadowshield_engine::{Home, Settings};
-use shadowshield_install::{Machine, OtherHook, Target, other_claude_code_hooks, other_copilot_hooks};
+use shadowshield_install::{Machine, OtherHook, Target, other_hooks};
 
 use super::Report;
 
 /// Those that see `tool`, or any tool, in the working folder, and are not declared harmless.
 pub fn find(machine: &Machine, home: &Home, hooks: &Target, tool: Option<&str>) -> Vec<OtherHook> {
-    let hooks_of = match hooks.client.id {
-        "claude-code" => other_claude_code_hooks,
-        "copilot" => other_copilot_hooks,
-        _ => return Vec::new(),
-    };
     let harmless = Settings::load(home).map(|settings| settings.harmless_hooks).unwrap_or_default();
-    let mut others = hooks_of(machine, &env::current_dir().unwrap_or_default(), tool);
+    let mut others = other_hooks(machine, hooks.client.id, &env::current_dir().unwrap_or_default(), tool);
     others.retain(|other| !harmless.contains(&other.command));
     others
 }
