@@ -147,7 +147,7 @@ impl Origin {
     }
 
     /// An untouched call of no tokens, to be filled in.
-    pub fn event(&self, reason: impl ToString, now: Timestamp) -> Event {
+    pub(crate) fn event(&self, reason: impl ToString, now: Timestamp) -> Event {
         let Self { folder, client, server, tool } = self.clone();
         let project = Path::new(&folder).file_name().unwrap_or_default().to_string_lossy().into_owned();
         Event { time: now, project, folder, client, server, tool, reason: reason.to_string(), ..Event::default() }

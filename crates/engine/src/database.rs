@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 use shadowshield_core::Handle;
+use shadowshield_ledger::private_file;
 
-use crate::home::private_file;
 use crate::{Home, Host};
 
 /// After a wait in vain, so that a lock that is never released does not slow every call.
@@ -149,7 +149,9 @@ impl Database {
             let _ = private_file().create_new(true).open(path);
         }
         let id = self.file_id();
-        let db = path.map_or_else(Connection::open_in_memory, Connection::open).map_err(sqlite)?;
+        let mut db = path.map_or_else(Connection::open_in_memory, Connection::open).map_err(sqlite)?;
+        // Every transaction writes, and one that began by reading could not wait for its turn.
+        db.set_transaction_behavior(TransactionBehavior::Immediate);
         db.busy_timeout(self.patience).map_err(sqlite)?;
         let found = || db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map_err(sqlite);
         if found()? == 0 {

@@ -3,12 +3,14 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use shadowshield_core::compress::Level;
-use shadowshield_ledger::Event;
+use shadowshield_optimize::{Optimized, Optimizer};
 
 use crate::dedup::{Memory, Replays, age_within};
 use crate::definitions::BookedDefinitions;
 use crate::store::Store;
-use crate::{CallKey, DataFolder, Epoch, Home, Host, Overrides, Rules, Settings, SettingsError, Stamp, StoreError};
+use crate::{
+    CallKey, DataFolder, Epoch, Home, Host, Origin, Overrides, Rules, Settings, SettingsError, Stamp, StoreError,
+};
 
 /// One process's pipeline, store and memory. Call [`flush`](Self::flush) before the process ends.
 pub struct Engine {
@@ -98,9 +100,14 @@ impl Engine {
         self.memory.clear().map(|()| originals)
     }
 
-    /// Adds an event to the ledger, in the background.
-    pub fn record(&self, event: Event) {
-        self.host.record(event.into());
+    /// An optimiser with the settings as they are now.
+    pub fn optimizer(&self) -> Result<Optimizer, SettingsError> {
+        Ok(Optimizer::new(&self.settings()?.optimize, self.home().path()))
+    }
+
+    /// Adds what the optimiser saved to the ledger, in the background.
+    pub fn record_rewrite(&self, rewrite: &Optimized, origin: &Origin, now: Timestamp) {
+        rewrite.event(origin.event("", now)).into_iter().for_each(|event| self.host.record(event.into()));
     }
 
     /// Waits until every event is in the ledger and on the dashboard.

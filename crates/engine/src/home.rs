@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use shadowshield_ledger::{Ledger, Status};
+use shadowshield_ledger::{Ledger, Status, create_private_folder};
 
 use crate::{Settings, pause};
 
@@ -39,10 +39,7 @@ impl Home {
         if self.0.is_dir() {
             return Ok(());
         }
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.0)?;
+        create_private_folder(&self.0)?;
         self.write_schema()?;
         Ledger::at(&self.0).publish()
     }
@@ -90,13 +87,4 @@ pub fn expand_command() -> &'static str {
 /// A file name that stands for any text.
 pub(crate) fn file_name(text: &str) -> String {
     format!("{:032x}", shadowshield_core::digest(text.as_bytes()))
-}
-
-/// Options that create a file which only the user can read, whatever the folder's own mode is.
-pub(crate) fn private_file() -> fs::OpenOptions {
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).write(true).create(true);
-    options
 }

@@ -51,7 +51,7 @@ pub use dedup::pointers::pointer_lines;
 pub use dedup::{CallKey, Replay};
 pub use definitions::SentTools;
 pub use engine::Engine;
-pub use expand::{ExpandError, Page, Selection, expand_tool};
+pub use expand::{ExpandError, Selection, expand_tool};
 pub use guard::Refusal;
 pub use home::{Home, expand_command};
 pub use host::{DataFolder, Epoch, Host, InMemory, Record, Stamp};

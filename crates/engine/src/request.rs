@@ -52,18 +52,11 @@ impl Engine {
         let call =
             Call { purpose: Purpose::Request(request), profile, access: Access::ReadOnly, ..Call::new(origin.clone()) };
         let tokens_before = tokens::count(original);
-        Ok(match self.process(call, &Text::new([original]), now) {
-            Reply::Replaced { output: Shortened { text, marker }, handle, .. } => {
-                Compressed { tokens_after: tokens::count(&text), text, marker, handle, tokens_before }
-            }
-            Reply::Unchanged(_) => Compressed {
-                text: original.into(),
-                marker: None,
-                handle: None,
-                tokens_before,
-                tokens_after: tokens_before,
-            },
-        })
+        let (tokens_after, Shortened { text, marker }, handle) = match self.process(call, &Text::new([original]), now) {
+            Reply::Replaced { output, handle, .. } => (tokens::count(&output.text), output, handle),
+            Reply::Unchanged(_) => (tokens_before, Shortened { text: original.into(), marker: None }, None),
+        };
+        Ok(Compressed { text, marker, handle, tokens_before, tokens_after })
     }
 }
 

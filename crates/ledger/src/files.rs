@@ -6,16 +6,17 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Options for a file that is created, if missing, for the user alone.
-pub fn private() -> OpenOptions {
+/// Options to read and write a file that is created, if missing, for the user alone, whatever its folder's mode is.
+pub fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true);
+    options.read(true).write(true).create(true);
     options
 }
 
-pub fn create_folder(path: &Path) -> io::Result<()> {
+/// Makes a folder, and those above it, for the user alone.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut folder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
@@ -24,7 +25,7 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
 
 /// Holds a lock until the file is dropped or the process dies. The wait is bounded, as the holder may be suspended.
 pub fn lock(path: &Path, patience: Duration) -> io::Result<File> {
-    let file = private().write(true).open(path)?;
+    let file = private_file().open(path)?;
     let start = Instant::now();
     loop {
         match file.try_lock() {
@@ -46,6 +47,6 @@ pub fn replace(path: &Path, content: &[u8], draft: &Path) -> io::Result<()> {
     if same_length && fs::read(path).is_ok_and(|current| current == content) {
         return Ok(());
     }
-    private().write(true).truncate(true).open(draft)?.write_all(content)?;
+    private_file().truncate(true).open(draft)?.write_all(content)?;
     fs::rename(draft, path)
 }

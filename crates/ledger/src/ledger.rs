@@ -65,7 +65,7 @@ impl Ledger {
         if events.is_empty() {
             return Ok(());
         }
-        files::create_folder(&self.work_folder())?;
+        files::create_private_folder(&self.work_folder())?;
         self.log().append(events)
     }
 
@@ -123,7 +123,7 @@ impl Ledger {
 
     /// Publishers take turns, so that older figures never overwrite newer ones. Appends do not wait for them.
     fn take_turn(&self) -> io::Result<File> {
-        files::create_folder(&self.work_folder())?;
+        files::create_private_folder(&self.work_folder())?;
         files::lock(&self.work_folder().join("publish.lock"), PUBLISH_PATIENCE)
     }
 
@@ -140,7 +140,7 @@ impl Ledger {
         self.write_script(SAVINGS, &Published { report, timeline: &cache.totals.timeline })?;
         // A browser reports a script that is missing as an error, every few seconds.
         for script in [STATUS, AUDIT] {
-            files::private().append(true).open(self.folder.join(script.path))?;
+            files::private_file().append(true).open(self.folder.join(script.path))?;
         }
         self.replace(&self.dashboard(), PAGE.as_bytes())
     }

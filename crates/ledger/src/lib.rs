@@ -32,6 +32,7 @@ mod totals;
 pub use day::Day;
 pub use event::{Event, Mechanism};
 pub use figures::{ByMechanism, Figures};
+pub use files::{create_private_folder, private_file};
 pub use ledger::Ledger;
 pub use report::{RecentCall, Report, Row};
 pub use status::Status;

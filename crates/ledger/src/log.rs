@@ -29,7 +29,7 @@ impl Log {
         }
         // Without the lock an append still lands whole; it only cannot be undone. That beats losing the events.
         let lock = files::lock(&self.lock, LOCK_PATIENCE);
-        let mut file = files::private().read(true).append(true).open(&self.path)?;
+        let mut file = files::private_file().append(true).open(&self.path)?;
         let length = file.metadata()?.len();
         let torn = read_before(&file, length, 1)?.first().is_some_and(|last| *last != b'\n');
         file.write_all(if torn { &lines } else { &lines[1..] }).inspect_err(|_| {

@@ -111,9 +111,7 @@ pub fn optimize(env: &Env, text: Unknown, options: Option<Unknown>) -> AsyncTask
             let language = language.as_deref().map(Language::named);
             let options = Options { language, level, candidate: candidate.as_deref() };
             let result = open(&engine, threshold)?.optimize(&text, &options).map_err(with_code)?;
-            if let Some(event) = result.event(origin.event("", Timestamp::now())) {
-                engine.record(event);
-            }
+            engine.record_rewrite(&result, &origin, Timestamp::now());
             let rejection = |optimizer::Rejection { line, original, candidate, reason }| Rejection {
                 line: line as i64,
                 original,

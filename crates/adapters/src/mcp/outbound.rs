@@ -170,7 +170,7 @@ impl Session {
             (state.origin.clone(), state.catalog.get(EXPAND_TOOL).is_some())
         };
         match self.engine.expand_call(arguments, &origin, now) {
-            Ok(page) => Some(Ok([page.text].into_iter().chain(page.more).collect())),
+            Ok(blocks) => Some(Ok(blocks)),
             Err(ExpandError::Unknown(_) | ExpandError::Store(_)) if server_expands => None,
             Err(error) => Some(Err(format!("shadowshield: {error}"))),
         }

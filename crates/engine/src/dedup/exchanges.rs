@@ -1,12 +1,11 @@
 //! The calls and results of conversations whose client keeps no transcript, and says when it drops any.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, TransactionBehavior, params};
+use rusqlite::params;
 use shadowshield_core::{digest, json};
 
 use super::Memory;
 use crate::context::{Context, Exchange, Subject};
-use crate::{Epoch, Stamp};
 
 /// What a result with pointers takes for granted.
 #[derive(Debug, Default)]
@@ -25,7 +24,7 @@ impl Memory {
         let kept =
             kept.map(|it| serde_json::json!([it.tool, it.arguments.to_string(), it.shown, it.failed]).to_string());
         self.write(|db, epoch| {
-            let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let db = db.transaction()?;
             if kept.is_none() {
                 db.prepare_cached("UPDATE exchanges SET exchange = NULL WHERE conversation = ? AND name = ?")?
                     .execute(params![conversation, name])?;
@@ -77,12 +76,6 @@ impl Memory {
 
     pub fn forget_exchanges(&self, conversation: u128) {
         self.write(|db, _| db.execute("DELETE FROM exchanges WHERE conversation = ?", [conversation.to_le_bytes()]));
-    }
-
-    /// What cannot be read is taken to be forgotten.
-    fn read<T: Default>(&self, query: impl FnOnce(&mut Connection, Stamp) -> rusqlite::Result<T>) -> T {
-        let Ok(epoch) = self.host.stamp(Epoch::Memory) else { return T::default() };
-        self.shared.lock().if_present(|db| query(db, epoch)).unwrap_or_default()
     }
 }
 

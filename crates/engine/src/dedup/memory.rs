@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 use shadowshield_core::{Handle, digest, fingerprint};
 
@@ -106,9 +106,9 @@ struct Slot {
 type Versions<'a> = &'a dyn Fn(CallKey) -> Option<u64>;
 
 pub(crate) struct Memory {
-    pub(super) host: Arc<dyn Host>,
+    host: Arc<dyn Host>,
     /// Conversations with an id, for all processes.
-    pub(super) shared: Mutex<Database>,
+    shared: Mutex<Database>,
     /// Calls without one, each with its expiry.
     local: Mutex<HashMap<CallKey, (Timestamp, Slot)>>,
 }
@@ -146,12 +146,14 @@ impl Memory {
 
     /// The latest whole answer of the same tool in the same conversation.
     pub fn latest_of_tool(&self, claim: &Claim, now: Timestamp) -> Option<Base> {
-        let (conversation, epoch) = (claim.key.conversation?, self.host.stamp(Epoch::Memory).ok()?);
+        let conversation = claim.key.conversation?;
         let query = "SELECT slot FROM slots WHERE conversation = ? AND epoch = ? AND expires >= ? AND tool = ?
                      ORDER BY rowid DESC LIMIT 1";
-        let key = params![conversation.to_le_bytes(), epoch.0, now.as_millisecond(), claim.tool];
-        let slot = self.shared.lock().if_present(|db| db.prepare_cached(query)?.query_row(key, read_slot).optional());
-        if let Delivery::Whole(base) = slot.ok()??.last { Some(base) } else { None }
+        let slot = self.read(|db, epoch| {
+            let key = params![conversation.to_le_bytes(), epoch.0, now.as_millisecond(), claim.tool];
+            db.prepare_cached(query)?.query_row(key, read_slot).optional()
+        });
+        if let Delivery::Whole(base) = slot?.last { Some(base) } else { None }
     }
 
     pub fn forget_all(&self) {
@@ -199,7 +201,7 @@ impl Memory {
             return Some(change(&mut entry.1, &|_| None));
         };
         self.write(|connection, epoch| {
-            let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let db = connection.transaction()?;
             db.prepare_cached("DELETE FROM slots WHERE expires < ? OR rowid < (SELECT max(rowid) FROM slots) - ?")?
                 .execute([now.as_millisecond(), 2 * MAX_SLOTS as i64])?;
             let mut slot = find(&db, key, epoch)?.unwrap_or_default();
@@ -217,6 +219,12 @@ impl Memory {
             db.prepare_cached("REPLACE INTO slots VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
             db.commit().map(|()| value)
         })
+    }
+
+    /// What cannot be read is taken to be forgotten.
+    pub(super) fn read<T: Default>(&self, query: impl FnOnce(&mut Connection, Stamp) -> rusqlite::Result<T>) -> T {
+        let Ok(epoch) = self.host.stamp(Epoch::Memory) else { return T::default() };
+        self.shared.lock().if_present(|db| query(db, epoch)).unwrap_or_default()
     }
 
     /// `None` if the change could not be made, and then all that was remembered is void.

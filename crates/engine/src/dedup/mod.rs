@@ -5,7 +5,6 @@ mod exchanges;
 mod memory;
 pub(crate) mod pointers;
 mod replay;
-mod wording;
 
 use std::time::Duration;
 
@@ -15,7 +14,6 @@ pub use memory::CallKey;
 pub(crate) use memory::{Base, Claim, Delivery, Memory};
 pub use replay::Replay;
 pub(crate) use replay::{Freshness, Replays};
-pub(crate) use wording::Wording;
 
 /// How long ago `then` was, if that is within the window. A clock that was set back makes everything too old.
 pub(crate) fn age_within(then: Timestamp, now: Timestamp, seconds: u32) -> Option<Duration> {

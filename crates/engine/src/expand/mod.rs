@@ -73,13 +73,6 @@ impl Selection {
     }
 }
 
-/// The exact text, and apart from it a note if there is more.
-#[derive(Debug)]
-pub struct Page {
-    pub text: String,
-    pub more: Option<String>,
-}
-
 impl Engine {
     /// The stored original behind a handle, as a person or a model typed it.
     pub fn find(&self, handle: &str, now: Timestamp) -> Result<(Handle, Original), ExpandError> {
@@ -97,16 +90,16 @@ impl Engine {
         now: Timestamp,
     ) -> Result<String, ExpandError> {
         let (handle, original) = self.find(handle, now)?;
-        let text = select::select(&original.text, selection)?;
+        let text = select::select(&original.text, selection).map_err(ExpandError::Selection)?;
         self.charge(handle, &original, text.clone(), origin, now);
         Ok(text)
     }
 
-    /// Answers a call of the tool, with a page that fits the client named in `origin`.
-    pub fn expand_call(&self, arguments: &Value, origin: &Origin, now: Timestamp) -> Result<Page, ExpandError> {
+    /// Answers a call of the tool, with an exact page that fits the client in `origin`, and a note if there is more.
+    pub fn expand_call(&self, arguments: &Value, origin: &Origin, now: Timestamp) -> Result<Vec<String>, ExpandError> {
         let selection = Selection::from_arguments(arguments)?;
         let (handle, original) = self.find(arguments.text("handle").unwrap_or_default(), now)?;
-        let mut text = select::select(&original.text, &selection)?;
+        let mut text = select::select(&original.text, &selection).map_err(ExpandError::Selection)?;
 
         let cap = Profile::of(&origin.client).cap;
         let budget = self.rules(&original.server, Some(&original.tool), &Overrides::default()).budget_tokens();
@@ -116,10 +109,10 @@ impl Engine {
             let (left, next) = (rest.chars().count(), selection.offset + text.chars().count());
             marker::note(&[format!("{left} more characters; call again with offset {next}")])
         });
-        let sent = more.as_ref().map_or_else(|| text.clone(), |more| format!("{text}\n{more}"));
-        self.charge(handle, &original, sent, origin, now);
+        let blocks: Vec<_> = [text].into_iter().chain(more).collect();
+        self.charge(handle, &original, blocks.join("\n"), origin, now);
         self.or_warn(self.store.mark_expanded(handle));
-        Ok(Page { text, more })
+        Ok(blocks)
     }
 
     /// Subtracts a retrieval from the savings of the tool whose result it was.

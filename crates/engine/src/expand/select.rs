@@ -7,13 +7,9 @@ use std::ops::RangeInclusive;
 use regex::{Regex, RegexBuilder};
 use shadowshield_core::json::{self, Value};
 
-use super::{ExpandError, Selection};
+use super::Selection;
 
-pub(super) fn select(original: &str, selection: &Selection) -> Result<String, ExpandError> {
-    narrow(original, selection).map_err(ExpandError::Selection)
-}
-
-fn narrow(original: &str, selection: &Selection) -> Result<String, String> {
+pub(super) fn select(original: &str, selection: &Selection) -> Result<String, String> {
     let mut text = Cow::from(original);
     let pointer = selection.path.as_deref().map(|path| format!("/{}", path.strip_prefix('/').unwrap_or(path)));
     let pointer = pointer.as_deref().filter(|pointer| *pointer != "/").unwrap_or_default();
@@ -175,7 +171,7 @@ mod tests {
         r#"{"a/b":[{"id":12345678901234567890123},{"id":2,"text":"x\ny"},{"id":3}],"inner":"{\"k\":1}"}"#;
 
     fn at(original: &str, path: &str) -> Result<String, String> {
-        narrow(original, &Selection { path: Some(path.into()), ..Selection::default() })
+        select(original, &Selection { path: Some(path.into()), ..Selection::default() })
     }
 
     #[test]
@@ -206,7 +202,7 @@ mod tests {
     fn lines_grep_and_offset_combine() {
         let narrowed = |lines: Option<&str>, grep: Option<&str>, offset| {
             let selection = Selection { path: None, lines: lines.map(Into::into), grep: grep.map(Into::into), offset };
-            narrow("één\r\nf(x\nErr 1\nerr 2", &selection)
+            select("één\r\nf(x\nErr 1\nerr 2", &selection)
         };
         assert_eq!(narrowed(Some("1-2"), None, 1).unwrap(), "én\r\nf(x\n");
         assert_eq!(narrowed(Some("4-"), Some(r"err \d"), 0).unwrap(), "4:err 2\n");
@@ -218,6 +214,6 @@ mod tests {
     #[test]
     fn grep_in_minified_json_gives_pointers() {
         let selection = Selection { grep: Some(r#""id":[23]"#.into()), ..Selection::default() };
-        assert_eq!(narrow(DOCUMENT, &selection).unwrap(), "/a~1b/1/id: 2\n/a~1b/2/id: 3\n");
+        assert_eq!(select(DOCUMENT, &selection).unwrap(), "/a~1b/1/id: 2\n/a~1b/2/id: 3\n");
     }
 }

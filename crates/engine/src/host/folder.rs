@@ -8,10 +8,11 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
+use shadowshield_ledger::private_file;
 
 use super::ledger::LedgerWriter;
 use super::{Epoch, Host, Record, Stamp};
-use crate::home::{file_name, private_file};
+use crate::home::file_name;
 use crate::{Home, Settings, SettingsError, pause};
 
 const NOTES: &str = "conversations";

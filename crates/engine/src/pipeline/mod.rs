@@ -3,6 +3,7 @@
 mod pointers;
 mod prepare;
 mod repeats;
+mod wording;
 
 use std::panic::{self, AssertUnwindSafe};
 

@@ -8,7 +8,7 @@ use super::prepare::Draft;
 use super::{PendingCall, Prepared, Reply};
 use crate::compressor::{Candidate, Marker};
 use crate::content::Content;
-use crate::dedup::{Base, Delivery, Freshness, Wording, age_within};
+use crate::dedup::{Base, Delivery, Freshness, age_within};
 use crate::store::Treatment;
 use crate::{Call, Engine, Method, Reader, Replay, Rules, ToolOutput, secrets};
 
@@ -67,7 +67,7 @@ impl<O: ToolOutput> Draft<'_, O> {
         }
         let body = if is_parsed { r#"{"unchanged":true}"# } else { "" };
         let method = if self.freshness == Freshness::FromServer { Method::Reference } else { Method::Replay };
-        let wordings = self.wording().references(base, self.now);
+        let wordings = self.reference_notes(base);
         let mut candidates =
             wordings.into_iter().map(|notes| Candidate::new(body.into(), notes, Treatment::Dedup, method));
         let short =
@@ -76,10 +76,10 @@ impl<O: ToolOutput> Draft<'_, O> {
     }
 
     pub fn delta(&self, base: Base, compressed: Option<&Candidate>) -> Option<Prepared<O::Replacement>> {
-        let (compressor, text, wording) = (self.compressor(), self.output.text(), self.wording());
+        let (compressor, text) = (self.compressor(), self.output.text());
         // A file is never described by its differences from another file, a command may print a diff itself, and a
         // client's line numbers would be those of the diff.
-        let is_other_file = self.is_verbatim && Some(base.key) != wording.key;
+        let is_other_file = self.is_verbatim && !self.is_same_call(&base);
         let has_own_lines = matches!(self.content, Content::Command(_)) || self.output.first_line_number().is_some();
         if is_other_file || compressor.format != Format::Compact || has_own_lines {
             return None;
@@ -91,8 +91,8 @@ impl<O: ToolOutput> Draft<'_, O> {
         let context_lines = if compressed.is_some() { 1 } else { 2 };
         let hunks = delta::between(old, &new, context_lines, (new.len() as f64 * share) as usize)?;
 
-        let notes = [wording.delta_note()].into_iter().chain(compressed.into_iter().flat_map(|it| it.notes.clone()));
-        let body = format!("{}\n{hunks}", wording.delta_heading(&base));
+        let notes = [self.delta_note()].into_iter().chain(compressed.into_iter().flat_map(|it| it.notes.clone()));
+        let body = format!("{}\n{hunks}", self.delta_heading(&base));
         let candidate = Candidate::new(body, notes.collect(), Treatment::Dedup, Method::Delta);
         let shown = compressor.shown(&candidate, text.handle());
         let pays = self.call.profile.cap.admits(&shown) && tokens::saves(&new, &shown, 1.0 - share);
@@ -107,7 +107,7 @@ impl<O: ToolOutput> Draft<'_, O> {
         let (Freshness::Aged(age), text) = (self.freshness, self.output.text()) else { return None };
         let as_it_came = || (text.blocks().map(Into::into).collect(), Vec::new());
         let (blocks, mut notes) = self.compressed().map_or_else(|_| as_it_came(), |it| (it.blocks, it.notes));
-        notes.push(Wording::replay_note(age));
+        notes.push(Self::replay_note(age));
         let candidate = Candidate { blocks, notes, marker: Marker::Line(Treatment::Dedup), method: Method::Replay };
         // Only the user's setting can make a replay worth more tokens than the result had.
         let pays = tokens::saves(self.output.shown(), &self.compressor().shown(&candidate, text.handle()), 0.0);
@@ -183,15 +183,5 @@ impl<O: ToolOutput> Draft<'_, O> {
             return None;
         }
         Some(Prepared { relies_on, ..self.send(candidate).ok()? })
-    }
-
-    fn wording(&self) -> Wording<'_> {
-        Wording {
-            key: self.pending.key(),
-            tool: &self.call.origin.tool,
-            has_conversation: self.call.conversation.is_some(),
-            read_only: !self.pending.writes,
-            freshness: self.freshness,
-        }
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct IssuedMark {
 impl Store {
     pub fn put_marks(&self, marks: &[&str], handle: Option<Handle>, now: Timestamp) -> Result<(), StoreError> {
         self.database.lock().with(|connection| {
-            let db = connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+            let db = connection.transaction()?;
             for mark in marks {
                 let row = params![key(mark), handle.map(|handle| handle.to_string()), now.as_millisecond()];
                 db.prepare_cached("REPLACE INTO marks VALUES (?, ?, ?)")?.execute(row)?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rusqlite::{OptionalExtension, TransactionBehavior, params};
+use rusqlite::{OptionalExtension, params};
 use shadowshield_core::Fingerprint;
 
 use super::{DAY_MS, make_room};
@@ -24,7 +24,7 @@ impl Engine {
         }
         let now = now.as_millisecond();
         self.store.database.lock().with(|connection| {
-            let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let db = connection.transaction()?;
             if !make_room(&db, text.len(), self.store.retention(), now)? {
                 return Ok(Err(StoreError::Full));
             }

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 pub(crate) use marks::IssuedMark;
 pub use memos::Memo;
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use shadowshield_core::Handle;
 use shadowshield_ledger::Mechanism;
 use strum::{EnumString, IntoStaticStr};
@@ -96,7 +96,7 @@ impl Store {
         database.if_present(|db| {
             let query = "SELECT 1 FROM sendings WHERE time < ? UNION ALL SELECT 1 FROM memos WHERE time < ?";
             if db.prepare(query)?.exists([expiry, now - DAY_MS])? {
-                let removal = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+                let removal = db.transaction()?;
                 remove_expired(&removal, expiry, now)?;
                 removal.execute("DELETE FROM marks WHERE time < ?", [expiry])?;
                 removal.commit()?;
@@ -115,7 +115,7 @@ impl Store {
         let Sending { original, shown, origin: Origin { server, tool, .. }, .. } = *sending;
         let (handle, way, now) = (sending.handle.to_string(), <&str>::from(sending.treatment), now.as_millisecond());
         self.database.lock().with(|connection| {
-            let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let db = connection.transaction()?;
             if !make_room(&db, original.len() + shown.len(), self.retention(), now)? {
                 return Ok(Err(StoreError::Full));
             }
@@ -165,7 +165,7 @@ impl Store {
     pub fn mark_expanded(&self, handle: Handle) -> Result<(), StoreError> {
         let handle = handle.to_string();
         self.database.lock().if_present(|connection| {
-            let db = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let db = connection.transaction()?;
             db.execute(
                 "UPDATE feedback SET history = (history | (history + 1)) & 0xfffffffffffffff
                  WHERE (server, tool, way) = (SELECT server, tool, way FROM sendings WHERE handle = ? AND NOT redeemed)",

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use shadowshield_core::compress::Level;
-use shadowshield_engine::{Engine, Home, Origin, Timestamp};
+use shadowshield_engine::{Home, Origin, Timestamp};
 use shadowshield_optimize::{
     FileReport, Language, Optimized, Optimizer, Options, Project, diff, instruction_files, is_instruction_file,
     project_root,
@@ -110,7 +110,7 @@ fn optimize_all(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     super::with_engine(|engine| {
         let home = engine.home();
         home.ensure().with_context(|| format!("cannot create {}", home.path().display()))?;
-        let optimizer = Optimizer::new(&engine.settings()?.optimize, home.path());
+        let (optimizer, origin) = (engine.optimizer()?, Origin::new(super::COMMAND_LINE, "shadowshield", "optimize"));
         download_model(&optimizer)?;
         for (path, text) in inputs {
             let named = if args.files.is_empty() { Some(Language::Prose) } else { Language::of_file(path) };
@@ -127,7 +127,7 @@ fn optimize_all(args: &Args, report: &mut Report) -> anyhow::Result<()> {
                     {
                         file.candidate_diff = diff(&text, candidate, &file.path, &name.display().to_string());
                     }
-                    record(engine, &file.result);
+                    engine.record_rewrite(&file.result, &origin, Timestamp::now());
                     report.files.push(file);
                 }
                 Err(error) => report.errors.push(format!("{error:#}")),
@@ -209,13 +209,6 @@ fn deliver(args: &Args, home: &Home, path: &Path, original: &str, result: Optimi
         diff,
         candidate_diff: String::new(),
     })
-}
-
-fn record(engine: &Engine, result: &Optimized) {
-    let call = Origin::new(super::COMMAND_LINE, "shadowshield", "optimize").event("", Timestamp::now());
-    if let Some(event) = result.event(call) {
-        engine.record(event);
-    }
 }
 
 fn print(args: &Args, report: &Report) -> io::Result<()> {

@@ -17,6 +17,5 @@ pub fn definition() -> Value {
 
 pub fn run(call: Call) -> Blocks {
     let arguments = json::parse(&Value::Object(call.arguments).to_string())?;
-    let page = call.engine.expand_call(&arguments, &call.origin, Timestamp::now())?;
-    Ok([page.text].into_iter().chain(page.more).collect())
+    Ok(call.engine.expand_call(&arguments, &call.origin, Timestamp::now())?)
 }

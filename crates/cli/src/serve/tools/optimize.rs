@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use shadowshield_core::compress::Level;
 use shadowshield_engine::Timestamp;
-use shadowshield_optimize::{Language, MAX_BYTES, Optimized, Optimizer, Options, Review};
+use shadowshield_optimize::{Language, MAX_BYTES, Optimized, Options, Review};
 
 use super::{Blocks, Call};
 
@@ -49,12 +49,9 @@ pub fn run(mut call: Call) -> Blocks {
     let Arguments { text, path, candidate, language, level } = call.parse()?;
     let (file, text) = call.input(text, path, MAX_BYTES)?;
     let language = language.as_deref().map(Language::named).or_else(|| Language::of_file(&file?));
-    let optimizer = Optimizer::new(&call.engine.settings()?.optimize, call.engine.home().path());
     let candidate = candidate.as_deref().filter(|candidate| !candidate.is_empty());
-    let optimized = optimizer.optimize(&text, &Options { language, level, candidate })?;
-    if let Some(event) = optimized.event(call.origin.event("", Timestamp::now())) {
-        call.engine.record(event);
-    }
+    let optimized = call.engine.optimizer()?.optimize(&text, &Options { language, level, candidate })?;
+    call.engine.record_rewrite(&optimized, &call.origin, Timestamp::now());
     let changed = optimized.text != text;
     let is_bold = !changed && !optimized.accepted && optimized.language == Language::Prose.name();
     let report = report(&optimized, changed, is_bold);
