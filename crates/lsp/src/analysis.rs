@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::{Value, json};
-use shadowshield_ledger::grouped;
+use shadowshield_ledger::counted;
 use shadowshield_optimize::{Finding, FindingKind, Language, MAX_BYTES, Suggestion, outline};
 
 use crate::document::Document;
@@ -25,7 +25,7 @@ pub struct Analysis {
 }
 
 fn tokens(count: usize) -> String {
-    format!("{} token{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+    counted(count as u64, "token")
 }
 
 impl Analysis {

@@ -1,36 +1,34 @@
 //! The loop that reads the editor's messages.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{io, thread};
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use shadowshield_core::tokens;
+use shadowshield_engine::Engine;
 use shadowshield_optimize::Language;
 
-use crate::Host;
 use crate::analysis::{self, FIX_ALL, SUGGEST_COMMAND};
+use crate::data_folder;
 use crate::document::{Document, file_path};
 use crate::worker::{Job, Worker};
 
 /// What the loop and the worker both use.
 pub struct Shared {
-    pub host: Box<dyn Host>,
-    documents: Mutex<HashMap<String, Document>>,
+    pub engine: Arc<Engine>,
+    pub documents: Mutex<HashMap<String, Document>>,
     connection: Connection,
 }
 
 impl Shared {
-    pub fn documents(&self) -> MutexGuard<'_, HashMap<String, Document>> {
-        self.documents.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Whether the editor still has this text, so that positions in it hold.
     pub fn is_current(&self, document: &Document) -> bool {
-        self.documents().get(&document.uri).is_some_and(|open| Arc::ptr_eq(&open.text, &document.text))
+        self.documents.lock().get(&document.uri).is_some_and(|open| Arc::ptr_eq(&open.text, &document.text))
     }
 
     pub fn send(&self, message: impl Into<Message>) {
@@ -43,7 +41,7 @@ impl Shared {
 }
 
 /// Serves one editor on stdin and stdout. True if it shut the server down, false if it only went away.
-pub fn serve(host: impl Host) -> io::Result<bool> {
+pub fn serve(engine: Arc<Engine>) -> io::Result<bool> {
     const INCREMENTAL: u8 = 2;
     let (connection, _threads) = Connection::stdio();
     let (id, params) = connection.initialize_start().map_err(io::Error::other)?;
@@ -61,7 +59,7 @@ pub fn serve(host: impl Host) -> io::Result<bool> {
 
     let listed = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
     let folders = listed.chain([&params["rootUri"]]).filter_map(|uri| file_path(uri.as_str()?)).collect();
-    let shared = Arc::new(Shared { host: Box::new(host), documents: Mutex::default(), connection });
+    let shared = Arc::new(Shared { engine, documents: Mutex::default(), connection });
     let (jobs, queue) = mpsc::channel();
     let for_worker = shared.clone();
     thread::spawn(move || Worker::run(for_worker, folders, &queue));
@@ -105,7 +103,7 @@ impl Server<'_> {
     fn answer(&self, Request { id, method, params }: &Request) -> Result<Option<Value>, Refusal> {
         const AUTOMATIC: u8 = 2;
         let counts = |shape: &dyn Fn(Value, String) -> Value| {
-            let document = self.shared.documents().get(&field::<String>(params, "/textDocument/uri")?).cloned();
+            let document = self.shared.documents.lock().get(&field::<String>(params, "/textDocument/uri")?).cloned();
             let each = |document: Document| {
                 analysis::counts(&document)
                     .into_iter()
@@ -133,14 +131,14 @@ impl Server<'_> {
             },
             "workspace/executeCommand" if params["command"] == SUGGEST_COMMAND => {
                 let uri: String = field(params, "/arguments/0")?;
-                let mut documents = self.shared.documents();
+                let mut documents = self.shared.documents.lock();
                 let document = documents.get_mut(&uri).filter(|document| document.language != Language::Other);
                 let refusal = "ShadowShield reads open files of prose, JavaScript, TypeScript, Python, Rust and Go";
                 document.ok_or((ErrorCode::InvalidParams, refusal.into()))?.is_wanted = true;
                 Job::Suggest { id: id.clone(), uri }
             }
             _ => {
-                let answer = self.shared.host.answer(method, params);
+                let answer = data_folder::answer(&self.shared.engine, method, params);
                 let answer =
                     answer.ok_or_else(|| (ErrorCode::MethodNotFound, format!("There is no method {method}")))?;
                 return answer.map(Some).map_err(|message| (ErrorCode::RequestFailed, message));
@@ -157,11 +155,11 @@ impl Server<'_> {
                 let (language, text): (String, String) =
                     (field(params, "/textDocument/languageId")?, field(params, "/textDocument/text")?);
                 let document = Document::open(uri()?, &language, field(params, "/textDocument/version")?, &text);
-                self.shared.documents().insert(uri()?, document);
+                self.shared.documents.lock().insert(uri()?, document);
                 Job::Changed(uri()?)
             }
             "textDocument/didChange" => {
-                if let Some(document) = self.shared.documents().get_mut(&uri()?) {
+                if let Some(document) = self.shared.documents.lock().get_mut(&uri()?) {
                     for change in params["contentChanges"].as_array().into_iter().flatten() {
                         document.edit(field(change, "/range")?, &field::<String>(change, "/text")?);
                     }
@@ -170,7 +168,7 @@ impl Server<'_> {
                 Job::Changed(uri()?)
             }
             "textDocument/didClose" => {
-                self.shared.documents().remove(&uri()?);
+                self.shared.documents.lock().remove(&uri()?);
                 Job::Changed(uri()?)
             }
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" => Job::Rescan,

@@ -74,7 +74,7 @@ impl Worker {
             Job::Changed(uri) => _ = self.outdated.insert(uri),
             Job::Rescan => {
                 self.projects.clear();
-                self.outdated.extend(self.shared.documents().keys().cloned());
+                self.outdated.extend(self.shared.documents.lock().keys().cloned());
             }
             Job::Actions { id, uri, span, only, is_automatic } => {
                 if !is_automatic && self.outdated.contains(&uri) {
@@ -95,7 +95,7 @@ impl Worker {
 
     fn refresh(&mut self, uri: &str) {
         self.outdated.remove(uri);
-        let document = self.shared.documents().get(uri).cloned();
+        let document = self.shared.documents.lock().get(uri).cloned();
         let had_diagnostics = self.analyses.remove(uri).is_some_and(|analysis| analysis.document.is_wanted);
         let Some(document) = document else {
             if had_diagnostics {
@@ -123,7 +123,7 @@ impl Worker {
         let is_prose = document.language == Language::Prose;
         // In source, which is analysed only on request, little but comments can go.
         let level = if is_prose { Level::Balanced } else { Level::Aggressive };
-        let suggestions = self.shared.host.optimizer().and_then(|optimizer| {
+        let suggestions = self.shared.engine.optimizer().map_err(|cause| cause.to_string()).and_then(|optimizer| {
             if !optimizer.has_model() {
                 self.warn(NO_MODEL.into());
             }
