@@ -11,7 +11,7 @@ use shadowshield_audit::{Error, Options, Price};
 
 use crate::error::{DATA_FOLDER, INVALID_ARGUMENT, coded};
 use crate::host;
-use crate::optimize::Job;
+use crate::job::Job;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

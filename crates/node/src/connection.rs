@@ -3,16 +3,17 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use napi::Env;
 use napi::bindgen_prelude::{AsyncTask, Either, External, Unknown};
-use napi::{Env, Task};
 use napi_derive::napi;
 use serde_json::{Map, Value};
-use shadowshield_adapters::mcp::{Arrival, Session, SessionOptions};
+use shadowshield_adapters::mcp::{Session, SessionOptions};
 use shadowshield_core::digest;
 use shadowshield_engine::{MAX_MESSAGE_BYTES, Overrides, Timestamp};
 
 use crate::error::{Error, INVALID_ARGUMENT, Result, coded};
 use crate::host;
+use crate::job::Job;
 
 type SessionRef = External<Arc<Session>>;
 
@@ -52,42 +53,17 @@ pub fn list_request_before(session: &SessionRef, line: String) -> Option<String>
 
 /// What goes to the client; nothing if the message goes on as it is. For a result that takes work, a promise of that.
 #[napi(catch_unwind, skip_typescript)]
-pub fn from_server(session: &SessionRef, line: String) -> Either<Option<String>, AsyncTask<Answer>> {
+pub fn from_server(session: &SessionRef, line: String) -> Either<Option<String>, AsyncTask<Job<Option<String>>>> {
     if !admits(session, &line) {
         return Either::A(None);
     }
     let (came, arrival) = (digest(line.as_bytes()), session.from_server(line.into_bytes()));
-    let is_heavy = arrival.is_heavy();
-    let mut answer = Answer { session: Arc::clone(session), arrival: Some(arrival), came };
-    if is_heavy { Either::B(AsyncTask::new(answer)) } else { Either::A(answer.rewritten()) }
-}
-
-/// A server's message on its way through the session.
-pub struct Answer {
-    session: Arc<Session>,
-    arrival: Option<Arrival>,
-    /// The digest of the line as it came.
-    came: u128,
-}
-
-impl Answer {
-    fn rewritten(&mut self) -> Option<String> {
-        let ready = self.session.prepare(self.arrival.take()?, Timestamp::now());
-        Some(self.session.deliver(ready, Timestamp::now())).filter(|sent| digest(sent) != self.came).and_then(text)
-    }
-}
-
-impl Task for Answer {
-    type Output = Option<String>;
-    type JsValue = Option<String>;
-
-    fn compute(&mut self) -> napi::Result<Self::Output> {
-        Ok(self.rewritten())
-    }
-
-    fn resolve(&mut self, _: Env, output: Self::Output) -> napi::Result<Self::JsValue> {
-        Ok(output)
-    }
+    let (is_heavy, session) = (arrival.is_heavy(), Arc::clone(session));
+    let rewritten = move || {
+        let ready = session.prepare(arrival, Timestamp::now());
+        Some(session.deliver(ready, Timestamp::now())).filter(|sent| digest(sent) != came).and_then(text)
+    };
+    if is_heavy { Either::B(Job::start(|| Ok(|| Ok(rewritten())))) } else { Either::A(rewritten()) }
 }
 
 fn admits(session: &Session, line: &str) -> bool {

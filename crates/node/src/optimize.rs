@@ -1,10 +1,9 @@
 //! The optimiser's promises. Their work runs on Node's thread pool.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName, Unknown};
-use napi::{Env, JsError, Task};
+use napi::Env;
+use napi::bindgen_prelude::{AsyncTask, Unknown};
 use napi_derive::napi;
 use serde::Deserialize;
 use shadowshield_engine::{Engine, Timestamp};
@@ -12,10 +11,10 @@ use shadowshield_optimize::{self as optimizer, Language, Optimizer, Options};
 
 use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, coded};
 use crate::host;
+use crate::job::Job;
 
 const NO_MODEL: &str = "SHADOWSHIELD_NO_MODEL";
 const NO_RUNTIME: &str = "SHADOWSHIELD_NO_RUNTIME";
-const INTERNAL: &str = "SHADOWSHIELD_INTERNAL";
 
 /// Tells the addon which folder it is in, because ONNX Runtime lies beside it. Nothing is loaded yet.
 #[napi(catch_unwind, skip_typescript)]
@@ -210,33 +209,4 @@ fn with_code(error: optimizer::Error) -> Error {
         optimizer::Error::Runtime(_) => NO_RUNTIME,
     };
     Error::new(code, error)
-}
-
-type Work<T> = Box<dyn FnOnce() -> Result<T> + Send>;
-
-pub struct Job<T>(Option<Work<T>>);
-
-impl<T: ToNapiValue + TypeName + Send + 'static> Job<T> {
-    /// `prepare` reads the arguments on the main thread. Its errors reject the promise like any other.
-    pub(crate) fn start<W: FnOnce() -> Result<T> + Send + 'static>(
-        prepare: impl FnOnce() -> Result<W>,
-    ) -> AsyncTask<Self> {
-        let work = prepare();
-        AsyncTask::new(Self(Some(Box::new(move || work?()))))
-    }
-}
-
-impl<T: ToNapiValue + TypeName + Send + 'static> Task for Job<T> {
-    /// A failure travels as output, because only the main thread can give an error its `code`.
-    type Output = Result<T>;
-    type JsValue = T;
-
-    fn compute(&mut self) -> napi::Result<Result<T>> {
-        let outcome = self.0.take().and_then(|work| catch_unwind(AssertUnwindSafe(work)).ok());
-        Ok(outcome.unwrap_or_else(|| Err(Error::new(INTERNAL, "ShadowShield crashed; the cause is on stderr"))))
-    }
-
-    fn resolve(&mut self, env: Env, output: Result<T>) -> napi::Result<T> {
-        output.map_err(|error| JsError::from(error).into_unknown(env).into())
-    }
 }
