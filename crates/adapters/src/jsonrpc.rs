@@ -62,6 +62,15 @@ impl Object {
         self
     }
 
+    /// The members with these keys, in this order.
+    pub fn only(&self, keys: &[&str]) -> Self {
+        Self(keys.iter().filter_map(|&key| Some((key.into(), self.raw(key)?.to_owned()))).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Changes the object under `key`.
     pub fn edit(self, key: &str, change: impl FnOnce(Self) -> Self) -> Self {
         let changed = change(self.object(key));
@@ -167,6 +176,11 @@ pub fn answer(id: impl Serialize, outcome: Outcome) -> Object {
         Ok(result) => message.with("result", result),
         Err(error) => message.with("error", error),
     }
+}
+
+/// An answer that is an error.
+pub fn failure(id: impl Serialize, code: i64, text: &str) -> Object {
+    answer(id, Err(error(code, text)))
 }
 
 /// The `error` member of an answer.

@@ -112,7 +112,7 @@ impl Session {
             Route::Answered(match texts {
                 // Whoever asks for a task expects a task or a protocol error.
                 Err(reason) if params.get("task").is_some() => {
-                    jsonrpc::answer(&id, Err(jsonrpc::error(INVALID_PARAMS, &reason))).to_string().into_bytes()
+                    jsonrpc::failure(&id, INVALID_PARAMS, &reason).to_string().into_bytes()
                 }
                 texts => message::response(&id, &message::tool_result(texts, stateless)),
             })
@@ -194,9 +194,8 @@ impl Session {
         if !self.state.lock().catalog.hidden.is_empty() || !self.stands_in(&name) {
             return None;
         }
-        let params = params.raw("_meta").map_or_else(Object::default, |meta| Object::default().with("_meta", meta));
-        let request = jsonrpc::call("tools/list", params).with("id", format!("shadowshield-{}", now.as_nanosecond()));
-        let request = request.to_string().into_bytes();
+        let id = format!("shadowshield-{}", now.as_nanosecond());
+        let request = jsonrpc::call("tools/list", params.only(&["_meta"])).with("id", id).to_string().into_bytes();
         self.from_client(&request, now);
         Some(request)
     }

@@ -161,7 +161,7 @@ pub fn read_within_limit(lines: &mut impl BufRead, refuse: impl Fn(Object)) -> O
 /// The error for a message that is over the limit, under its id.
 pub fn refusal(envelope: &Object) -> Object {
     let text = format!("shadowshield: the message is over the limit of {} MB", MAX_MESSAGE_BYTES >> 20);
-    jsonrpc::answer(envelope.id("id"), Err(jsonrpc::error(jsonrpc::INVALID_REQUEST, &text)))
+    jsonrpc::failure(envelope.id("id"), jsonrpc::INVALID_REQUEST, &text)
 }
 
 #[cfg(test)]

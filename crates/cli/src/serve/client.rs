@@ -15,7 +15,7 @@ pub struct Client {
 /// The requests of a batch are served one by one, and answered together.
 struct Batch {
     waiting: Vec<Id>,
-    answers: Vec<Object>,
+    answers: Vec<String>,
 }
 
 impl Client {
@@ -70,9 +70,9 @@ impl Client {
         let mut batches = self.batches.lock();
         let Some(at) = batches.iter().position(|batch| batch.waiting.contains(id)) else { return false };
         batches[at].waiting.retain(|waiting| waiting != id);
-        batches[at].answers.extend(answer.cloned());
+        batches[at].answers.extend(answer.map(Object::to_string));
         if batches[at].waiting.is_empty() {
-            let answers: Vec<_> = batches.remove(at).answers.iter().map(Object::to_string).collect();
+            let answers = batches.remove(at).answers;
             if !answers.is_empty() {
                 self.write(format!("[{}]", answers.join(",")));
             }

@@ -64,10 +64,7 @@ fn read_client(client: &Client, front: &Front, handler: &UnboundedSender<Object>
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         let messages = Object::messages(line);
         if messages.is_empty() && !line.is_empty() {
-            client.send(&jsonrpc::answer(
-                (),
-                Err(jsonrpc::error(jsonrpc::PARSE_ERROR, "The line is not a JSON-RPC message")),
-            ));
+            client.send(&jsonrpc::failure((), jsonrpc::PARSE_ERROR, "The line is not a JSON-RPC message"));
         } else if line.starts_with(b"[") {
             client.expect_batch(messages.iter().filter(|it| it.has("method")).filter_map(|it| it.id("id")).collect());
         }

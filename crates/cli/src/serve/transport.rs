@@ -29,9 +29,8 @@ impl rmcp::transport::Transport<RoleServer> for Transport {
             match (serde_json::from_str(&message.to_string()), message.id("id")) {
                 (Ok(message), _) => return Some(message),
                 (Err(error), Some(id)) if message.has("method") => {
-                    let error =
-                        jsonrpc::error(jsonrpc::INVALID_REQUEST, &format!("The request cannot be read: {error}"));
-                    self.client.send(&jsonrpc::answer(id, Err(error)));
+                    let reason = format!("The request cannot be read: {error}");
+                    self.client.send(&jsonrpc::failure(id, jsonrpc::INVALID_REQUEST, &reason));
                 }
                 (Err(_), _) => {}
             }

@@ -92,7 +92,7 @@ impl Link {
         };
         let mut params = tasks::for_server(params, method);
         // Codex sends this for the gateway's own tools, and would not tell this server of its folders.
-        if params.object("_meta").has(CODEX_SANDBOX) && !self.claims(CODEX_SANDBOX) {
+        if params.object("_meta").has(CODEX_SANDBOX) && !self.capabilities().object("experimental").has(CODEX_SANDBOX) {
             params = params.edit("_meta", |meta| meta.without(CODEX_SANDBOX));
         }
         let token = params.object("_meta").id("progressToken");
@@ -142,10 +142,7 @@ impl Link {
             unanswered.extend(state.calls.questions.drain(..).map(|(question, _)| question));
         }
         for question in unanswered {
-            state.send(&jsonrpc::answer(
-                question,
-                Err(jsonrpc::error(jsonrpc::INTERNAL_ERROR, "The client gave no answer in time")),
-            ));
+            state.send(&jsonrpc::failure(question, jsonrpc::INTERNAL_ERROR, "The client gave no answer in time"));
         }
     }
 
@@ -176,8 +173,8 @@ impl Link {
         }
         let mut state = self.state.lock();
         if state.calls.open.is_empty() {
-            let error = jsonrpc::error(jsonrpc::INVALID_REQUEST, "This client can be asked only during a call");
-            return state.send(&jsonrpc::answer(id, Err(error)));
+            let reason = "This client can be asked only during a call";
+            return state.send(&jsonrpc::failure(id, jsonrpc::INVALID_REQUEST, reason));
         }
         state.calls.questions.push_back((id, request));
         self.park(&mut state);
@@ -218,11 +215,10 @@ impl Link {
             return false;
         };
         let Stage::Parked { question, outcome, .. } = &mut call.stage else { return false };
-        let input = params.object("inputResponses").get("input");
-        let reply = jsonrpc::answer(
-            question,
-            input.ok_or_else(|| jsonrpc::error(jsonrpc::INTERNAL_ERROR, "No input was given")),
-        );
+        let reply = match params.object("inputResponses").get("input") {
+            Some(input) => jsonrpc::answer(question, Ok(input)),
+            None => jsonrpc::failure(question, jsonrpc::INTERNAL_ERROR, "No input was given"),
+        };
         match outcome.take() {
             Some(outcome) => {
                 self.answer(id, &call.method, outcome);

@@ -10,6 +10,7 @@ use parking_lot::{Condvar, Mutex};
 use serde_json::json;
 use shadowshield_adapters::jsonrpc::{self, Object, Outcome};
 
+use super::Gateway;
 use super::calls::Calls;
 use super::protocol::Identity;
 use crate::relay::Relay;
@@ -69,19 +70,9 @@ fn gone(failure: &str) -> Object {
 impl Link {
     pub fn new(name: String, index: usize, client: Arc<Client>, identity: Identity) -> (Self, Receiver<String>) {
         let (outbox, queued) = mpsc::channel();
-        let state = State { outbox: Some(outbox), ..State::default() };
-        (
-            Self {
-                name,
-                index,
-                client,
-                identity,
-                handshake: OnceLock::new(),
-                handshake_ended: Condvar::new(),
-                state: Mutex::new(state),
-            },
-            queued,
-        )
+        let state = Mutex::new(State { outbox: Some(outbox), ..State::default() });
+        let (handshake, handshake_ended) = Default::default();
+        (Self { name, index, client, identity, handshake, handshake_ended, state }, queued)
     }
 
     /// Passes the link's messages to its server, until it is closed.
@@ -134,9 +125,9 @@ impl Link {
         !self.is_starting()
     }
 
-    /// Whether the server has claimed an experimental capability.
-    pub fn claims(&self, capability: &str) -> bool {
-        self.handshake.get().into_iter().flatten().any(|it| it.capabilities.object("experimental").has(capability))
+    /// What the server can do. It has claimed nothing while it starts, or if that failed.
+    pub fn capabilities(&self) -> Object {
+        self.handshake.get().and_then(Option::as_ref).map(|it| it.capabilities.clone()).unwrap_or_default()
     }
 
     /// Waits for the handshake.
@@ -179,11 +170,11 @@ impl Link {
         Ok(outcome)
     }
 
-    /// Takes a line from the server. Notifications that are not about a call go to `on_event`.
-    pub fn receive(self: &Arc<Self>, line: &[u8], on_event: &mut impl FnMut(ServerEvent)) {
+    /// Takes a line from the server. Notifications that are not about a call go to the `gateway`.
+    pub(super) fn receive(self: &Arc<Self>, line: &[u8], gateway: &Gateway) {
         for mut message in Object::messages(line) {
             let Some(method) = message.text("method") else {
-                self.on_answer(&message, on_event);
+                self.on_answer(&message, gateway);
                 continue;
             };
             if message.raw("params").is_some_and(|params| params.get().contains("taskId")) {
@@ -194,13 +185,13 @@ impl Link {
                 (_, Some(id)) => self.forward_to_client(id, message),
                 ("notifications/progress", None) => self.on_progress(message),
                 ("notifications/cancelled", None) => self.on_cancelled(message),
-                (method, None) => on_event(ServerEvent::Notification(method, &message)),
+                (method, None) => gateway.on_notification(self, method, &message),
             }
         }
     }
 
     /// Streams a message that is over the size limit to the client. Its id goes last, since it may come last.
-    pub fn pass_oversized(self: &Arc<Self>, start: Vec<u8>, rest: &mut dyn BufRead) {
+    pub(super) fn pass_oversized(self: &Arc<Self>, start: Vec<u8>, rest: &mut dyn BufRead, gateway: &Gateway) {
         if !start.trim_ascii_start().starts_with(b"{") {
             _ = oversized::copy_line(start, rest, &mut std::io::sink());
             return;
@@ -224,22 +215,19 @@ impl Link {
         });
         match message.get("id").filter(|_| !message.has("method")) {
             Some(id) if waiting.contains_key(&id) => self.note_passed(id),
-            Some(_) => self.on_answer(&oversized::refusal(&message), &mut |_| {}),
+            Some(_) => self.on_answer(&oversized::refusal(&message), gateway),
             None => {}
         }
     }
 
-    fn on_answer(self: &Arc<Self>, answer: &Object, on_event: &mut impl FnMut(ServerEvent)) {
+    fn on_answer(self: &Arc<Self>, answer: &Object, gateway: &Gateway) {
         let Some(id) = answer.get("id") else { return };
-        let mut outcome = jsonrpc::outcome(answer);
+        let outcome = jsonrpc::outcome(answer);
         self.listen_again(id, &outcome);
         let waiter = self.state.lock().asked.remove(&id);
         match waiter {
             Some(waiter) => _ = waiter.send(outcome),
-            None => {
-                outcome.iter_mut().for_each(|result| on_event(ServerEvent::Result(result)));
-                self.finish(id, outcome);
-            }
+            None => self.finish(id, outcome.map(|result| gateway.name_links(self, result))),
         }
     }
 
@@ -267,11 +255,4 @@ impl Link {
         calls.into_iter().for_each(|id| self.finish(id, Err(gone(&failure))));
         Some(failure)
     }
-}
-
-/// What the gateway may want to know of a server's messages.
-pub enum ServerEvent<'a> {
-    Notification(&'a str, &'a Object),
-    /// The result of one of the client's calls, before the client has it.
-    Result(&'a mut Object),
 }

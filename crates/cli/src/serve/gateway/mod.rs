@@ -20,9 +20,8 @@ mod tasks;
 use std::collections::{HashMap, HashSet};
 use std::env;
 use std::path::Path;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -36,7 +35,6 @@ pub use front::Front;
 use link::Link;
 use names::{Kind, Names};
 use protocol::Identity;
-use start::Start;
 
 /// How long requests that wait for a list may take once the client has closed stdin.
 const GRACE: Duration = Duration::from_secs(5);
@@ -126,15 +124,8 @@ impl Gateway {
             running: Default::default(),
             ended: Condvar::new(),
         });
-        for ((entry, outbox), link) in entries.iter().zip(outboxes).zip(gateway.links.clone()) {
-            let start = Start { server: entry.server.clone(), engine: engine.clone(), outbox, events: mpsc::channel() };
-            gateway.running.lock().insert(link.index, start.events.0.clone());
-            let gateway = gateway.clone();
-            thread::spawn(move || {
-                gateway.run(&link, start);
-                gateway.running.lock().remove(&link.index);
-                gateway.ended.notify_all();
-            });
+        for ((entry, outbox), link) in entries.iter().zip(outboxes).zip(&gateway.links) {
+            gateway.start_server(link, entry.server.clone(), outbox);
         }
         gateway
     }

@@ -7,7 +7,7 @@ use serde_json::json;
 use shadowshield_adapters::jsonrpc::{self, Id, Object, Outcome};
 
 use super::Gateway;
-use super::link::{Link, ServerEvent};
+use super::link::Link;
 use super::names::{Kind, Route};
 
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
@@ -31,33 +31,30 @@ struct Watch {
 }
 
 impl Gateway {
-    pub(super) fn on_event(&self, link: &Link, event: ServerEvent) {
-        match event {
-            ServerEvent::Result(result) => self.name_links(link, result),
-            ServerEvent::Notification("notifications/resources/updated", message) => self.updated(link, message),
-            ServerEvent::Notification(method, message) => {
-                let changed: Vec<_> = Kind::ALL.into_iter().filter(|kind| kind.change() == method).collect();
-                changed.iter().for_each(|&kind| self.lists.outdate(link.index, kind));
-                match changed.first() {
-                    Some(&kind) => self.announce_change(kind),
-                    // A stateless client must be sent only what it asked for, which a session's server cannot know.
-                    None if self.identity.stateless && !link.is_stateless() => {}
-                    None if method.starts_with("notifications/subscriptions/") => {}
-                    None => self.client.send(message),
-                }
-            }
+    /// Takes a server's notification that is about no call.
+    pub(super) fn on_notification(&self, link: &Link, method: &str, message: &Object) {
+        let changed: Vec<_> = Kind::ALL.into_iter().filter(|kind| kind.change() == method).collect();
+        changed.iter().for_each(|&kind| self.lists.outdate(link.index, kind));
+        match changed.first() {
+            Some(&kind) => self.announce_change(kind),
+            None if method == "notifications/resources/updated" => self.updated(link, message),
+            // A stateless client must be sent only what it asked for, which a session's server cannot know.
+            None if self.identity.stateless && !link.is_stateless() => {}
+            None if method.starts_with("notifications/subscriptions/") => {}
+            None => self.client.send(message),
         }
     }
 
-    fn name_links(&self, link: &Link, result: &mut Object) {
+    /// Gives the links in a call's result the URIs under which the client can follow them.
+    pub(super) fn name_links(&self, link: &Link, result: Object) -> Object {
         let has_links = result.raw("content").is_some_and(|content| content.get().contains("\"resource_link\""));
-        let Some(blocks) = has_links.then(|| result.get::<Vec<Object>>("content")).flatten() else { return };
+        let Some(blocks) = has_links.then(|| result.get::<Vec<Object>>("content")).flatten() else { return result };
         let mut names = self.names.lock();
         let named = blocks.into_iter().map(|block| match block.text("uri") {
             Some(uri) => block.with("uri", names.link(uri, link.index, &link.name)),
             None => block,
         });
-        *result = std::mem::take(result).with("content", named.collect::<Vec<_>>());
+        result.with("content", named.collect::<Vec<_>>())
     }
 
     /// Tells the user, on stderr and in the client's log.
@@ -106,8 +103,7 @@ impl Gateway {
     pub(super) fn listen(self: &Arc<Self>, id: Id, params: &Object) {
         let wished = params.object("notifications");
         let known = ["toolsListChanged", "promptsListChanged", "resourcesListChanged", "resourceSubscriptions"];
-        let agreed = known.into_iter().filter_map(|key| Some((key, wished.raw(key)?)));
-        let agreed = agreed.fold(Object::default(), |filter, (key, value)| filter.with(key, value));
+        let agreed = wished.only(&known);
         let acknowledgement = Object::default().with("notifications", &agreed);
         self.notify(Some(&id), "notifications/subscriptions/acknowledged", acknowledgement);
         self.subscriptions.lock().listeners.insert(id.clone(), agreed);

@@ -50,9 +50,8 @@ impl Identity {
     /// The parameters of `initialize`, with the capabilities that the gateway can carry.
     pub fn introduction(&self) -> Object {
         // A stateless client can be asked only during a call, and servers ask for roots when they start.
-        let carried = ["sampling", "elicitation"].into_iter().chain((!self.stateless).then_some("roots"));
-        let declared = carried.filter_map(|key| Some((key, self.capabilities.raw(key)?)));
-        let capabilities = declared.fold(Object::default(), |all, (key, value)| all.with(key, value));
+        let capabilities = self.capabilities.only(&["sampling", "elicitation", "roots"]);
+        let capabilities = if self.stateless { capabilities.without("roots") } else { capabilities };
         let params = Object::default().with("protocolVersion", &self.version).with("capabilities", capabilities);
         params.with("clientInfo", &self.info).edit("capabilities", |all| self.with_extensions(all, &[APPS]))
     }
@@ -65,11 +64,8 @@ impl Identity {
     /// Keeps to the extensions that the gateway can carry.
     fn with_extensions(&self, capabilities: Object, carried: &[&str]) -> Object {
         let declared = capabilities.get("extensions").unwrap_or_else(|| self.capabilities.object("extensions"));
-        let kept: Vec<_> = carried.iter().filter_map(|key| Some((key, declared.raw(key)?))).collect();
-        if kept.is_empty() {
-            return capabilities.without("extensions");
-        }
-        capabilities.with("extensions", kept.into_iter().fold(Object::default(), |all, (key, it)| all.with(key, it)))
+        let kept = declared.only(carried);
+        if kept.is_empty() { capabilities.without("extensions") } else { capabilities.with("extensions", kept) }
     }
 
     /// A request's parameters as a server of the given kind expects them.

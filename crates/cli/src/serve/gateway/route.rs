@@ -60,14 +60,11 @@ impl Gateway {
             return true;
         }
         let (uri, stateless) = (params.text("uri").unwrap_or_default(), self.identity.stateless);
+        let is_own_prompt = |name: String| prompts::NAMES.contains(&&*name);
         match &*method {
             "tools/call" if params.text("name").is_none_or(|name| tools::NAMES.contains(&&*name)) => return false,
-            "prompts/get" if params.text("name").is_none_or(|name| prompts::NAMES.contains(&&*name)) => return false,
-            "completion/complete"
-                if params.object("ref").text("name").is_some_and(|name| prompts::NAMES.contains(&&*name)) =>
-            {
-                return false;
-            }
+            "prompts/get" if params.text("name").is_none_or(is_own_prompt) => return false,
+            "completion/complete" if params.object("ref").text("name").is_some_and(is_own_prompt) => return false,
             "tools/call" | "prompts/get" | "resources/read" | "completion/complete" => self.call(id, method, params),
             "tasks/get" | "tasks/result" | "tasks/update" | "tasks/cancel" => self.ask_about_task(id, &method, params),
             "tasks/list" if !stateless => self.answer_later(id, method, Self::list_tasks),
@@ -92,10 +89,7 @@ impl Gateway {
         for link in &self.links {
             let (link, params) = (link.clone(), params.clone());
             let tell = move |link: &super::link::Link| {
-                if link
-                    .handshake()
-                    .is_some_and(|handshake| !handshake.stateless && handshake.capabilities.has("logging"))
-                {
+                if link.handshake().is_some_and(|it| !it.stateless && it.capabilities.has("logging")) {
                     _ = link.begin(false, "logging/setLevel", params);
                 }
             };
@@ -108,11 +102,8 @@ impl Gateway {
         let state = params.text("requestState").unwrap_or_default();
         if let Some((server, parked)) = calls::split_prefixed(&state) {
             if !self.links.get(server).is_some_and(|link| link.resume(parked, &id, &method, &target.shown, &params)) {
-                let error = jsonrpc::error(
-                    jsonrpc::INVALID_PARAMS,
-                    "This requestState belongs to another call, or to one that is over",
-                );
-                self.answer(&id, &method, Err(error));
+                let reason = "This requestState belongs to another call, or to one that is over";
+                self.client.send(&jsonrpc::failure(&id, jsonrpc::INVALID_PARAMS, reason));
             }
             return;
         }
@@ -161,8 +152,7 @@ impl Gateway {
     }
 
     fn only_source_of(&self, uri: &str) -> Option<Route> {
-        let started = self.links.iter().filter(|link| !link.is_starting());
-        let mut sources = started.filter(|link| link.handshake().is_some_and(|it| it.capabilities.has("resources")));
+        let mut sources = self.links.iter().filter(|link| link.capabilities().has("resources"));
         let only = sources.next().filter(|_| sources.next().is_none())?;
         Some(Route { server: only.index, name: uri.to_owned() })
     }

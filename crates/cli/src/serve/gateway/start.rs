@@ -2,11 +2,12 @@
 
 use std::io::{self, BufRead};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
+use std::time::Instant;
 
 use shadowshield_adapters::mcp::{Session, SessionOptions};
-use shadowshield_engine::{Engine, Home};
+use shadowshield_engine::Home;
 
 use super::Gateway;
 use super::config::Server;
@@ -24,7 +25,7 @@ struct Inbox {
 
 impl Recipient for Inbox {
     fn take_line(&mut self, line: Vec<u8>) -> io::Result<()> {
-        self.link.receive(&line, &mut |event| self.gateway.on_event(&self.link, event));
+        self.link.receive(&line, &self.gateway);
         Ok(())
     }
 
@@ -32,35 +33,44 @@ impl Recipient for Inbox {
         if !oversized::is_over_limit(&start) {
             return self.take_line(start);
         }
-        self.link.pass_oversized(start, rest);
+        self.link.pass_oversized(start, rest, &self.gateway);
         Ok(())
     }
 }
 
-/// What one server is started with.
-pub struct Start {
-    pub server: Result<Server, String>,
-    pub engine: Arc<Engine>,
-    pub outbox: Receiver<String>,
-    pub events: (Sender<Event>, Receiver<Event>),
-}
-
 impl Gateway {
-    /// Returns when the server has ended.
-    pub(super) fn run(self: &Arc<Self>, link: &Arc<Link>, start: Start) {
-        match self.relay(link, start) {
-            Ok(()) => self.mark_failed(link, "has stopped"),
-            Err(error) => self.mark_failed(link, &format!("could not be started: {error:#}")),
-        }
+    /// Runs a server on a thread of its own, and counts it as running until it has ended.
+    pub(super) fn start_server(
+        self: &Arc<Self>,
+        link: &Arc<Link>,
+        server: Result<Server, String>,
+        outbox: Receiver<String>,
+    ) {
+        let (notify, events) = mpsc::channel();
+        self.running.lock().insert(link.index, notify.clone());
+        self.spawn(link, move |gateway, link| {
+            match gateway.relay(link, server, outbox, (notify, events)) {
+                Ok(()) => gateway.mark_failed(link, "has stopped"),
+                Err(error) => gateway.mark_failed(link, &format!("could not be started: {error:#}")),
+            }
+            gateway.running.lock().remove(&link.index);
+            gateway.ended.notify_all();
+        });
     }
 
-    fn relay(self: &Arc<Self>, link: &Arc<Link>, start: Start) -> anyhow::Result<()> {
-        let Start { server, engine, outbox, events: (notify, events) } = start;
-        let (child, pipes) = connect(server.map_err(anyhow::Error::msg)?, &link.name, engine.home())?;
+    /// Returns when the server has ended.
+    fn relay(
+        self: &Arc<Self>,
+        link: &Arc<Link>,
+        server: Result<Server, String>,
+        outbox: Receiver<String>,
+        (notify, events): (Sender<Event>, Receiver<Event>),
+    ) -> anyhow::Result<()> {
+        let (child, pipes) = connect(server.map_err(anyhow::Error::msg)?, &link.name, self.engine.home())?;
         let remote = child.is_none();
         let options =
             SessionOptions { server: link.name.clone(), without_expand_tool: true, remote, ..Default::default() };
-        let session = Arc::new(Session::new(engine, options));
+        let session = Arc::new(Session::new(self.engine.clone(), options));
         let inbox = Box::new(Inbox { gateway: self.clone(), link: link.clone() });
         let (gateway, ending) = (self.clone(), link.clone());
         let relay = Relay::start(session.clone(), inbox, pipes, move |side| {
@@ -71,13 +81,13 @@ impl Gateway {
         })?;
         let sending = relay.clone();
         self.spawn(link, move |_, link| link.deliver(outbox, &sending));
-        let handshake = self.spawn(link, move |gateway, link| {
+        self.spawn(link, move |gateway, link| {
             if let Err(refusal) = link.connect(remote) {
                 gateway.mark_failed(link, &format!("did not connect: {}", refusal.text("message").unwrap_or_default()));
             }
         });
         self.spawn(link, move |gateway, link| {
-            if handshake.recv_timeout(gateway.list_timeout) == Err(RecvTimeoutError::Timeout) {
+            if !link.has_started_by(Instant::now() + gateway.list_timeout) {
                 gateway
                     .report(&format!("the server \"{}\" has not answered yet, and is added once it does", link.name));
             }
@@ -86,30 +96,17 @@ impl Gateway {
         Ok(())
     }
 
-    /// Works on another thread. The channel closes when that is done.
-    fn spawn(
-        self: &Arc<Self>,
-        link: &Arc<Link>,
-        work: impl FnOnce(&Self, &Arc<Link>) + Send + 'static,
-    ) -> Receiver<()> {
-        let (gateway, link, (working, done)) = (self.clone(), link.clone(), mpsc::channel());
-        thread::spawn(move || {
-            work(&gateway, &link);
-            drop(working);
-        });
-        done
+    fn spawn(self: &Arc<Self>, link: &Arc<Link>, work: impl FnOnce(&Arc<Self>, &Arc<Link>) + Send + 'static) {
+        let (gateway, link) = (self.clone(), link.clone());
+        thread::spawn(move || work(&gateway, &link));
     }
 
     fn mark_failed(&self, link: &Link, what: &str) {
         let was_asked_to_stop = link.is_closed();
         let Some(failure) = link.fail(what).filter(|_| !was_asked_to_stop) else { return };
         self.report(&failure);
-        let offered = link.handshake().map(|handshake| &handshake.capabilities);
-        for kind in [Kind::Tools, Kind::Prompts, Kind::Resources] {
-            if offered.is_some_and(|capabilities| capabilities.has(kind.capability())) {
-                self.announce_change(kind);
-            }
-        }
+        let (offered, kinds) = (link.capabilities(), [Kind::Tools, Kind::Prompts, Kind::Resources]);
+        kinds.into_iter().filter(|kind| offered.has(kind.capability())).for_each(|kind| self.announce_change(kind));
     }
 }
 

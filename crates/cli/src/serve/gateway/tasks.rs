@@ -54,11 +54,8 @@ impl Gateway {
 
     /// The tasks of all servers, on one page.
     pub(super) fn list_tasks(self: &Arc<Self>) -> Outcome {
-        let lists_tasks = |link: &&Arc<Link>| {
-            !link.is_starting() && link.handshake().is_some_and(|it| it.capabilities.object("tasks").has("list"))
-        };
         let mut tasks = Vec::new();
-        for link in self.links.iter().filter(lists_tasks) {
+        for link in self.links.iter().filter(|link| link.capabilities().object("tasks").has("list")) {
             let mut params = Object::default();
             for _ in 0..MAX_PAGES {
                 let asked = link.begin(false, "tasks/list", params).ok();
