@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use strum::{EnumString, VariantNames};
 
 use crate::totals::TOOL_DEFINITIONS;
-use crate::{Event, Figures, RecentCall, Report, Row, Status, columns, dollars, grouped, printable};
+use crate::{Event, Figures, RecentCall, Report, Row, columns, dollars, grouped, printable};
 
 /// How many rows of each table the summary has room for.
 const SUMMARY_ROWS: usize = 5;
@@ -107,20 +107,6 @@ impl Report {
             ("Calls", grouped(total.calls)),
         ];
         columns(parts.map(|(name, figure)| [name.into(), figure]).into(), 1)
-    }
-}
-
-impl Status {
-    /// A line for each thing that keeps ShadowShield from its work.
-    pub fn warnings(&self) -> Vec<String> {
-        let config = self.config_error.iter().map(|error| format!("Nothing is shortened until this is fixed: {error}"));
-        let paused = match &self.paused_servers[..] {
-            _ if self.paused => Some("everything".into()),
-            [] => None,
-            servers => Some(servers.join(", ")),
-        };
-        let pause = paused.map(|what| format!("Paused: {what}. `shadowshield-mcp resume` ends the pause."));
-        config.chain(pause).map(|line| printable(&line)).collect()
     }
 }
 

@@ -1,6 +1,5 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use jiff::civil::Date;
@@ -39,12 +38,11 @@ fn price(text: &str) -> Result<(String, Price), &'static str> {
     Ok((model.into(), price.parse()?))
 }
 
-pub fn run(Args { paths, since, project, price, json }: Args) -> anyhow::Result<ExitCode> {
+pub fn run(Args { paths, since, project, price, json }: Args) -> anyhow::Result<()> {
     let options = Options { paths, since, project, prices: price.into_iter().collect() };
     let report = audit_for_dashboard(&options, &Home::locate()?)?;
     let text = if json { serde_json::to_string_pretty(&report)? + "\n" } else { report.summary() };
-    io::stdout().write_all(text.as_bytes())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
 /// Audits with progress on stderr, and gives the figures to the dashboard if there is one. It makes no data folder.

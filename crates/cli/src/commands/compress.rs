@@ -1,6 +1,5 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use serde_json::json;
 use shadowshield_core::compress::{Format, Level};
@@ -33,7 +32,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { file, level, format, keep, drop, max_tokens, json } = args;
     let original = input::read_text(file.as_deref(), MAX_MESSAGE_BYTES)?;
     let request = Request { level, format, keep, drop, max_tokens, for_model: false, way_back: Some(expand_command()) };
@@ -62,6 +61,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             stdout.flush()?;
             short.marker.inspect(|marker| eprintln!("{marker}"));
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(())
     })
 }

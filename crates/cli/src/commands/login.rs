@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
@@ -18,7 +18,7 @@ const DEFAULT_TIMEOUT: u32 = 300;
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("server").required(true)))]
-struct Server {
+pub struct Server {
     /// The server's name in a client's config or the gateway's
     #[arg(group = "server")]
     name: Option<String>,
@@ -54,13 +54,7 @@ pub struct LoginArgs {
     timeout: u32,
 }
 
-#[derive(clap::Args)]
-pub struct LogoutArgs {
-    #[command(flatten)]
-    server: Server,
-}
-
-pub fn login(args: LoginArgs) -> anyhow::Result<ExitCode> {
+pub fn login(args: LoginArgs) -> anyhow::Result<()> {
     let home = Home::locate()?;
     let secret =
         args.client_secret_env.map(|it| variables::required(&it, "--client-secret-env", "the client's secret"));
@@ -70,8 +64,7 @@ pub fn login(args: LoginArgs) -> anyhow::Result<ExitCode> {
         scopes: args.scope.iter().flat_map(|scopes| scopes.split_whitespace()).map(str::to_owned).collect(),
         callback_port: args.callback_port,
     };
-    run_sign_in(&home, &args.server.find(&home)?, &options, !args.no_browser, args.timeout)?;
-    Ok(ExitCode::SUCCESS)
+    run_sign_in(&home, &args.server.find(&home)?, &options, !args.no_browser, args.timeout)
 }
 
 /// Signs in through the browser, as `login --url` does.
@@ -114,11 +107,10 @@ fn open_browser(link: &str) -> io::Result<()> {
     if matches!(started, Some(Ok(_))) { Ok(()) } else { open::that_detached(link) }
 }
 
-pub fn logout(args: LogoutArgs) -> anyhow::Result<ExitCode> {
-    let server = args.server.find(&Home::locate()?)?;
+pub fn logout(server: Server) -> anyhow::Result<()> {
+    let server = server.find(&Home::locate()?)?;
     let outcome = if server.forget()? { "Signed out of" } else { "There was no sign-in to" };
-    writeln!(io::stdout(), "{outcome} {}.", origin(&server))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(writeln!(io::stdout(), "{outcome} {}.", origin(&server))?)
 }
 
 /// Keys also travel in paths and queries, so messages name only this.

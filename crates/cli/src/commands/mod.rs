@@ -17,7 +17,7 @@ mod serve;
 mod stats;
 
 use std::io::{self, IsTerminal};
-use std::process::ExitCode;
+use std::process::{ExitCode, Termination};
 use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -43,7 +43,7 @@ enum Command {
     /// Sign in to a remote server with OAuth
     Login(login::LoginArgs),
     /// Delete the sign-in to a remote server
-    Logout(login::LogoutArgs),
+    Logout(login::Server),
     /// Let everything pass unchanged, from the next call on
     Pause(pause::Args),
     /// Undo a pause
@@ -93,30 +93,34 @@ pub fn run() -> ExitCode {
     {
         Engine::open(home).remove_expired(jiff::Timestamp::now());
     }
-    let outcome = match command {
-        Command::Install(args) => install::install(args),
-        Command::Uninstall(args) => install::uninstall(args),
-        Command::Doctor(args) => doctor::run(args),
-        Command::Login(args) => login::login(args),
-        Command::Logout(args) => login::logout(args),
-        Command::Pause(args) => pause::pause(args),
-        Command::Resume(args) => pause::resume(args),
-        Command::Proxy(args) => proxy::run(args),
-        Command::Compress(args) => compress::run(args),
-        Command::Run(args) => run::run(args),
-        Command::Expand(args) => originals::expand(args),
-        Command::Show(args) => originals::show(args),
-        Command::Cache(command) => originals::cache(command),
-        Command::Hook(args) => Ok(hook::run(args)),
-        Command::Serve(args) => serve::run(args),
-        Command::Optimize(args) => optimize::run(args),
-        Command::Lsp(args) => lsp::run(args),
-        Command::Count(args) => count::run(args),
-        Command::Audit(args) => audit::run(args),
-        Command::Stats(args) => stats::run(args),
-        Command::Dashboard => stats::open_dashboard(),
-    };
-    outcome.unwrap_or_else(|error| {
+    match command {
+        Command::Install(args) => finish(install::install(args)),
+        Command::Uninstall(args) => finish(install::uninstall(args)),
+        Command::Doctor(args) => finish(doctor::run(args)),
+        Command::Login(args) => finish(login::login(args)),
+        Command::Logout(args) => finish(login::logout(args)),
+        Command::Pause(args) => finish(pause::pause(args)),
+        Command::Resume(args) => finish(pause::resume(args)),
+        Command::Proxy(args) => finish(proxy::run(args)),
+        Command::Compress(args) => finish(compress::run(args)),
+        Command::Run(args) => finish(run::run(args)),
+        Command::Expand(args) => finish(originals::expand(args)),
+        Command::Show(args) => finish(originals::show(args)),
+        Command::Cache(command) => finish(originals::cache(command)),
+        Command::Hook(args) => hook::run(args),
+        Command::Serve(args) => finish(serve::run(args)),
+        Command::Optimize(args) => finish(optimize::run(args)),
+        Command::Lsp(args) => finish(lsp::run(args)),
+        Command::Count(args) => finish(count::run(args)),
+        Command::Audit(args) => finish(audit::run(args)),
+        Command::Stats(args) => finish(stats::run(args)),
+        Command::Dashboard => finish(stats::open_dashboard()),
+    }
+}
+
+/// A command's own exit code, which is success if it has none, or else a failure that is explained on stderr.
+fn finish(outcome: anyhow::Result<impl Termination>) -> ExitCode {
+    outcome.map(Termination::report).unwrap_or_else(|error| {
         // A reader such as `head` that has seen enough is not a failure.
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;

@@ -1,7 +1,6 @@
 //! `expand`, `show` and `cache`: the stored originals, and what was done with them.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -43,17 +42,16 @@ pub enum CacheCommand {
     Clear,
 }
 
-pub fn expand(ExpandArgs { handle, path, lines, grep, offset }: ExpandArgs) -> anyhow::Result<ExitCode> {
+pub fn expand(ExpandArgs { handle, path, lines, grep, offset }: ExpandArgs) -> anyhow::Result<()> {
     with_engine(|engine| {
         let selection = Selection { path, lines, grep, offset };
         let text = engine.expand(&handle, &selection, &Origin::new(COMMAND_LINE, "", ""), Timestamp::now())?;
         io::stdout().write_all(text.as_bytes())?;
-        io::stdout().flush()?;
-        Ok(ExitCode::SUCCESS)
+        Ok(io::stdout().flush()?)
     })
 }
 
-pub fn show(args: ShowArgs) -> anyhow::Result<ExitCode> {
+pub fn show(args: ShowArgs) -> anyhow::Result<()> {
     with_engine(|engine| {
         if let Err(error) = engine.settings() {
             writeln!(io::stdout(), "Results pass unchanged until this is fixed: {error}\n")?;
@@ -65,16 +63,14 @@ pub fn show(args: ShowArgs) -> anyhow::Result<ExitCode> {
         // Names and results come from servers, which must not get to steer the terminal.
         let printable =
             text.replace(|character: char| character.is_control() && !"\n\r\t".contains(character), "\u{fffd}");
-        writeln!(io::stdout(), "{printable}")?;
-        Ok(ExitCode::SUCCESS)
+        Ok(writeln!(io::stdout(), "{printable}")?)
     })
 }
 
-pub fn cache(CacheCommand::Clear: CacheCommand) -> anyhow::Result<ExitCode> {
+pub fn cache(CacheCommand::Clear: CacheCommand) -> anyhow::Result<()> {
     with_engine(|engine| {
         let count = engine.clear()?.map_or("all".into(), |count| count.to_string());
-        writeln!(io::stdout(), "Forgot {count} original{}.", if count == "1" { "" } else { "s" })?;
-        Ok(ExitCode::SUCCESS)
+        Ok(writeln!(io::stdout(), "Forgot {count} original{}.", if count == "1" { "" } else { "s" })?)
     })
 }
 

@@ -1,5 +1,4 @@
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use anyhow::Context;
 use shadowshield_engine::{Home, pause};
@@ -11,21 +10,19 @@ pub struct Args {
     server: Option<String>,
 }
 
-pub fn pause(Args { server }: Args) -> anyhow::Result<ExitCode> {
+pub fn pause(Args { server }: Args) -> anyhow::Result<()> {
     let home = Home::locate()?;
     pause::pause(&home, server.as_deref()).with_context(|| format!("cannot write to {}", home.path().display()))?;
     let whose = server.map(|server| format!(" of {server}")).unwrap_or_default();
-    writeln!(
+    Ok(writeln!(
         io::stdout(),
         "Paused: results{whose} pass unchanged from the next call, until `shadowshield-mcp resume`."
-    )?;
-    Ok(ExitCode::SUCCESS)
+    )?)
 }
 
-pub fn resume(Args { server }: Args) -> anyhow::Result<ExitCode> {
+pub fn resume(Args { server }: Args) -> anyhow::Result<()> {
     let home = Home::locate()?;
     pause::resume(&home, server.as_deref()).with_context(|| format!("cannot write to {}", home.path().display()))?;
     anyhow::ensure!(!pause::everything_is_paused(&home), "everything is still paused; run resume without --server");
-    writeln!(io::stdout(), "Resumed{}.", server.map(|server| format!(" {server}")).unwrap_or_default())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(writeln!(io::stdout(), "Resumed{}.", server.map(|server| format!(" {server}")).unwrap_or_default())?)
 }

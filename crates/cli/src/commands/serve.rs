@@ -1,5 +1,4 @@
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use super::with_engine;
@@ -18,7 +17,7 @@ pub struct Args {
     wait: Option<u16>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> anyhow::Result<()> {
     memory::return_large_blocks();
     let list_timeout = Duration::from_secs(args.wait.unwrap_or(DEFAULT_WAIT).into());
     with_engine(|engine| {
@@ -32,7 +31,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             }),
             None => Downstream::default(),
         };
-        serve::run(engine, downstream)?;
-        Ok(ExitCode::SUCCESS)
+        serve::run(engine, downstream)
     })
 }

@@ -1,5 +1,4 @@
 use std::io::{self, Write};
-use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -34,7 +33,7 @@ fn price(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|price| (0.0..=1e6).contains(price)).ok_or("expected a number from 0 to 1000000")
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> anyhow::Result<()> {
     let home = Home::locate()?;
     let report = Ledger::at(home.path())
         .report(Timestamp::now())
@@ -52,11 +51,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         None => warnings + &report.summary(args.price),
         Some(table) => report.table(table),
     };
-    io::stdout().write_all(text.as_bytes())?;
-    Ok(ExitCode::SUCCESS)
+    Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
-pub fn open_dashboard() -> anyhow::Result<ExitCode> {
+pub fn open_dashboard() -> anyhow::Result<()> {
     let home = Home::locate()?;
     let ledger = Ledger::at(home.path());
     let page = ledger.dashboard();
@@ -72,5 +70,5 @@ pub fn open_dashboard() -> anyhow::Result<ExitCode> {
     if ledger.audit_age().is_none_or(|age| age > AUDIT_LIFETIME) {
         audit_for_dashboard(&Default::default(), &home)?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

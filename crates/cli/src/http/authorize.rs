@@ -1,6 +1,7 @@
 //! Requests that carry the stored sign-in, and the error that says how to get one.
 
 use shadowshield_engine::expand_command;
+use shadowshield_install::shell_word;
 use shadowshield_signin::Challenge;
 use ureq::Body;
 use ureq::http::Response;
@@ -69,9 +70,4 @@ impl Endpoint {
             (None, None) => format!("`{program} login --url URL` with the server's whole URL"),
         }
     }
-}
-
-fn shell_word(text: &str) -> String {
-    let is_plain = !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || "-_.:/@".contains(it));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

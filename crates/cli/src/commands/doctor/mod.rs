@@ -10,8 +10,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use probe::Failure;
-use shadowshield_engine::{Home, Settings, pause};
+use shadowshield_engine::{Home, Settings};
 use shadowshield_install::{self as install, Hooks, Machine, Role, Server, SkipReason, State, Survey, Target};
+use shadowshield_ledger::counted;
 use shadowshield_optimize::Optimizer;
 
 use super::install::{Report, Scope, coverage, lazy, other_hooks, say};
@@ -39,7 +40,7 @@ fn problem(what: impl Into<String>, fix: impl Into<String>) -> Finding {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (machine, home) = (Machine::current()?, Home::locate()?);
-    let report = Report::new(&machine, false);
+    let report = Report::new(&machine, &home, false);
     let targets = args.scope.to_review(&machine, &home)?;
     say!("ShadowShield {}: {}", env!("CARGO_PKG_VERSION"), report.short(home.path()));
     let mut findings = check_data(&home);
@@ -52,10 +53,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         report.heading(target);
         problems += print(&match survey {
             Ok(Survey::Hooks(hooks)) => {
-                let others =
-                    if hooks == Hooks::Absent { Vec::new() } else { other_hooks::find(&machine, &home, target, None) };
-                let others = others.iter().map(|other| Finding::Note(other_hooks::describe(other, &home, &report)));
-                [check_hooks(hooks)].into_iter().chain(others).collect()
+                let cautions = if hooks == Hooks::Absent { Vec::new() } else { other_hooks::cautions(&report, target) };
+                [check_hooks(hooks)].into_iter().chain(cautions.into_iter().map(Finding::Note)).collect()
             }
             Ok(Survey::Servers { servers, restriction }) => {
                 check_servers(target, &servers, restriction, Duration::from_secs(args.timeout.into()))
@@ -67,11 +66,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     match problems {
         0 => say!("No problems."),
-        1 => say!("1 problem."),
-        _ => say!("{problems} problems."),
+        _ => say!("{}.", counted(problems as u64, "problem")),
     }
     let shared = args.scope.unnamed_project_files(&machine, &targets);
-    coverage::print(&machine, &home, &[targets, shared].concat(), &HashMap::new());
+    coverage::print(&report, &[targets, shared].concat(), &HashMap::new());
     Ok(if problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
@@ -113,10 +111,8 @@ fn check_data(home: &Home) -> Vec<Finding> {
         }
         Ok(_) => {}
     }
-    let paused =
-        if pause::everything_is_paused(home) { vec!["everything".into()] } else { pause::paused_servers(home) };
-    if !paused.is_empty() {
-        findings.push(Finding::Note(format!("paused: {}; \"shadowshield-mcp resume\" ends that", paused.join(", "))));
+    if let Some(paused) = home.status().what_is_paused() {
+        findings.push(Finding::Note(format!("paused: {paused}; \"shadowshield-mcp resume\" ends that")));
     }
     findings
 }
@@ -174,12 +170,9 @@ fn check_server(target: &Target, Server { name, label, state, .. }: &Server, tim
     }
     match probe::list_tools(command, timeout) {
         Ok(tools) => {
-            let count = if tools.len() == 1 { "1 tool".into() } else { format!("{} tools", tools.len()) };
+            let answers = Finding::Fine(format!("{label}: answers, with {}", counted(tools.len() as u64, "tool")));
             let advice = lazy::advice(target.client, name, &tools).filter(|_| matches!(state, State::Wrapped(_)));
-            [Finding::Fine(format!("{label}: answers, with {count}"))]
-                .into_iter()
-                .chain(advice.map(Finding::Note))
-                .collect()
+            [answers].into_iter().chain(advice.map(Finding::Note)).collect()
         }
         Err(Failure::UnknownVariable(variable)) => {
             note(&format!("not started, since only the client knows {variable}"))

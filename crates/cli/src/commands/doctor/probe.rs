@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use rayon::prelude::*;
 use rmcp::model::{ClientConfig, ErrorData, Implementation, ProtocolVersion, Tool};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, ServiceError};
 use shadowshield_install::{ServerCommand, mask_secrets};
@@ -73,16 +74,8 @@ pub fn list_tools(command: &ServerCommand, timeout: Duration) -> Result<Vec<Tool
 
 /// Applies `probe` to each item, and keeps their order.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], probe: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let batch = |batch: &[T]| {
-        thread::scope(|scope| {
-            let running: Vec<_> = batch.iter().map(|item| scope.spawn(|| probe(item))).collect();
-            running
-                .into_iter()
-                .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect::<Vec<_>>()
-        })
-    };
-    items.chunks(AT_ONCE).flat_map(batch).collect()
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(AT_ONCE).build().expect("threads can be started");
+    pool.install(|| items.par_iter().with_max_len(1).map(&probe).collect())
 }
 
 /// One life of the server: its list, and the lines of its log.

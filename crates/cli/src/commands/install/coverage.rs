@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use shadowshield_engine::Home;
-use shadowshield_install::{Machine, Server, State, Survey, Target, shell_word, survey};
+use shadowshield_install::{Server, State, Survey, Target, shell_word, survey};
 
 use super::remote::Checked;
-use super::{other_hooks, say};
+use super::{Report, other_hooks, say};
 
 /// `checked` has what `install --remote` has just learnt, by file.
-pub fn print(machine: &Machine, home: &Home, targets: &[Target], checked: &HashMap<PathBuf, Checked>) {
+pub fn print(report @ Report { machine, home, .. }: &Report, targets: &[Target], checked: &HashMap<PathBuf, Checked>) {
     let surveys: Vec<_> = targets.iter().filter_map(|it| Some((it, survey(machine, home.path(), it).ok()?))).collect();
     let is_hooked = |target: &Target, server: &Server| {
         let tool = format!("mcp__{}__tool", server.name);
@@ -18,7 +17,7 @@ pub fn print(machine: &Machine, home: &Home, targets: &[Target], checked: &HashM
             hooks.client.id == target.client.id
                 && target.client.hooks_cover_servers
                 && matches!(survey, Survey::Hooks(hooks) if hooks.are_active())
-                && other_hooks::find(machine, home, hooks, Some(&tool)).is_empty()
+                && other_hooks::find(report, hooks, Some(&tool)).is_empty()
         })
     };
     let (mut proxied, mut hooked, mut rest) = (0, 0, Vec::new());

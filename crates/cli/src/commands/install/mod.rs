@@ -8,12 +8,11 @@ mod report;
 mod scope;
 mod uninstall;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::env;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use remote::RemoteChecker;
 pub use report::Report;
 pub(crate) use report::say;
 pub use scope::Scope;
@@ -51,11 +50,11 @@ pub struct InstallArgs {
 pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
     let (machine, home) = (Machine::current()?, Home::locate()?);
     let targets = args.scope.to_install(&machine)?;
-    let mut report = Report::new(&machine, args.dry_run);
-    place_copy(&home, &mut report, args.dry_run)?;
+    let mut report = Report::new(&machine, &home, args.dry_run);
+    place_copy(&mut report)?;
 
     let mut installer = Installer::new(&machine, home.path(), args.dry_run);
-    let mut checker = RemoteChecker::new(&machine, &home);
+    let mut offered = HashSet::new();
     let (mut serving, mut checked, mut advice) = (Vec::new(), HashMap::new(), Vec::new());
     for target in &targets {
         // What a hook shortens can only be got back through ShadowShield's own server.
@@ -63,7 +62,7 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
             report.skipped(target, "no hooks, since the shadowshield server could not be registered");
             continue;
         }
-        let mut remote = args.remote.then(|| checker.check(target, args.dry_run));
+        let mut remote = args.remote.then(|| remote::check(&report, target, &mut offered));
         let checks = remote.as_ref().map(|remote| &remote.checks);
         let result = installer.install(target, Options { wrap: !args.no_wrap, remote: checks, hooks: !args.no_hooks });
         let mut cautions = Vec::new();
@@ -72,14 +71,13 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
                 serving.extend(machine.readers(target).iter().map(|client| client.id));
             }
             if target.role == Role::Hooks && !change.notes.is_empty() {
-                let others = other_hooks::find(&machine, &home, target, None);
-                cautions.extend(others.iter().map(|other| other_hooks::describe(other, &home, &report)));
+                cautions = other_hooks::cautions(&report, target);
             } else if target.role == Role::User && !args.dry_run {
-                review(&machine, &home, target, change, &mut cautions, &mut advice);
+                review(&report, target, change, &mut cautions, &mut advice);
             }
             advice.extend(remote.iter_mut().flat_map(|remote| remote.advice.drain(..)));
         }
-        report.file_with_cautions(target, result, &cautions);
+        report.file(target, result, &cautions);
         checked.extend(remote.map(|remote| (target.path.clone(), remote)));
     }
     let shared = args.scope.unnamed_project_files(&machine, &targets);
@@ -87,7 +85,7 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
         report.skipped(target, "a team may share this file; --project . wraps its servers");
     }
     if targets.is_empty() {
-        explain_no_client(&machine, &home, &report);
+        explain_no_client(&report);
     }
     if !args.no_model && !args.dry_run {
         fetch_model(&home);
@@ -95,7 +93,7 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
     if args.dry_run && args.remote {
         say!("A real run first tries each remote server, and wraps only those that answer.");
     }
-    if report.conclude(&home) {
+    if report.conclude() {
         say!("  See where your tokens go:   shadowshield-mcp audit");
         say!("  Check the setup:            shadowshield-mcp doctor");
         say!("  See the savings:            shadowshield-mcp stats");
@@ -107,21 +105,16 @@ pub fn install(args: InstallArgs) -> anyhow::Result<ExitCode> {
         say!("\n{advice}");
     }
     if !args.dry_run {
-        coverage::print(&machine, &home, &[targets, shared].concat(), &checked);
+        coverage::print(&report, &[targets, shared].concat(), &checked);
     }
     Ok(report.exit_code())
 }
 
 /// Looks at a file of the user's as it is now: whether the own server may start, and how long the new servers' lists are.
-fn review(
-    machine: &Machine,
-    home: &Home,
-    target: &Target,
-    change: &FileChange,
-    cautions: &mut Vec<String>,
-    advice: &mut Vec<String>,
-) {
-    let Ok(Survey::Servers { servers, .. }) = install::survey(machine, home.path(), target) else { return };
+fn review(report: &Report, target: &Target, change: &FileChange, cautions: &mut Vec<String>, advice: &mut Vec<String>) {
+    let Ok(Survey::Servers { servers, .. }) = install::survey(report.machine, report.home.path(), target) else {
+        return;
+    };
     let is_new = |label: &str| change.notes.iter().any(|note| note.subject == label && note.action == Action::Wrapped);
     advice.extend(lazy::measure(target.client, &servers.iter().filter(|it| is_new(&it.label)).collect::<Vec<_>>()));
     for server in &servers {
@@ -131,7 +124,8 @@ fn review(
     }
 }
 
-fn place_copy(home: &Home, report: &mut Report, dry_run: bool) -> anyhow::Result<()> {
+fn place_copy(report: &mut Report) -> anyhow::Result<()> {
+    let Report { home, dry_run, .. } = *report;
     let executable = env::current_exe().context("cannot find the running executable")?;
     let copy = report.short(&install::copy_path(home.path()));
     let changed = if dry_run {
@@ -145,12 +139,12 @@ fn place_copy(home: &Home, report: &mut Report, dry_run: bool) -> anyhow::Result
     };
     if changed {
         say!("{} version {} to {copy}\n", if dry_run { "Would copy" } else { "Copied" }, env!("CARGO_PKG_VERSION"));
-        report.copy_changed();
+        report.copy_changed = true;
     }
     Ok(())
 }
 
-fn explain_no_client(machine: &Machine, home: &Home, report: &Report) {
+fn explain_no_client(report @ Report { machine, home, .. }: &Report) {
     say!("No client found. Looked for:");
     for target in CLIENTS.iter().flat_map(|client| machine.candidates(client)) {
         say!("  {:<15} {}", target.client.name, report.short(&target.path));

@@ -5,21 +5,14 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use shadowshield_engine::Home;
-use shadowshield_install::{Machine, RemoteChecks, RemoteServer, Target, mask_secrets, remote_servers, shell_word};
+use shadowshield_install::{RemoteChecks, RemoteServer, Target, mask_secrets, remote_servers, shell_word};
 
-use super::lazy;
+use super::{Report, lazy};
 use crate::commands::doctor::probe::{self, Failure};
 use crate::commands::doctor::variables;
 use crate::commands::login;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
-
-pub struct RemoteChecker<'a> {
-    machine: &'a Machine,
-    home: &'a Home,
-    /// The URLs whose sign-in has been offered. One serves every client.
-    offered: HashSet<String>,
-}
 
 /// What was learnt about one file's remote servers.
 #[derive(Default)]
@@ -30,65 +23,63 @@ pub struct Checked {
     pub advice: Vec<String>,
 }
 
-impl<'a> RemoteChecker<'a> {
-    pub fn new(machine: &'a Machine, home: &'a Home) -> Self {
-        Self { machine, home, offered: HashSet::new() }
-    }
-
-    /// A dry run starts nothing, and takes each server to answer.
-    pub fn check(&mut self, target: &Target, dry_run: bool) -> Checked {
-        // The installer reports a file that cannot be read.
-        let servers = remote_servers(self.machine, self.home.path(), target).unwrap_or_default();
-        let list =
-            |server: &RemoteServer| if dry_run { Ok(Vec::new()) } else { probe::list_tools(&server.proxy, TIMEOUT) };
-        let mut checked = Checked::default();
-        for (server, mut listed) in servers.iter().zip(probe::in_parallel(&servers, list)) {
-            if matches!(listed, Err(Failure::NeedsSignIn)) && self.sign_in(server) {
-                listed = list(server);
+/// A dry run starts nothing, and takes each server to answer. `offered` has the URLs whose sign-in has been offered,
+/// since one serves every client.
+pub fn check(
+    &Report { machine, home, dry_run, .. }: &Report,
+    target: &Target,
+    offered: &mut HashSet<String>,
+) -> Checked {
+    // The installer reports a file that cannot be read.
+    let servers = remote_servers(machine, home.path(), target).unwrap_or_default();
+    let list = |server: &RemoteServer| if dry_run { Ok(Vec::new()) } else { probe::list_tools(&server.proxy, TIMEOUT) };
+    let mut checked = Checked::default();
+    for (server, mut listed) in servers.iter().zip(probe::in_parallel(&servers, list)) {
+        if matches!(listed, Err(Failure::NeedsSignIn)) && sign_in(home, server, offered) {
+            listed = list(server);
+        }
+        let check = match listed {
+            Ok(tools) => {
+                checked.advice.extend(lazy::advice(target.client, &server.name, &tools));
+                Ok(())
             }
-            let check = match listed {
-                Ok(tools) => {
-                    checked.advice.extend(lazy::advice(target.client, &server.name, &tools));
-                    Ok(())
-                }
-                Err(Failure::NeedsSignIn) => {
-                    checked.logins.insert(server.label.clone(), login_command(server));
-                    Err("it needs a sign-in".into())
-                }
-                Err(Failure::UnknownVariable(name)) => Err(format!("it cannot be tried, since {name} is not set here")),
-                Err(Failure::Broken { what, .. }) => Err(format!("through the proxy, {}", summary(&what))),
-            };
-            checked.checks.insert(server.label.clone(), check);
-        }
-        checked
+            Err(Failure::NeedsSignIn) => {
+                checked.logins.insert(server.label.clone(), login_command(server));
+                Err("it needs a sign-in".into())
+            }
+            Err(Failure::UnknownVariable(name)) => Err(format!("it cannot be tried, since {name} is not set here")),
+            Err(Failure::Broken { what, .. }) => Err(format!("through the proxy, {}", summary(&what))),
+        };
+        checked.checks.insert(server.label.clone(), check);
     }
+    checked
+}
 
-    /// Offers a sign-in, in a terminal. True if the server is worth another try.
-    fn sign_in(&mut self, server: &RemoteServer) -> bool {
-        let fill = |text: &String| variables::fill(text, &server.proxy).ok();
-        let Some(url) = fill(&server.url).filter(|_| io::stdin().is_terminal() && io::stderr().is_terminal()) else {
-            return false;
-        };
-        if !self.offered.insert(url.clone()) {
-            return true;
-        }
-        eprint!(
-            "{} ({}) needs a sign-in of ShadowShield's own. Open the browser? [Y/n] ",
-            server.label,
-            mask_secrets(&server.url)
-        );
-        let answer = io::stdin().lines().next().and_then(Result::ok).map(|line| line.trim().to_lowercase());
-        if !matches!(answer.as_deref(), Some("" | "y" | "yes")) {
-            return false;
-        }
-        let options = shadowshield_signin::Options {
-            client_id: server.oauth.id.as_ref().and_then(fill),
-            client_secret: server.oauth.secret.as_ref().and_then(fill),
-            scopes: server.oauth.scopes.clone(),
-            callback_port: server.oauth.callback_port,
-        };
-        login::sign_in(self.home, &url, &options).inspect_err(|error| eprintln!("shadowshield: {error:#}")).is_ok()
+/// Offers a sign-in, in a terminal. True if the server is worth another try.
+fn sign_in(home: &Home, server: &RemoteServer, offered: &mut HashSet<String>) -> bool {
+    let fill = |text: &String| variables::fill(text, &server.proxy).ok();
+    let Some(url) = fill(&server.url).filter(|_| io::stdin().is_terminal() && io::stderr().is_terminal()) else {
+        return false;
+    };
+    if !offered.insert(url.clone()) {
+        return true;
     }
+    eprint!(
+        "{} ({}) needs a sign-in of ShadowShield's own. Open the browser? [Y/n] ",
+        server.label,
+        mask_secrets(&server.url)
+    );
+    let answer = io::stdin().lines().next().and_then(Result::ok).map(|line| line.trim().to_lowercase());
+    if !matches!(answer.as_deref(), Some("" | "y" | "yes")) {
+        return false;
+    }
+    let options = shadowshield_signin::Options {
+        client_id: server.oauth.id.as_ref().and_then(fill),
+        client_secret: server.oauth.secret.as_ref().and_then(fill),
+        scopes: server.oauth.scopes.clone(),
+        callback_port: server.oauth.callback_port,
+    };
+    login::sign_in(home, &url, &options).inspect_err(|error| eprintln!("shadowshield: {error:#}")).is_ok()
 }
 
 /// The command that signs in as the entry says. A client's secret is left for the user to put in a variable.

@@ -16,17 +16,19 @@ macro_rules! print_line {
 pub(crate) use print_line as say;
 
 pub struct Report<'a> {
-    machine: &'a Machine,
-    dry_run: bool,
+    pub machine: &'a Machine,
+    pub home: &'a Home,
+    pub dry_run: bool,
     changed_clients: Vec<&'static str>,
-    copy_changed: bool,
+    pub copy_changed: bool,
     backed_up: bool,
     failures: usize,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(machine: &'a Machine, dry_run: bool) -> Self {
-        Self { machine, dry_run, changed_clients: Vec::new(), copy_changed: false, backed_up: false, failures: 0 }
+    pub fn new(machine: &'a Machine, home: &'a Home, dry_run: bool) -> Self {
+        let (changed_clients, copy_changed, backed_up, failures) = Default::default();
+        Self { machine, home, dry_run, changed_clients, copy_changed, backed_up, failures }
     }
 
     /// The path with `~` for the home folder.
@@ -42,20 +44,12 @@ impl<'a> Report<'a> {
         say!("{}: {}", names.join(" and "), self.short(&target.path));
     }
 
-    pub fn copy_changed(&mut self) {
-        self.copy_changed = true;
-    }
-
     pub fn skipped(&self, target: &Target, reason: &str) {
         self.heading(target);
         say!("  left       {reason}\n");
     }
 
-    pub fn file(&mut self, target: &Target, result: Result<FileChange, Error>) {
-        self.file_with_cautions(target, result, &[]);
-    }
-
-    pub fn file_with_cautions(&mut self, target: &Target, result: Result<FileChange, Error>, cautions: &[String]) {
+    pub fn file(&mut self, target: &Target, result: Result<FileChange, Error>, cautions: &[String]) {
         let change = match result {
             Ok(change) if change.notes.is_empty() && !change.changed => return,
             Ok(change) => change,
@@ -84,9 +78,9 @@ impl<'a> Report<'a> {
     }
 
     /// Prints the last word. True if a client's file was changed.
-    pub fn conclude(&self, home: &Home) -> bool {
+    pub fn conclude(&self) -> bool {
         if self.backed_up {
-            say!("Backups, with their keys masked, are in {}", self.short(&home.path().join("backups")));
+            say!("Backups, with their keys masked, are in {}", self.short(&self.home.path().join("backups")));
         }
         if !self.is_clean() {
             say!("{} of the files could not be changed. Fix what is named above, and run this again.", self.failures);

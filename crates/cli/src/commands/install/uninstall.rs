@@ -24,18 +24,18 @@ pub struct UninstallArgs {
 
 pub fn uninstall(args: UninstallArgs) -> anyhow::Result<ExitCode> {
     let (machine, home) = (Machine::current()?, Home::locate()?);
-    let mut report = Report::new(&machine, args.dry_run);
+    let mut report = Report::new(&machine, &home, args.dry_run);
     let mut installer = Installer::new(&machine, home.path(), args.dry_run);
     let mut still_used = false;
     for target in args.scope.to_review(&machine, &home)? {
         let result = installer.uninstall(&target);
         let mut notes = result.iter().flat_map(|change| &change.notes);
         still_used |= result.is_err() || notes.any(|note| matches!(note.action, Action::Left(_)));
-        report.file(&target, result);
+        report.file(&target, result, &[]);
     }
     let data = report.short(home.path());
     if !args.purge {
-        report.conclude(&home);
+        report.conclude();
         if home.path().exists() {
             say!("The data stays in {data}; \"uninstall --purge\" deletes it.");
         }

@@ -1,7 +1,7 @@
 //! Reading within the limit, and writing so that nothing is lost.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::{self};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -9,13 +9,11 @@ use shadowshield_optimize::{Error, MAX_BYTES, check_input};
 use tempfile::NamedTempFile;
 
 use super::copies::create_folder;
+use crate::input::read_bytes;
 
 pub fn read(path: &Path) -> anyhow::Result<String> {
     let read = || {
-        let source: Box<dyn Read> =
-            if path == super::STDIO { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        let mut bytes = Vec::new();
-        source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        let bytes = read_bytes(Some(path).filter(|path| *path != super::STDIO), MAX_BYTES)?;
         ensure!(bytes.len() <= MAX_BYTES, Error::TooLarge);
         let text = String::from_utf8(bytes).ok().context("the input is binary, or text that is not UTF-8")?;
         check_input(&text)?;
