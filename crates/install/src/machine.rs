@@ -64,13 +64,8 @@ impl Machine {
 
     /// Every place where the client may keep the user's servers.
     pub fn candidates(&self, client: &'static Client) -> Vec<Target> {
-        let targets = |&(location, key): &(Location, &'static str)| {
-            self.expand(location).into_iter().map(move |path| Target {
-                client,
-                path,
-                role: Role::User,
-                key: key.into(),
-            })
+        let targets = |&(location, key)| {
+            self.expand(location).into_iter().map(move |path| Target::new(client, path, Role::User, key))
         };
         client.files.iter().flat_map(targets).collect()
     }
@@ -79,7 +74,7 @@ impl Machine {
     pub fn targets(&self, client: &'static Client, wanted: bool) -> Vec<Target> {
         let candidates = self.candidates(client);
         let hooks = client.hooks.into_iter().flat_map(|(location, _)| self.expand(location));
-        let hooks: Vec<_> = hooks.map(|path| Target { client, path, role: Role::Hooks, key: "hooks".into() }).collect();
+        let hooks: Vec<_> = hooks.map(|path| Target::new(client, path, Role::Hooks, "hooks")).collect();
         let has_folder = |target: &&Target| target.path.parent().is_some_and(|it| it != self.home && it.is_dir());
 
         let mut found: Vec<_> =
@@ -104,12 +99,7 @@ impl Machine {
 
     /// The client's shared files that exist in a project.
     pub fn project_targets(&self, client: &'static Client, project: &Path) -> Vec<Target> {
-        let target = |&(file, key): &(&str, &str)| Target {
-            client,
-            path: descend(project, file),
-            role: Role::Project,
-            key: key.into(),
-        };
+        let target = |&(file, key)| Target::new(client, descend(project, file), Role::Project, key);
         // In the home folder, the same names are the user's own files.
         let own = self.candidates(client);
         let shared = |target: &Target| target.path.is_file() && !own.iter().any(|own| own.is_same_file(target));
@@ -146,6 +136,9 @@ impl Machine {
 }
 
 impl Target {
+    fn new(client: &'static Client, path: PathBuf, role: Role, key: &str) -> Self {
+        Self { client, path, role, key: key.into() }
+    }
     /// The folder that a project's file belongs to.
     pub fn project(&self) -> Option<&Path> {
         let names = self.client.project_files.iter().map(|(name, _)| Path::new(name));

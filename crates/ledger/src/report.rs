@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::day::Day;
 use crate::names::Names;
 use crate::totals::Totals;
-use crate::{Event, Figures, Mechanism};
+use crate::{Event, Figures};
 
 const VERSION: u32 = 1;
 const NAMED_ROWS: usize = 100;
@@ -65,20 +64,10 @@ pub struct Row {
 /// An event, with what it saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RecentCall {
-    #[serde(with = "jiff::fmt::serde::timestamp::millisecond::required")]
-    pub time: Timestamp,
-    pub project: String,
-    pub client: String,
-    pub server: String,
-    pub tool: String,
-    pub mechanism: Mechanism,
-    pub reason: String,
-    pub before: u64,
-    pub after: u64,
+    /// Without its `folder` and `charged_to`, which the report's format lacks.
+    #[serde(flatten)]
+    pub event: Event,
     pub saved: i64,
-    pub requested: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub handle: Option<String>,
 }
 
 impl Report {
@@ -133,9 +122,6 @@ fn named_rows(names: &Names, row: fn(String, Option<String>) -> Row) -> Vec<Row>
 
 impl From<Event> for RecentCall {
     fn from(event: Event) -> Self {
-        let saved = event.saved();
-        let Event { time, project, client, server, tool, mechanism, reason, before, after, requested, handle, .. } =
-            event;
-        Self { time, project, client, server, tool, mechanism, reason, before, after, saved, requested, handle }
+        Self { saved: event.saved(), event: Event { folder: String::new(), charged_to: None, ..event } }
     }
 }

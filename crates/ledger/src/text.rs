@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use strum::{EnumString, VariantNames};
 
 use crate::totals::TOOL_DEFINITIONS;
-use crate::{Event, Figures, RecentCall, Report, Row, columns, dollars, grouped, printable};
+use crate::{Figures, RecentCall, Report, Row, columns, dollars, grouped, printable};
 
 /// How many rows of each table the summary has room for.
 const SUMMARY_ROWS: usize = 5;
@@ -147,11 +147,11 @@ fn figures_table(title: &str, rows: impl IntoIterator<Item = (String, Figures)>)
 fn recent_table(calls: &[RecentCall]) -> String {
     let zone = TimeZone::system();
     let mut lines = vec![["Recent", "Tool", "Done", "Before", "After", "Saved"].map(String::from)];
-    for call in calls.iter().rev() {
+    for RecentCall { event: call, saved } in calls.iter().rev() {
         let time = zone.to_datetime(call.time).strftime("%Y-%m-%d %H:%M").to_string();
-        let tool = if call.reason == Event::TOOL_LIST { TOOL_DEFINITIONS } else { &call.tool };
+        let tool = if call.is_tool_list() { TOOL_DEFINITIONS } else { &call.tool };
         let (tool, done) = (label(&call.server, tool), call.mechanism.to_string());
-        lines.push([time, tool, done, grouped(call.before), grouped(call.after), grouped(call.saved)]);
+        lines.push([time, tool, done, grouped(call.before), grouped(call.after), grouped(*saved)]);
     }
     columns(lines, 3)
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::json::{Json, Object};
-use super::{Format, Key, Line, Preamble, Record, Tool, ToolResult, Unreadable, ignore, key};
+use super::{Format, Key, Line, Preamble, Record, Tool, Unreadable, ignore, key};
 use crate::Usage;
 
 const INSTRUCTIONS_HEADING: &str = "# AGENTS.md instructions for ";
@@ -81,13 +81,7 @@ impl Codex {
             ("function_call_output" | "custom_tool_call_output" | "tool_search_output", _) => {
                 let text =
                     if item.has("tools") { item.get("tools").source().into() } else { item.get("output").content() };
-                records.push(Record::Result(ToolResult {
-                    key: key((self.family, id)),
-                    call: id,
-                    text,
-                    failed: false,
-                    response: "",
-                }));
+                records.push(Record::result(key((self.family, id)), id, text, false));
             }
             _ => ignore(kind, "additional_tools agent_message configuration_update ghost_snapshot")?,
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::json::{Json, Object};
-use super::{Format, Line, Record, Tool, ToolResult, Unreadable, ignore, key};
+use super::{Format, Line, Record, Tool, Unreadable, ignore, key};
 use crate::Usage;
 
 /// A type is one of these, or starts with one and a dot.
@@ -68,13 +68,7 @@ impl Format for Copilot {
                 let failed = data.get("success").source() == "false";
                 let text =
                     if failed { data.object("error").get("message") } else { data.object("result").get("content") };
-                records.push(Record::Result(ToolResult {
-                    key: event,
-                    call: key(data.word("toolCallId")),
-                    text: text.text(),
-                    failed,
-                    response: "",
-                }));
+                records.push(Record::result(event, key(data.word("toolCallId")), text.text(), failed));
             }
             "session.compaction_complete" if !data.get("success").is_true() => {}
             "session.compaction_complete" | "session.context_cleared" => records.push(Record::Reset),

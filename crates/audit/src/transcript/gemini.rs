@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::json::{Json, Object};
-use super::{Format, Key, Line, Record, Tool, ToolResult, Unreadable, ignore, key};
+use super::{Format, Key, Line, Record, Tool, Unreadable, ignore, key};
 use crate::Usage;
 
 #[derive(Default)]
@@ -59,13 +59,7 @@ impl Gemini {
         if call.has("result") && self.seen.insert(key(id)) {
             let texts: Vec<_> = call.get("result").items().map(|part| part_text(&part.object()).text()).collect();
             let text = if texts.is_empty() { call.get("result").text() } else { texts.join("\n").into() };
-            records.push(Record::Result(ToolResult {
-                key: id,
-                call: id,
-                text,
-                failed: call.word("status") == "error",
-                response: "",
-            }));
+            records.push(Record::result(id, id, text, call.word("status") == "error"));
         }
     }
 }

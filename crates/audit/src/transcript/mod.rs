@@ -138,6 +138,13 @@ pub enum Record<'a> {
     Reset,
 }
 
+impl<'a> Record<'a> {
+    /// A result of which the transcript has only the text.
+    fn result(key: Key, call: Key, text: Cow<'a, str>, failed: bool) -> Self {
+        Self::Result(ToolResult { key, call, text, failed, response: "" })
+    }
+}
+
 /// What came back from a call.
 #[derive(Debug, Default, PartialEq)]
 pub struct ToolResult<'a> {
