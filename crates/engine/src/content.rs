@@ -53,7 +53,7 @@ impl Content {
         match command_in(arguments).or(is_shell.then(String::new)).map(|line| Command::parse(&line)) {
             Some(command) if *is_shell || has_word(tool, SHELLS) => Self::Command(command),
             Some(command) if command.prints_file() => Self::File,
-            _ if returns_file(tool, arguments) || has(&["code", "script"], reads_file) => Self::File,
+            _ if returns_file(tool, arguments) || has(&["code", "script", "command"], reads_file) => Self::File,
             _ if has_word(tool, SEARCHES) || has(PATTERNS, |text| !text.is_empty()) => Self::Search,
             _ if is_lookup(tool, arguments) => Self::Lookup,
             _ => Self::Other,
@@ -151,6 +151,7 @@ mod tests {
             ("git_show", r#"{"revision": "HEAD:Makefile"}"#, true),
             ("fetch", r#"{"url": "https://raw.example.com/o/r/main/a.json"}"#, true),
             ("run", r#"{"command": "cat", "args": ["a b.json"]}"#, true),
+            ("python", r#"{"command": "python -c \"print(json.load(open('a.json')))\""}"#, true),
             ("run_python", r#"{"code": "print(open('a.json').read())"}"#, true),
             ("fetch", r#"{"url": "https://example.com/plans.html"}"#, false),
             ("get_file_info", r#"{"path": "a.json"}"#, false),

@@ -58,7 +58,7 @@ pub fn prints_stored_file(program: &Program) -> bool {
     let names_us = |text: &str| text.contains("shadowshield");
     match &*program.name {
         "curl" | "wget" | "http" | "https" | "xh" | "irm" | "iwr" | "invoke-restmethod" | "invoke-webrequest" => {
-            program.operands().any(|text| !text.contains(' ') && is_file_address(text))
+            !saves_download(program) && program.operands().any(|text| !text.contains(' ') && is_file_address(text))
         }
         "gh" | "glab" => program.has("diff gist") || (program.has("api") && program.operands().any(is_file_address)),
         "aws" => program.has("get-object get-file get-blob get-template") || (program.has("cp") && program.has("-")),
@@ -76,6 +76,22 @@ pub fn prints_stored_file(program: &Program) -> bool {
         name if name.contains("::readall") => true,
         name => (names_us(name) || program.texts().any(names_us)) && program.has("expand show"),
     }
+}
+
+/// `curl -o a.tar.gz`, with one address.
+fn saves_download(program: &Program) -> bool {
+    let texts: Vec<_> = program.texts().collect();
+    let is_saved = |pair: &[&str]| is_among(pair[0], "-o --output") && pair[1] != "-" && !pair[1].starts_with("/dev/");
+    program.is("curl")
+        && texts.windows(2).any(is_saved)
+        && texts.iter().filter(|text| text.contains("://")).count() == 1
+}
+
+/// A Python script that parses JSON prints values that it chose, unless it also handles raw text or a notebook's source.
+pub fn script_selects(program: &Program, input: Option<&str>) -> bool {
+    const RAW: [&str; 6] = ["dump", ".read(", "read_text", "readlines", "write(", "source"];
+    let selects = |code: &str| code.contains("json.load") && !RAW.iter().any(|raw| code.contains(raw));
+    is_interpreter(program) && program.texts().chain(input).any(selects)
 }
 
 /// A script that is given a document, which it may print.

@@ -57,6 +57,8 @@ pub enum Output {
     Diff,
     /// What a search or filter chose. Every line is part of the answer, whatever it looks like.
     Matches,
+    /// The same, chosen from a program's own output, so that it is no file's.
+    Filtered,
     /// Names and facts of files, commits or processes.
     Listing,
     /// A service's answer, which may be JSON.
@@ -71,6 +73,11 @@ impl Output {
     /// Whether it must stay exact.
     pub fn is_file(&self) -> bool {
         matches!(self, Self::File | Self::Source | Self::Diff)
+    }
+
+    /// Whether a search or filter chose its lines.
+    pub fn is_chosen(&self) -> bool {
+        matches!(self, Self::Matches | Self::Filtered)
     }
 }
 
@@ -124,8 +131,7 @@ fn of_stage(stage: &Stage, depth: usize) -> Vec<Part> {
             let inner = of_list(&stage.substitutions, depth);
             let output = if has_file(&inner) { Some(Output::File) } else { echoed(&program) };
             // What a search found may take any number of lines.
-            let searches =
-                inner.into_iter().filter(|part| part.output == Output::Matches && output != Some(Output::File));
+            let searches = inner.into_iter().filter(|part| part.output.is_chosen() && output != Some(Output::File));
             output.clone().map(Part::from).into_iter().chain(searches).collect()
         }
         Some(program) => of_program(&program, stage.input.as_deref(), depth),
@@ -191,7 +197,9 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
         }];
     }
     let may_print_file = files::script_reads_file(program, input) || files::script_names_file(program);
-    only(if may_print_file || files::prints_stored_file(program) {
+    only(if files::script_selects(program, input) {
+        Output::Matches
+    } else if may_print_file || files::prints_stored_file(program) {
         Output::File
     } else if program.is(SEARCHES) || filters_entries(program) {
         Output::Matches
@@ -322,10 +330,16 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
         };
         return input.into_iter().map(paged).collect();
     }
-    let prettifies_matches = is(&input, Output::Matches) && is(&own, Output::Report);
+    let is_own = |part: &Part| matches!(part.output, Output::Report | Output::Listing | Output::Filtered);
+    let chosen = if !input.is_empty() && input.iter().all(is_own) { Output::Filtered } else { Output::Matches };
+    let prettifies_matches = matches!(&input[..], [part] if part.output.is_chosen()) && is(&own, Output::Report);
     let output = if program.is("wc") {
         Output::Listing
     } else if program.is(SEARCHES) {
+        chosen
+    } else if program.is("uniq") && program.has_short('c') {
+        Output::Filtered
+    } else if files::script_selects(&program, None) {
         Output::Matches
     } else if has_file(&input) && !is(&own, Output::Query) {
         Output::File
@@ -338,7 +352,7 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
             (false, _) => Output::Query,
         }
     } else if program.is(FILTERS) || program.is("jq yq") || program.has("-c -e") || prettifies_matches {
-        Output::Matches
+        chosen
     } else {
         return own;
     };

@@ -1,4 +1,4 @@
-use super::Output::{Diff, File, Listing, Matches, Query, Report, Selection};
+use super::Output::{Diff, File, Filtered, Listing, Matches, Query, Report, Selection};
 use super::{Command, Output};
 
 fn outputs(line: &str) -> Vec<Output> {
@@ -54,8 +54,8 @@ fn each_part_of_a_command_has_its_kind_of_output() {
         ("sed -i s/a/b/ f && go test ./... # cat f", vec![Report]),
         ("pytest -k 'cat | head' > out.txt; echo \"exit $?\"", vec![echo("exit ", false)]),
         ("make; echo --- diff ---; git diff", vec![Report, echo("--- diff ---", true), Diff]),
-        ("docker logs api |& grep refund", vec![Matches]),
-        ("(make; make test) | grep -v ok | head", vec![Matches]),
+        ("docker logs api |& grep refund", vec![Filtered]),
+        ("(make; make test) | grep -v ok | head", vec![Filtered]),
         ("cat a.log | rg x", vec![Matches]),
         ("git --no-pager diff --stat", vec![Listing]),
         ("curl -s localhost:3000/api/users | jq .", vec![Query]),
@@ -65,7 +65,16 @@ fn each_part_of_a_command_has_its_kind_of_output() {
         ("kubectl logs api", vec![Report]),
         ("CI=1 timeout 60 uv run pytest -k test", vec![Report]),
         ("if test -f a; then cat a; else ls; fi", vec![File, Listing]),
-        ("dotnet test | Select-String Failed", vec![Matches]),
+        ("dotnet test | Select-String Failed", vec![Filtered]),
+        ("(make; cat a.log) | grep x", vec![Matches]),
+        ("git diff | grep x | sort", vec![Matches]),
+        ("cut -f1 a.tsv | sort | uniq -c", vec![Filtered]),
+        ("tail -1 a.json | python3 -c 'print(json.load(sys.stdin)[0])'", vec![Matches]),
+        ("python3 -c 'print(json.dumps(json.load(open(a))))'", vec![File]),
+        ("python3 -c 'json.load(a); print(open(b).read())'", vec![File]),
+        ("curl -o a.tgz https://a.test/a.tgz && tar tf a.tgz", vec![Query, Report]),
+        ("curl -o - https://a.test/a.py", vec![File]),
+        ("curl -o a.py https://a.test/a.py https://a.test/b.py", vec![File]),
     ] {
         assert_eq!(outputs(line), expected, "{line}");
     }

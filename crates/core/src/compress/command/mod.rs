@@ -37,6 +37,13 @@ pub(super) fn rewrite(text: &str, command: &Command, options: &Options) -> Optio
         } else if !(is_whole && is_changed) {
             whole.text.push_str(stretch.text);
         }
+        if matches!(stretch.limit, Limit::Layout | Limit::Listing | Limit::Log)
+            && may_regroup(stretch.text, Content::Output, options)
+            && let Some(shortened) = listing::cut_repeats(&whole.text[start..])
+        {
+            whole.text.replace_range(start.., &shortened);
+            (whole.only_minified, is_changed) = (false, true);
+        }
         if is_log || (options.kinds.contains(&Kind::Listing) && is_no_file(stretch)) {
             with_paths.push(start..whole.text.len());
         }
@@ -58,19 +65,31 @@ fn shorten(stretch: &Stretch, options: &Options) -> Option<Rewrite> {
     let as_kind = |kind: Kind, level: Level| {
         options.kinds.contains(&kind).then(|| kind.rewrite(stretch.text, &Options { level, ..*options }))?
     };
-    let regrouped = |content: Content| {
-        // A program may print a file, although its command does not show it.
-        let may_be_file = content == Content::Output && stretch.text.lines().next().is_some_and(looks_like_source);
-        (options.kinds.contains(&Kind::Listing) && !may_be_file).then(|| listing::regroup(stretch.text, content))?
+    let regrouped =
+        |text: &str, content| may_regroup(text, content, options).then(|| listing::regroup(text, content))?;
+    // A server's log beside a query, or a filtered one, loses no line but can do without its colours.
+    let uncoloured = || {
+        let Rewrite { text, mut notes, .. } =
+            stretch.text.contains('\x1b').then(|| as_kind(Kind::Log, Level::Lossless))??;
+        let (text, more) = regrouped(&text, Content::Output).map_or((text, Vec::new()), |it| (it.text, it.notes));
+        notes.extend(more);
+        Some(Rewrite { kind: Kind::Listing, text, notes, only_minified: false })
     };
     match stretch.limit {
         Limit::Exact => None,
-        Limit::Matches => regrouped(Content::Matches),
-        Limit::Layout | Limit::Listing => regrouped(Content::Output),
+        Limit::Matches => regrouped(stretch.text, Content::Matches),
+        Limit::Layout => uncoloured().or_else(|| regrouped(stretch.text, Content::Output)),
+        Limit::Listing => regrouped(stretch.text, Content::Output),
         Limit::Json => as_kind(Kind::Json, options.level),
         Limit::ChosenJson => as_kind(Kind::Json, Level::Lossless),
-        Limit::Log => as_kind(Kind::Log, options.level).or_else(|| regrouped(Content::Output)),
+        Limit::Log => as_kind(Kind::Log, options.level).or_else(|| regrouped(stretch.text, Content::Output)),
     }
+}
+
+fn may_regroup(text: &str, content: Content, options: &Options) -> bool {
+    // A program may print a file, although its command does not show it.
+    let may_be_file = content == Content::Output && text.lines().next().is_some_and(looks_like_source);
+    options.kinds.contains(&Kind::Listing) && !may_be_file
 }
 
 fn is_no_file(stretch: &Stretch) -> bool {

@@ -91,11 +91,12 @@ fn assign(lines: &[&str], parts: &[&Part], limits: &mut [Limit]) {
             None if lines.iter().any(|line| line.contains("@@")) => {}
             None => assign_without(0..lines.len(), is_diff),
         }
-    } else if has(Output::Matches) {
-        let is_matches = |output: &Output| *output == Output::Matches;
-        let range = beyond_bounds(lines, parts, is_matches).or_else(|| test_run(lines, parts, is_matches));
-        range.into_iter().for_each(|range| assign_without(range, is_matches));
-        limits.iter_mut().filter(|limit| **limit == Limit::Exact).for_each(|limit| *limit = Limit::Matches);
+    } else if has(Output::Matches) || has(Output::Filtered) {
+        let strictest = if has(Output::Matches) || has(Output::Selection) { Limit::Matches } else { Limit::Layout };
+        let range =
+            beyond_bounds(lines, parts, Output::is_chosen).or_else(|| test_run(lines, parts, Output::is_chosen));
+        range.into_iter().for_each(|range| assign_without(range, Output::is_chosen));
+        limits.iter_mut().filter(|limit| **limit == Limit::Exact).for_each(|limit| *limit = strictest);
     } else if has(Output::Query) || has(Output::Selection) {
         // A chosen field may be a document, such as a pull request's text.
         limits.fill(if has(Output::Selection) { Limit::Matches } else { Limit::Layout });
@@ -139,7 +140,7 @@ fn beside_source(lines: &[&str], parts: &[&Part]) -> Option<Range<usize>> {
             fields.next().is_some_and(|path| path.contains('.') && !path.contains(char::is_whitespace))
                 && fields.next().is_some_and(|number| number.parse::<u32>().is_ok())
         };
-        let is_search = |part: &Part| part.output == Output::Matches;
+        let is_search = |part: &Part| part.output.is_chosen();
         match parts {
             [first, ..] if is_search(first) => Some(0..lines.iter().take_while(is_match).count()),
             [.., last] if is_search(last) => {

@@ -1,5 +1,6 @@
 use fastrand::Rng;
 
+use crate::compress::listing::decoder::decode_output;
 use crate::compress::{Kind, Options, Rewrite, Source, compress};
 use crate::shell::Command;
 
@@ -56,7 +57,7 @@ fn what_was_searched_for_loses_no_line() {
     ] {
         assert_eq!(shown(command, &entries()), entries(), "{command}");
     }
-    assert_eq!(shown("pytest -v | grep PASSED", &test_run()), test_run());
+    assert!(decode_output(&shown("pytest -v | grep PASSED", &test_run())).iter().eq(test_run().lines()));
     for source in [Source::Search, Source::Lookup] {
         assert_eq!(compress(&entries(), &Options { source, ..Options::default() }), None);
     }
@@ -163,6 +164,17 @@ fn one_folder_is_stated_for_all_stretches_and_files_keep_theirs() {
     let rewrite = rewrite("make web; echo --; make api; echo ==; cat old.log", &output).unwrap();
     assert_eq!(rewrite.notes, ["nothing left out", "…/ is /home/dev/projects/the-shop/"]);
     assert!(rewrite.text.ends_with(&format!("unused …/api/part8.js\n==\n{}", paths("old"))), "{}", rewrite.text);
+}
+
+#[test]
+fn a_log_beside_a_query_loses_its_colours_and_no_line() {
+    let coloured = entries().replace("INFO", "\x1b[32mINFO\x1b[39m");
+    let rewrite = rewrite("npm run dev & curl localhost", &coloured).unwrap();
+    assert!(!rewrite.text.contains('\x1b') && rewrite.kind == Kind::Listing, "{}", rewrite.text);
+    assert_eq!(rewrite.text.matches("order=").count(), 30);
+    let words = lines(30, |at| format!("{at} was \x1b[31mold\x1b[m\x1b[32mnew\x1b[m{at}"));
+    assert_eq!(shown("./compare | grep was", &words), words);
+    assert_eq!(shown("grep refund a.log", &coloured), coloured);
 }
 
 #[test]

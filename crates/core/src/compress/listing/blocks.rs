@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{ROOT_HEADING, columns, commits, files, grep, labelled, paths, prefixes, table, tree};
+use super::{
+    ROOT_HEADING, announced, columns, commits, equal, files, grep, labelled, paths, prefixes, table, tree, words,
+};
 use crate::compress::work;
 use crate::tokens;
 
@@ -16,6 +18,8 @@ const LEAST_SAVING: usize = 4;
 pub enum Content {
     /// A program's own output.
     Output,
+    /// Possibly data, whose rows stay whole but for their folders.
+    Unknown,
     /// What a search or filter chose. It may be the lines of a file, so only what stands before them is regrouped.
     Matches,
 }
@@ -35,7 +39,7 @@ impl Block {
     }
 }
 
-type Finder = fn(&[&str]) -> Vec<Block>;
+pub(super) type Finder = fn(&[&str]) -> Vec<Block>;
 
 /// Each is given what those before it left.
 const IN_OUTPUT: &[Finder] = &[
@@ -52,14 +56,18 @@ const IN_OUTPUT: &[Finder] = &[
     grep::find_numbered,
     paths::find,
     labelled::find,
-    prefixes::find,
 ];
-const IN_MATCHES: &[Finder] = &[grep::find, files::find_long, files::find_changes, paths::find, prefixes::find];
+const IN_MATCHES: &[Finder] = &[grep::find, equal::find, files::find_long, files::find_changes, paths::find];
 
 /// The blocks of `lines`, in order.
 pub fn blocks(lines: &[&str], content: Content) -> Vec<Block> {
     let (mut blocks, mut gaps) = (Vec::new(), outside_code(lines));
-    for find in if content == Content::Output { IN_OUTPUT } else { IN_MATCHES } {
+    let finders: [&[Finder]; 2] = match content {
+        Content::Output => [IN_OUTPUT, &[announced::find, prefixes::find, words::find]],
+        Content::Unknown => [IN_OUTPUT, &[prefixes::find_folders]],
+        Content::Matches => [IN_MATCHES, &[prefixes::find_folders]],
+    };
+    for find in finders.concat() {
         for gap in std::mem::take(&mut gaps).into_iter().filter(|gap| gap.len() > 1) {
             let mut rest = gap.start;
             for block in find(&lines[gap.clone()]) {
@@ -76,7 +84,7 @@ pub fn blocks(lines: &[&str], content: Content) -> Vec<Block> {
     blocks
 }
 
-fn paying(lines: &[&str], mut text: String) -> Option<String> {
+pub(super) fn paying(lines: &[&str], mut text: String) -> Option<String> {
     if text.starts_with(ROOT_HEADING) {
         text.push_str(ROOT_END);
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{Block, runs};
-use super::{ROOT_HEADING, Regrouped, drive_length, is_listing, is_path, shared_root};
+use super::{ROOT_HEADING, Regrouped, drive_length, equal, is_listing, is_path, rewritten, shared_root};
 
 pub const GROUP_SEPARATOR: &str = "--";
 pub const NOTES: [&str; 2] = ["grouped by file", "under each file, : starts a match and | a context line"];
@@ -80,7 +80,20 @@ pub fn regroup(lines: &[&str]) -> Option<Regrouped> {
         has_bare_context |= !mark.is_empty();
         text.extend([mark, shown, "\n"]);
     }
-    Some((text, NOTES[usize::from(has_bare_context)]))
+    let lines: Vec<_> = text.split_terminator('\n').collect();
+    Some((rewritten(&lines, equal::find), NOTES[usize::from(has_bare_context)]))
+}
+
+/// Claude Code takes its working folder off only the lines that hold a colon, so one file has two names. This is that
+/// folder, as shown by a match and the context line beside it.
+pub fn working_folder(text: &str) -> Option<&str> {
+    let is_absolute = |path: &str| path.starts_with('/') || drive_length(path) > 0;
+    let mut pairs = text.lines().zip(text.lines().skip(1)).flat_map(|(a, b)| [(a, b), (b, a)]);
+    pairs.find_map(|(matched, context)| {
+        let file = Some(matched).filter(|_| is_absolute(context) && !is_absolute(matched)).and_then(matched_file)?;
+        let folder = &context[..context.find(&format!("{file}-"))?];
+        (folder.ends_with(['/', '\\']) && is_path(folder)).then_some(folder)
+    })
 }
 
 /// Whether `rest` starts with `:12:` or `-12-`.
@@ -91,7 +104,15 @@ fn is_numbered(rest: &str) -> bool {
 
 /// The file of each line. A context line's path ends at a hyphen, as parts of names do, so a match nearby must name it.
 fn files<'a>(lines: &[&'a str]) -> Vec<Option<&'a str>> {
-    let own: Vec<_> = lines.iter().map(|line| matched_file(line)).collect();
+    let own_file = |at: usize| {
+        // `bin/run:a.rs:4:` may also be a match in a script, which the lines beside it then show.
+        let agree = |&(revision, file): &(&str, &str)| {
+            let mut beside = lines[at.saturating_sub(1)..].iter().take(3).filter(|line| line.starts_with(revision));
+            beside.all(|line| line.starts_with(file) || in_revision(line).is_some())
+        };
+        in_revision(lines[at]).filter(agree).map(|(_, file)| file).or_else(|| matched_file(lines[at]))
+    };
+    let own: Vec<_> = (0..lines.len()).map(own_file).collect();
     let mut files = vec![None; lines.len()];
     let in_context = |line: &str, file: &str| line.strip_prefix(file).is_some_and(|rest| rest.starts_with('-'));
     // A context line may hold a colon, and so look like a match in a file named `a.css-12-color`.
@@ -118,6 +139,13 @@ fn is_cut_short(name: &str, file: &str) -> bool {
 fn has_extension(path: &str) -> bool {
     let is_extension = |end: &str| end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric);
     path.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
+}
+
+/// The revision that `git grep` puts before a match's file, and the two together.
+fn in_revision(line: &str) -> Option<(&str, &str)> {
+    let (revision, rest) = line.split_once(':').filter(|(name, _)| !has_extension(name) && !name.contains(' '))?;
+    let file = matched_file(rest).filter(|file| has_extension(file) && is_numbered(&rest[file.len()..]))?;
+    is_path(revision).then(|| (revision, &line[..revision.len() + 1 + file.len()]))
 }
 
 fn matched_file(line: &str) -> Option<&str> {

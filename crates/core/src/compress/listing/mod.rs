@@ -1,25 +1,30 @@
-//! Search results, path lists, trees, tables and Git's reports, regrouped without loss and in their own order.
+//! Search results, path lists, trees, tables and programs' reports, regrouped without loss and in their own order.
 
+mod announced;
 mod blocks;
 mod columns;
 mod commits;
 #[cfg(test)]
-mod decoder;
+pub(super) mod decoder;
+mod equal;
 mod files;
 mod folder;
 mod grep;
 mod labelled;
 mod paths;
 mod prefixes;
+mod repeats;
 mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod words;
 
 pub(super) use blocks::{Content, blocks};
 pub(super) use folder::state_once as state_folder_once;
+pub(super) use repeats::cut as cut_repeats;
 
-use self::blocks::Block;
+use self::blocks::{Block, Finder};
 use super::{Kind, Level, Options, Rewrite, Source, log, work};
 use crate::tokens;
 
@@ -34,6 +39,18 @@ type Regrouped = (String, &'static str);
 
 /// Regroups a text of unknown origin, if nearly all of it is listings.
 pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
+    let is_search = matches!(options.source, Source::Search);
+    if is_search && let Some(folder) = grep::working_folder(text) {
+        let relative: String =
+            text.split_inclusive('\n').map(|line| line.strip_prefix(folder).unwrap_or(line)).collect();
+        let mut rewrite = regroup_all(&relative, options)?;
+        rewrite.notes.push(format!("paths start at {folder}"));
+        return Some(rewrite);
+    }
+    regroup_all(text, options)
+}
+
+fn regroup_all(text: &str, options: &Options) -> Option<Rewrite> {
     let is_search = matches!(options.source, Source::Search);
     let mut sample: Vec<_> = text.lines().take(SAMPLED_LINES).collect();
     if sample.len() == SAMPLED_LINES {
@@ -53,7 +70,7 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
         assemble(&lines, vec![Block { lines: 0..lines.len(), text: pays.then_some(regrouped), note }])
     });
     let in_blocks = || {
-        let content = if is_search { Content::Matches } else { Content::Output };
+        let content = if is_search { Content::Matches } else { Content::Unknown };
         // The sample may end within a block, so half of it will do.
         if covered(&sample, &blocks(&sample, content)) * 2 < sample.iter().filter(|line| !line.is_empty()).count() {
             return None;
@@ -73,6 +90,15 @@ pub(super) fn rewrite(text: &str, options: &Options) -> Option<Rewrite> {
 pub(super) fn regroup(text: &str, content: Content) -> Option<Rewrite> {
     let lines = lines_of(text);
     assemble(&lines, blocks(&lines, content))
+}
+
+/// `lines` with their line ends, and with one form applied where that pays.
+fn rewritten(lines: &[&str], find: Finder) -> String {
+    let paying = |block: Block| Block {
+        text: block.text.and_then(|text| blocks::paying(&lines[block.lines.clone()], text)),
+        ..block
+    };
+    assemble(lines, find(lines).into_iter().map(paying).collect()).map_or_else(|| lines.join("\n"), |it| it.text) + "\n"
 }
 
 /// What must stand between a regrouped stretch and the text after it, whose lines could pass for the last file's.

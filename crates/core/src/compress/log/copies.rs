@@ -8,7 +8,7 @@ use super::severity::Severity;
 use crate::compress::work;
 
 const FEWEST_LINES: usize = 3;
-const FEWEST_BYTES: usize = 160;
+const FEWEST_BYTES: usize = 100;
 /// A shorter line is hard to find again.
 const SHORTEST_OPENING: usize = 10;
 
@@ -24,11 +24,12 @@ pub struct Shown<'a> {
 /// Whatever says that something went wrong, or how a run ended, is shown each time.
 pub fn may_go(line: &Line) -> bool {
     let is_source = || line.text.trim_start_matches(|sign: char| sign == ' ' || sign.is_ascii_digit()).starts_with('|');
+    let is_numbered = || line.text.trim_start().starts_with(|first: char| first.is_ascii_digit());
     let is_plain = matches!(line.role, Role::Blank | Role::Unknown | Role::Detail | Role::Frame | Role::FrameRest);
     is_plain
         && line.is_kept()
         && !line.text.starts_with(['E', '>'])
-        && (line.severity == Severity::Normal || (line.severity == Severity::Suspect && is_source()))
+        && (line.severity == Severity::Normal || (is_source() && (line.severity == Severity::Suspect || is_numbered())))
 }
 
 /// The runs that may go. Each equals what follows the first copy of the line above it, and that stays in view.

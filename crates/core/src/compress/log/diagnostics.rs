@@ -20,10 +20,18 @@ pub fn is_diagnostic(text: &str) -> bool {
     parse(text).is_some()
 }
 
-/// `a.c:3:7: error: …`, `a.py:3:7: E501 …`, `a.ts(3,7): error …` and `  3:7  error  …`.
+/// `a.c:3:7: error: …`, `a.py:3:7: E501 …`, `a.ts(3,7): error …`, `  a.py:3:7 - error: …` and `  3:7  error  …`.
 fn parse(text: &str) -> Option<Diagnostic<'_>> {
     const SEVERITIES: [&str; 8] =
         ["error:", "error ", "error[", "warning:", "warning ", "warning[", "note:", "fatal error:"];
+    if let Some((location, message)) = text.strip_prefix("  ").and_then(|rest| rest.split_once(" - "))
+        && let Some((file, place)) =
+            split_place(location).filter(|(file, _)| file.contains(".py") && !file.contains(' '))
+        && after_number(place).is_some()
+        && starts_with_any(message, &["error: ", "warning: ", "information: "])
+    {
+        return Some(Diagnostic { file, place, message: message.into() });
+    }
     if text.starts_with(' ') {
         let (place, message) = text.trim_start().split_once("  ")?;
         let is_place = after_number(after_number(place)?.strip_prefix(':')?)?.is_empty();
@@ -36,10 +44,7 @@ fn parse(text: &str) -> Option<Diagnostic<'_>> {
     let location = location.strip_suffix(':')?;
     let (file, place) = match location.strip_suffix(')') {
         Some(location) => location.rsplit_once('(')?,
-        None => {
-            let file = location.trim_end_matches(|sign: char| sign.is_ascii_digit() || sign == ':');
-            (file, location[file.len()..].strip_prefix(':')?)
-        }
+        None => split_place(location)?,
     };
     after_number(place).filter(|_| file.contains('.'))?;
     let rule = message.trim_start_matches(|sign: char| sign.is_ascii_uppercase());
@@ -47,6 +52,11 @@ fn parse(text: &str) -> Option<Diagnostic<'_>> {
     let from_go = file.ends_with(".go") && place.contains(':') && message.starts_with(char::is_alphabetic);
     let is_diagnostic = has_rule || from_go || starts_with_any(message, &SEVERITIES);
     is_diagnostic.then_some(Diagnostic { file, place, message: message.into() })
+}
+
+fn split_place(location: &str) -> Option<(&str, &str)> {
+    let file = location.trim_end_matches(|sign: char| sign.is_ascii_digit() || sign == ':');
+    Some((file, location[file.len()..].strip_prefix(':')?))
 }
 
 /// A diagnostic with the notes and indented lines that explain it.
@@ -99,11 +109,12 @@ fn read_findings<'a>(lines: &[Line<'a>]) -> (Vec<Finding<'a>>, usize) {
     (findings, length)
 }
 
-/// Whether `lines` start with the file that ESLint names above its messages.
+/// Whether `lines` start with the file that ESLint or Pyright names above its messages.
 fn names_file(lines: &[Line]) -> bool {
     let [heading, first, ..] = lines else { return false };
     let is_path = heading.role == Role::Unknown && heading.indent() == 0 && heading.text.contains(['/', '\\']);
-    is_path && first.role == Role::Diagnostic && first.indent() > 0 && first.is_kept() && first.stamp.is_empty()
+    let is_below = first.role == Role::Diagnostic && first.indent() > 0 && first.is_kept() && first.stamp.is_empty();
+    is_path && is_below && parse(first.text).is_some_and(|first| first.file.is_empty() || first.file == heading.text)
 }
 
 fn by_file(findings: &[Finding]) -> String {

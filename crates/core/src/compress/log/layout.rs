@@ -14,7 +14,9 @@ pub fn regroup(lines: &mut [Line], notes: &mut Notes) {
             && line.stamp.is_empty()
             && (line.role == Role::Table || (is_plain && line.indent() < OUTPUT_INDENT))
     };
-    for run in lines.chunk_by_mut(|a, b| is_free(a) && is_free(b)).filter(|run| run.len() > 2) {
+    // Only a table's rows are moved past another job's lines.
+    let adjoin = |a: &Line, b: &Line| a.number + 1 == b.number || b.role == Role::Table;
+    for run in lines.chunk_by_mut(|a, b| is_free(a) && is_free(b) && adjoin(a, b)).filter(|run| run.len() > 2) {
         let texts: Vec<_> = run.iter().map(|line| line.text).collect();
         for block in listing::blocks(&texts, Content::Output) {
             let Some(text) = block.text else { continue };

@@ -45,6 +45,12 @@ pub fn has_runner_stamps(lines: &[Line]) -> bool {
     lines.iter().any(is_runners)
 }
 
+/// The job that a label names, and the bar that `act` puts before the job's own output.
+pub fn without_gutter(label: &str) -> (&str, &str) {
+    let label = label.trim_end();
+    label.strip_suffix("   |").filter(|job| job.ends_with(']')).map_or((label, ""), |job| (job, "| "))
+}
+
 fn opening(line: &str) -> &str {
     &line[..line.floor_char_boundary(LONGEST_LABEL)]
 }

@@ -139,9 +139,13 @@ impl<'a> Page<'a> {
     }
 
     fn count_copies(&mut self, with_headings: bool) {
+        // What goes into the heading, and what stays on the line.
+        let split = |row: &Row<'a>| {
+            row.label.map(|label| if with_headings { prefix::without_gutter(label) } else { (label, label) }).unzip()
+        };
         let shown = self.rows.iter().enumerate().map(|(at, row)| Shown {
-            text: (row.label.filter(|_| !with_headings).unwrap_or_default(), &row.text),
-            follows_on: !row.is_entry && at > 0 && row.label == self.rows[at - 1].label,
+            text: (split(row).1.unwrap_or_default(), &row.text),
+            follows_on: !row.is_entry && at > 0 && split(row).0 == split(&self.rows[at - 1]).0,
             may_go: row.may_go,
         });
         let mut stays = vec![true; self.rows.len()];
@@ -159,7 +163,8 @@ impl<'a> Page<'a> {
     fn headings_pay(&self) -> bool {
         const FRAME: usize = "==>  <==\n".len();
         let labels: Vec<_> = self.rows.iter().filter_map(|row| row.label).collect();
-        let headings: usize = labels.chunk_by(|a, b| a == b).map(|run| run[0].len() + FRAME).sum();
+        let same_job = |a: &&str, b: &&str| prefix::without_gutter(a).0 == prefix::without_gutter(b).0;
+        let headings: usize = labels.chunk_by(same_job).map(|run| run[0].len() + FRAME).sum();
         headings * 5 < labels.iter().map(|label| label.len()).sum::<usize>() * 4
     }
 
@@ -168,11 +173,14 @@ impl<'a> Page<'a> {
         for row in &self.rows {
             match row.label {
                 Some(label) if !with_headings => text.push_str(label),
-                Some(label) if label != heading => {
-                    heading = label;
-                    text.extend(["==> ", if label.is_empty() { "no prefix" } else { label.trim_end() }, " <==\n"]);
+                Some(label) => {
+                    let (job, gutter) = prefix::without_gutter(label);
+                    if std::mem::replace(&mut heading, job) != job {
+                        text.extend(["==> ", if job.is_empty() { "no prefix" } else { job }, " <==\n"]);
+                    }
+                    text.push_str(gutter);
                 }
-                _ => {}
+                None => {}
             }
             let (opening, rest) = if row.stamp.is_empty() { (&*row.text, "") } else { (row.stamp, &*row.text) };
             text.extend([if row.is_entry { dates.shorten(opening) } else { opening }, rest, "\n"]);

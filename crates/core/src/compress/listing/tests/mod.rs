@@ -1,3 +1,5 @@
+mod output;
+mod searches;
 mod tables;
 
 use std::fs;

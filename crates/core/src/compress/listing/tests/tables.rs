@@ -1,4 +1,4 @@
-//! Tables, Git's reports and shared prefixes.
+//! Tables and Git's reports.
 
 use fastrand::Rng;
 use insta::assert_snapshot;
@@ -98,31 +98,4 @@ fn sizes_stay_with_their_files() {
         shown(&format!("{counts} 1350 total\n")).unwrap(),
         "crates/shop/src/cart/: 90 part1.rs, 180 part2.rs, 270 part3.rs, 360 part4.rs, 450 part5.rs\n1350 total"
     );
-}
-
-#[test]
-fn shared_prefixes_decode_to_the_original() {
-    const STARTS: [&str; 4] =
-        ["ok  \texample.test/shop/internal/", "v2:crates/core/src/cart/", "tests/test_cart.py::TestTotal::", "done "];
-    let mut random = Rng::with_seed(22);
-    let mut factored = 0;
-    for _ in 0..200 {
-        let mut lines = Vec::new();
-        for start in [random.choice(STARTS).unwrap(), random.choice(STARTS).unwrap()] {
-            lines.extend((0..random.usize(..14)).map(|at| format!("{start}part{at}\t= {}", random.u8(..))));
-        }
-        let Some(shown) = shown(&lines.join("\n")) else { continue };
-        let (mut decoded, mut prefix, mut left) = (Vec::new(), "", 0);
-        for line in shown.lines() {
-            if let Some((count, rest)) = line.strip_prefix("[… the next ").and_then(|rest| rest.split_once(' ')) {
-                (left, prefix) = (count.parse().unwrap(), rest.split('"').nth(1).unwrap());
-            } else {
-                decoded.push(if left > 0 { format!("{prefix}{}", &line[1..]) } else { line.into() });
-                left -= i32::from(left > 0);
-            }
-        }
-        assert_eq!(decoded, lines);
-        factored += 1;
-    }
-    assert!(factored > 100, "{factored}");
 }

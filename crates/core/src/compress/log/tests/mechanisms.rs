@@ -204,7 +204,7 @@ fn gradle_keeps_its_failed_task() {
 #[test]
 fn aggressive_also_counts_skipped_tests() {
     let text = passing(5) + &lines(5, |at| format!("tests/test_cart.py::test_slow_{at} SKIPPED (slow)"));
-    assert_eq!(shorten(&text).matches("SKIPPED").count(), 5);
+    assert!(shorten(&text).contains("\" SKIPPED (slow)\"]\n test_slow_0\n test_slow_1\n"));
     assert_eq!(rewrite_at(Level::Aggressive, &text).unwrap().text, "[… 5 passed, 5 skipped]");
 }
 
@@ -466,4 +466,33 @@ fn a_workspace_package_keeps_its_frames() {
 fn the_test_after_an_opening_plan_is_counted() {
     let tests = lines(30, |at| format!("ok {} - case {at}", at + 1));
     assert_eq!(shorten(&format!("1..30\n{tests}")), "1..30\n[… 30 passed]");
+}
+
+#[test]
+fn pyright_findings_are_grouped_under_their_file() {
+    let file = "/srv/shop/checkout/cart.py";
+    let findings = lines(5, |at| format!("  {file}:{at}:9 - error: Type of \"part{at}\" is unknown\n    It is a list"));
+    let shown = shorten(&format!("{file}\n{findings}5 errors, 0 warnings, 0 informations\n"));
+    assert!(
+        shown.starts_with(&format!("{file}\n0:9 error: Type of \"part0\" is unknown\n    It is a list\n1:9 ")),
+        "{shown}"
+    );
+    assert!(shorten(&format!("Checking shop/api\n{findings}")).starts_with("Checking shop/api\n"));
+}
+
+#[test]
+fn a_job_and_its_own_output_share_a_heading() {
+    let job = |name: &str| lines(6, |at| format!("[CI/{name}] ⭐ Run step {at}\n[CI/{name}]   | {name} {at} done"));
+    let shown = shorten(
+        &(job("lint-and-format") + &job("unit-tests") + &passing(20).replace("tests/", "[CI/unit-tests]   | tests/")),
+    );
+    assert!(shown.starts_with("==> [CI/lint-and-format] <==\n⭐ Run step 0\n| lint-and-format 0 done\n⭐"), "{shown}");
+    assert_eq!(shown.matches("==>").count(), 2);
+}
+
+#[test]
+fn lines_of_parallel_jobs_keep_their_order() {
+    let text = lines(12, |at| format!("[{}] copied a part of the catalogue to store-{at}", ["api", "web"][at % 2]));
+    let shown = shorten(&(text.clone() + &passing(9).replace("tests/", "[api] tests/")));
+    assert!(shown.starts_with(&text), "{shown}");
 }
