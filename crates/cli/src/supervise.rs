@@ -3,8 +3,6 @@
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use shadowshield_adapters::mcp::Session;
-
 use crate::child::{self, SIGTERM, Server};
 use crate::relay::{Closed, Relay};
 
@@ -23,7 +21,7 @@ pub enum Event {
 }
 
 /// Waits for either side to end, then ends the other. Returns the exit code.
-pub fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, events: &Receiver<Event>) -> i32 {
+pub fn supervise(mut server: Option<Server>, relay: &Relay, events: &Receiver<Event>) -> i32 {
     let (mut client_closed, mut delivered, mut signal) = (None, false, None);
     while !delivered && signal.is_none() {
         match events.recv_timeout(TICK) {
@@ -31,7 +29,7 @@ pub fn supervise(mut server: Option<Server>, session: &Session, relay: &Relay, e
             Ok(Event::Closed(Closed::Server)) => delivered = true,
             Ok(Event::Signal(number)) => signal = Some(number),
             Err(_) => {
-                let grace = if session.is_waiting() || server.is_none() { GRACE_FOR_ANSWERS } else { GRACE };
+                let grace = if relay.session.is_waiting() || server.is_none() { GRACE_FOR_ANSWERS } else { GRACE };
                 let exited = server.as_mut().is_some_and(|server| server.wait(Duration::ZERO).is_some());
                 if exited || client_closed.is_some_and(|time| time.elapsed() > grace) {
                     break;

@@ -1,9 +1,10 @@
 //! Shortening on request: the `compress` command, tool and function.
 
 use jiff::Timestamp;
+use serde::Serialize;
 use shadowshield_core::compress::budget::Budget;
 use shadowshield_core::compress::{Format, Level, Source};
-use shadowshield_core::{Handle, tokens};
+use shadowshield_core::tokens;
 
 use crate::compressor::{Candidate, Compressor};
 use crate::{
@@ -26,15 +27,18 @@ pub struct Request {
 }
 
 /// The answer to a [`Request`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Compressed {
     pub text: String,
-    /// To be shown beside the text. `None` if only whitespace went, or nothing.
-    pub marker: Option<String>,
-    pub handle: Option<Handle>,
     pub tokens_before: usize,
     /// Of the text alone.
     pub tokens_after: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub handle: Option<String>,
+    /// To be shown beside the text. `None` if only whitespace went, or nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marker: Option<String>,
 }
 
 impl Engine {
@@ -56,7 +60,7 @@ impl Engine {
             Reply::Replaced { output, handle, .. } => (tokens::count(&output.text), output, handle),
             Reply::Unchanged(_) => (tokens_before, Shortened { text: original.into(), marker: None }, None),
         };
-        Ok(Compressed { text, marker, handle, tokens_before, tokens_after })
+        Ok(Compressed { text, tokens_before, tokens_after, handle: handle.map(|handle| handle.to_string()), marker })
     }
 }
 

@@ -5,7 +5,7 @@ use napi::bindgen_prelude::Unknown;
 use napi_derive::napi;
 use serde::Deserialize;
 use shadowshield_core::{json, tokens};
-use shadowshield_engine::{ExpandError, MAX_MESSAGE_BYTES, Request, Selection, Timestamp};
+use shadowshield_engine::{self as engine, ExpandError, MAX_MESSAGE_BYTES, Request, Selection, Timestamp};
 use shadowshield_ledger::Ledger;
 
 use crate::error::{BAD_SETTINGS, DATA_FOLDER, Error, INVALID_ARGUMENT, Result, UNKNOWN_HANDLE, coded};
@@ -71,16 +71,10 @@ pub fn compress(env: &Env, text: Unknown, options: Option<Unknown>) -> Result<Co
         max_tokens: max_tokens.map(|tokens| tokens as usize),
         ..Request::default()
     };
-    let short = host::engine(env)?
-        .compress(&text, request, &host::origin("compress"), Timestamp::now())
-        .map_err(coded(BAD_SETTINGS))?;
-    Ok(Compressed {
-        text: short.text,
-        tokens_before: short.tokens_before as i64,
-        tokens_after: short.tokens_after as i64,
-        handle: short.handle.map(|handle| handle.to_string()),
-        marker: short.marker,
-    })
+    let short = host::engine(env)?.compress(&text, request, &host::origin("compress"), Timestamp::now());
+    let engine::Compressed { text, tokens_before, tokens_after, handle, marker } =
+        short.map_err(coded(BAD_SETTINGS))?;
+    Ok(Compressed { text, tokens_before: tokens_before as i64, tokens_after: tokens_after as i64, handle, marker })
 }
 
 /// The selectors apply in this order.

@@ -184,10 +184,9 @@ pub fn known_as(data_folder: &Path, name: &str) -> Vec<Known> {
     named.filter_map(|record| Some(Known { url: record.url?, is_asking: record.challenge.is_some() })).collect()
 }
 
-/// Deletes every sign-in, from the keychain too, and returns how many there were.
-pub fn forget_all(data_folder: &Path) -> anyhow::Result<usize> {
-    let deleted = stores(data_folder).map(|store| store.lock()?.delete().map(usize::from));
-    let deleted = deleted.sum::<anyhow::Result<usize>>()?;
+/// Deletes every sign-in, from the keychain too.
+pub fn forget_all(data_folder: &Path) -> anyhow::Result<()> {
+    stores(data_folder).try_for_each(|store| store.lock()?.delete().map(drop))?;
     let folder = data_folder.join(FOLDER);
     // The folder may be older than ShadowShield, and hold files of others.
     for file in fs::read_dir(&folder).into_iter().flatten().flatten() {
@@ -197,7 +196,7 @@ pub fn forget_all(data_folder: &Path) -> anyhow::Result<usize> {
         }
     }
     _ = fs::remove_dir(folder);
-    Ok(deleted)
+    Ok(())
 }
 
 fn is_digest(text: &str) -> bool {

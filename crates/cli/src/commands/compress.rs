@@ -1,7 +1,6 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use serde_json::json;
 use shadowshield_core::compress::{Format, Level};
 use shadowshield_engine::{MAX_MESSAGE_BYTES, Origin, Request, Timestamp, expand_command};
 
@@ -37,23 +36,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let original = input::read_text(file.as_deref(), MAX_MESSAGE_BYTES)?;
     let request = Request { level, format, keep, drop, max_tokens, for_model: false, way_back: Some(expand_command()) };
     with_engine(|engine| {
-        let short = engine.compress(
-            &original,
-            request,
-            &Origin::new(COMMAND_LINE, "shadowshield", "compress"),
-            Timestamp::now(),
-        )?;
+        let origin = Origin::new(COMMAND_LINE, "shadowshield", "compress");
+        let short = engine.compress(&original, request, &origin, Timestamp::now())?;
         let mut stdout = io::stdout().lock();
         if json {
-            let mut report =
-                json!({"text": short.text, "tokensBefore": short.tokens_before, "tokensAfter": short.tokens_after});
-            if let Some(handle) = short.handle {
-                report["handle"] = handle.to_string().into();
-            }
-            if let Some(marker) = short.marker {
-                report["marker"] = marker.into();
-            }
-            writeln!(stdout, "{report}")?;
+            writeln!(stdout, "{}", serde_json::to_string(&short)?)?;
         } else {
             // Text that is unchanged keeps its bytes.
             let end = if short.text == original || short.text.ends_with('\n') { "" } else { "\n" };

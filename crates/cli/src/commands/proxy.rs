@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::sync::mpsc;
 use std::{env, io};
 
@@ -67,12 +66,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             remote: server.is_none(),
             ..SessionOptions::default()
         };
-        let session = Arc::new(Session::new(Arc::clone(engine), options));
+        let session = Session::new(engine.clone(), options);
         let on_close = move |side| _ = notify.send(Event::Closed(side));
         memory::release_start_up_pages();
-        let relay = Relay::start(Arc::clone(&session), Box::new(io::stdout()), pipes, on_close)?;
+        let relay = Relay::start(session, Box::new(io::stdout()), pipes, on_close)?;
         relay.read_client(io::stdin())?;
-        Ok(supervise(server, &session, &relay, &events))
+        Ok(supervise(server, &relay, &events))
     })
     .map(child::exit_with)
 }

@@ -38,8 +38,9 @@ pub trait Recipient: Send {
 }
 
 impl<W: Write + Send> Recipient for W {
-    fn take_line(&mut self, line: Vec<u8>) -> io::Result<()> {
-        self.write_all(&ended(line)).and_then(|()| self.flush())
+    fn take_line(&mut self, mut line: Vec<u8>) -> io::Result<()> {
+        line.push(b'\n');
+        self.write_all(&line).and_then(|()| self.flush())
     }
 
     fn take_unseen(&mut self, start: Vec<u8>, rest: &mut dyn BufRead) -> io::Result<()> {
@@ -56,7 +57,7 @@ pub enum Closed {
 }
 
 pub struct Relay {
-    session: Arc<Session>,
+    pub session: Session,
     /// `None` once the server has closed, so that the client sees the end too.
     to_client: Mutex<Option<Box<dyn Recipient>>>,
     to_server: Mutex<Option<Box<dyn Write + Send>>>,
@@ -67,7 +68,7 @@ pub struct Relay {
 impl Relay {
     /// The server's lines start to flow at once. The client's come by [`read_client`](Self::read_client), or one by one.
     pub fn start(
-        session: Arc<Session>,
+        session: Session,
         client: Box<dyn Recipient>,
         server: Pipes,
         on_close: impl Fn(Closed) + Send + Sync + 'static,
@@ -191,9 +192,4 @@ impl Relay {
             (self.on_close)(Closed::Client);
         }
     }
-}
-
-fn ended(mut line: Vec<u8>) -> Vec<u8> {
-    line.push(b'\n');
-    line
 }

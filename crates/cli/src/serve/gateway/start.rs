@@ -70,10 +70,10 @@ impl Gateway {
         let remote = child.is_none();
         let options =
             SessionOptions { server: link.name.clone(), without_expand_tool: true, remote, ..Default::default() };
-        let session = Arc::new(Session::new(self.engine.clone(), options));
+        let session = Session::new(self.engine.clone(), options);
         let inbox = Box::new(Inbox { gateway: self.clone(), link: link.clone() });
         let (gateway, ending) = (self.clone(), link.clone());
-        let relay = Relay::start(session.clone(), inbox, pipes, move |side| {
+        let relay = Relay::start(session, inbox, pipes, move |side| {
             if side == Closed::Server {
                 gateway.mark_failed(&ending, "has stopped");
             }
@@ -92,7 +92,7 @@ impl Gateway {
                     .report(&format!("the server \"{}\" has not answered yet, and is added once it does", link.name));
             }
         });
-        supervise(child, &session, &relay, &events);
+        supervise(child, &relay, &events);
         Ok(())
     }
 
