@@ -34,7 +34,7 @@ pub struct Conversation<'a> {
     /// Of the latest line that had one.
     time: Option<Timestamp>,
     agents: HashMap<Option<Key>, Agent>,
-    calls: HashMap<Key, Call>,
+    calls: HashMap<Key, AwaitedCall>,
     tools: IndexMap<Tool, ToolUse>,
     preambles: BTreeMap<Preamble, u64>,
     replay: Replay<'a>,
@@ -83,7 +83,7 @@ enum Purpose {
     Repeat,
 }
 
-struct Call {
+struct AwaitedCall {
     tool: ToolIndex,
     arguments: String,
     time: Option<Timestamp>,
@@ -267,12 +267,12 @@ impl<'a> Conversation<'a> {
             Purpose::Work
         };
         let tool = self.tool_index(tool);
-        self.calls.insert(id, Call { tool, arguments, time: self.time, purpose });
+        self.calls.insert(id, AwaitedCall { tool, arguments, time: self.time, purpose });
     }
 
     fn result(&mut self, agent: &mut Agent, result: &ToolResult) {
         let text = &*result.text;
-        let call = self.calls.remove(&result.call).unwrap_or_else(|| Call {
+        let call = self.calls.remove(&result.call).unwrap_or_else(|| AwaitedCall {
             tool: self.tool_index(Tool::default()),
             arguments: String::new(),
             time: self.time,

@@ -17,7 +17,7 @@ use serde_json::json;
 use shadowshield_engine::{Engine, Origin};
 
 use super::gateway::Front;
-use super::tools::{self, Call, SERVER};
+use super::tools::{self, Invocation, SERVER};
 use super::{project, prompts};
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(5);
@@ -80,7 +80,7 @@ impl ServerHandler for Handler {
         if context.client_capabilities().is_none_or(|capabilities| capabilities.roots.is_none()) {
             roots.extend(project::root(&client, &context.meta));
         }
-        let call = Call {
+        let call = Invocation {
             engine: self.engine.clone(),
             origin: Origin::new(&client, SERVER, &request.name),
             arguments: request.arguments.unwrap_or_default(),

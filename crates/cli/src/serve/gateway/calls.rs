@@ -23,14 +23,14 @@ const PARKED_FOR: Duration = Duration::from_secs(30 * 60);
 #[derive(Default)]
 pub struct Calls {
     /// By the id that the server knows.
-    open: BTreeMap<u64, Call>,
+    open: BTreeMap<u64, OpenCall>,
     /// The server's requests that wait for a call to carry them.
     questions: VecDeque<(Id, Object)>,
     /// Both ids of the latest calls. If a cancellation crosses an answer, the engine must learn that nobody read it.
     answered: VecDeque<(Id, u64)>,
 }
 
-struct Call {
+struct OpenCall {
     method: String,
     /// The tool, prompt or resource, as the client names it.
     shown: String,
@@ -59,7 +59,7 @@ impl Calls {
 
     /// The client's id of each call that it waits for, by the id that the server knows.
     pub fn waiting(&self) -> HashMap<u64, Id> {
-        let id_of = |call: &Call| if let Stage::Waiting { id, .. } = &call.stage { Some(id.clone()) } else { None };
+        let id_of = |call: &OpenCall| if let Stage::Waiting { id, .. } = &call.stage { Some(id.clone()) } else { None };
         self.open.iter().filter_map(|(own_id, call)| Some((*own_id, id_of(call)?))).collect()
     }
 
@@ -97,7 +97,8 @@ impl Link {
         }
         let token = params.object("_meta").id("progressToken");
         let own_uri = params.text("uri").filter(|uri| uri != shown);
-        let call = Call { method: method.into(), shown: shown.into(), token, own_uri, stage: Stage::of(id, &params) };
+        let call =
+            OpenCall { method: method.into(), shown: shown.into(), token, own_uri, stage: Stage::of(id, &params) };
         state.calls.open.insert(own_id, call);
         state.send(&jsonrpc::call(method, self.identity.params_for(self.is_stateless(), params)).with("id", own_id));
     }
@@ -121,7 +122,7 @@ impl Link {
     /// Forgets a call whose answer the client has got by another way.
     pub(super) fn note_passed(&self, own_id: u64) {
         let mut state = self.state.lock();
-        if let Some(Call { stage: Stage::Waiting { id, .. }, .. }) = state.calls.open.remove(&own_id) {
+        if let Some(OpenCall { stage: Stage::Waiting { id, .. }, .. }) = state.calls.open.remove(&own_id) {
             self.client.settle(&id, None);
         }
     }
@@ -129,7 +130,7 @@ impl Link {
     /// Ends the parked calls that the client has not come back for, so that the server stops waiting too.
     pub(super) fn expire_parked(&self, now: Instant) {
         let mut state = self.state.lock();
-        let has_expired = |call: &Call| matches!(call.stage, Stage::Parked { expires, .. } if expires <= now);
+        let has_expired = |call: &OpenCall| matches!(call.stage, Stage::Parked { expires, .. } if expires <= now);
         let expired: Vec<_> = state.calls.open.extract_if(.., |_, call| has_expired(call)).collect();
         let mut unanswered = Vec::new();
         for (own_id, call) in expired {
@@ -149,7 +150,7 @@ impl Link {
     /// Passes on a cancellation, if the call is this server's.
     pub fn cancel(&self, cancelled: &Id, params: &Object) {
         let mut state = self.state.lock();
-        let is_it = |call: &Call| matches!(&call.stage, Stage::Waiting { id, .. } if id == cancelled);
+        let is_it = |call: &OpenCall| matches!(&call.stage, Stage::Waiting { id, .. } if id == cancelled);
         let open = state.calls.open.iter().find_map(|(id, call)| is_it(call).then_some(*id));
         let answered = || state.calls.answered.iter().find_map(|(id, own_id)| (id == cancelled).then_some(*own_id));
         let Some(own_id) = open.or_else(answered) else { return };
@@ -162,7 +163,7 @@ impl Link {
         let Some(given) = notification.object("params").id("progressToken") else { return };
         let state = self.state.lock();
         let call = state.calls.open.values().rfind(|call| call.token.as_ref() == Some(&given));
-        if let Some(Call { stage: Stage::Waiting { token: Some(token), .. }, .. }) = call {
+        if let Some(OpenCall { stage: Stage::Waiting { token: Some(token), .. }, .. }) = call {
             self.client.send(&notification.edit("params", |params| params.with("progressToken", token)));
         }
     }
@@ -197,7 +198,7 @@ impl Link {
     /// Puts each waiting question on a call. Nothing says which call caused it, and any will do.
     fn park(&self, state: &mut State) {
         let Calls { open, questions, .. } = &mut state.calls;
-        let can_carry = |call: &Call| matches!(&*call.method, "tools/call" | "prompts/get" | "resources/read");
+        let can_carry = |call: &OpenCall| matches!(&*call.method, "tools/call" | "prompts/get" | "resources/read");
         for (own_id, call) in open.iter_mut().rev().filter(|(_, call)| can_carry(call)) {
             let Stage::Waiting { id, .. } = &call.stage else { continue };
             let Some((question, request)) = questions.pop_front() else { return };
@@ -233,7 +234,7 @@ impl Link {
     }
 }
 
-fn rename_contents(result: Object, call: &Call) -> Object {
+fn rename_contents(result: Object, call: &OpenCall) -> Object {
     let Some(contents) = call.own_uri.as_ref().and_then(|_| result.get::<Vec<Object>>("contents")) else {
         return result;
     };

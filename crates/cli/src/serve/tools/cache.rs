@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use shadowshield_core::{Fingerprint, fingerprint, json};
 use shadowshield_engine::{Overrides, Timestamp};
 
-use super::{Blocks, Call};
+use super::{Blocks, Invocation};
 
 pub const NAME: &str = "shadowshield_dedup_cache";
 
@@ -59,11 +59,11 @@ struct Arguments {
     window_seconds: Option<u64>,
 }
 
-pub fn run(mut call: Call) -> Blocks {
+pub fn run(mut call: Invocation) -> Blocks {
     let Arguments { action, tool, arguments, result, window_seconds } = call.parse()?;
     let key = tool.filter(|tool| !tool.is_empty()).map(|tool| key(&tool, arguments.as_deref())).transpose()?;
     let window = Duration::from_secs(window_seconds.unwrap_or(DEFAULT_WINDOW_SECONDS));
-    let Call { engine, origin, .. } = call;
+    let Invocation { engine, origin, .. } = call;
     let answer = match action {
         Action::Lookup => match engine.memo(key.context("`lookup` needs `tool`")?, window, Timestamp::now())? {
             Some(memo) => {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use shadowshield_core::compress::Level;
 use shadowshield_engine::{Request, Timestamp};
 
-use super::{Blocks, Call};
+use super::{Blocks, Invocation};
 
 pub const NAME: &str = "shadowshield_compress_output";
 
@@ -44,7 +44,7 @@ struct Arguments {
     max_tokens: Option<NonZeroUsize>,
 }
 
-pub fn run(mut call: Call) -> Blocks {
+pub fn run(mut call: Invocation) -> Blocks {
     let Arguments { path, text, level, keep, drop, max_tokens } = call.parse()?;
     let (_, text) = call.input(text, path, MAX_BYTES)?;
     let request =

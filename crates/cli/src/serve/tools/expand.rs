@@ -4,7 +4,7 @@ use serde_json::Value;
 use shadowshield_core::{json, marker};
 use shadowshield_engine::{Timestamp, expand_tool};
 
-use super::{Blocks, Call};
+use super::{Blocks, Invocation};
 
 pub const NAME: &str = marker::EXPAND_TOOL;
 
@@ -15,7 +15,7 @@ pub fn definition() -> Value {
     tool
 }
 
-pub fn run(call: Call) -> Blocks {
+pub fn run(call: Invocation) -> Blocks {
     let arguments = json::parse(&Value::Object(call.arguments).to_string())?;
     Ok(call.engine.expand_call(&arguments, &call.origin, Timestamp::now())?)
 }

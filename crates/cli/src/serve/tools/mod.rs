@@ -34,7 +34,7 @@ pub fn offer(engine: &Engine, client: &str) -> Vec<Object> {
     texts.iter().filter_map(|text| Object::parse(text)).collect()
 }
 
-pub fn find(name: &str) -> Option<fn(Call) -> Blocks> {
+pub fn find(name: &str) -> Option<fn(Invocation) -> Blocks> {
     let all = [compress::run, cache::run, optimize::run, expand::run];
     NAMES.iter().position(|known| *known == name).map(|at| all[at])
 }
@@ -66,7 +66,8 @@ fn level_schema() -> Value {
     json!({"type": "string", "enum": ["lossless", "balanced", "aggressive"]})
 }
 
-pub struct Call {
+/// One call of one of these tools, with what the tool needs to answer it.
+pub struct Invocation {
     pub engine: Arc<Engine>,
     pub origin: Origin,
     pub arguments: Map<String, Value>,
@@ -74,7 +75,7 @@ pub struct Call {
     pub roots: Vec<String>,
 }
 
-impl Call {
+impl Invocation {
     /// Some models fill the parameters that they do not use with null.
     fn parse<T: DeserializeOwned>(&mut self) -> anyhow::Result<T> {
         let given = std::mem::take(&mut self.arguments).into_iter().filter(|(_, value)| !value.is_null());

@@ -8,7 +8,7 @@ use shadowshield_core::compress::Level;
 use shadowshield_engine::Timestamp;
 use shadowshield_optimize::{Language, MAX_BYTES, Optimized, Options, Review};
 
-use super::{Blocks, Call};
+use super::{Blocks, Invocation};
 
 pub const NAME: &str = "shadowshield_optimize";
 
@@ -45,7 +45,7 @@ struct Arguments {
     level: Level,
 }
 
-pub fn run(mut call: Call) -> Blocks {
+pub fn run(mut call: Invocation) -> Blocks {
     let Arguments { text, path, candidate, language, level } = call.parse()?;
     let (file, text) = call.input(text, path, MAX_BYTES)?;
     let language = language.as_deref().map(Language::named).or_else(|| Language::of_file(&file?));
