@@ -1,6 +1,6 @@
 // Faults of the data folder, and load on it. No answer may be lost, garbled or given to the wrong call.
 import assert from 'node:assert/strict';
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -114,7 +114,9 @@ test('after the data folder is deleted, later handles redeem from another proces
     const text = await ask(client, salt);
     assert.equal((await box.run(['expand', handleIn(text)])).stdout, records(COUNT, salt));
     await sleep(100);
-    rmSync(box.data, { recursive: true, maxRetries: 5 });
+    // The proxy may still be writing its ledger, so the folder is moved out of its reach first.
+    renameSync(box.data, `${box.data}-old`);
+    rmSync(`${box.data}-old`, { recursive: true });
   }
 });
 
