@@ -198,7 +198,7 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
     }
     let may_print_file = files::script_reads_file(program, input) || files::script_names_file(program);
     only(if files::script_selects(program, input) {
-        Output::Matches
+        Output::Filtered
     } else if may_print_file || files::prints_stored_file(program) {
         Output::File
     } else if program.is(SEARCHES) || filters_entries(program) {
@@ -333,14 +333,13 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
     let is_own = |part: &Part| matches!(part.output, Output::Report | Output::Listing | Output::Filtered);
     let chosen = if !input.is_empty() && input.iter().all(is_own) { Output::Filtered } else { Output::Matches };
     let prettifies_matches = matches!(&input[..], [part] if part.output.is_chosen()) && is(&own, Output::Report);
+    let counts_lines = program.is("uniq") && program.has_short('c');
     let output = if program.is("wc") {
         Output::Listing
     } else if program.is(SEARCHES) {
         chosen
-    } else if program.is("uniq") && program.has_short('c') {
+    } else if counts_lines || (has_file(&input) && files::script_selects(&program, None)) {
         Output::Filtered
-    } else if files::script_selects(&program, None) {
-        Output::Matches
     } else if has_file(&input) && !is(&own, Output::Query) {
         Output::File
     } else if (program.is("jq") || program.has("json.tool")) && is(&input, Output::Query) {

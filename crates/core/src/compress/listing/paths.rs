@@ -13,7 +13,8 @@ pub fn find(lines: &[&str]) -> Vec<Block> {
 }
 
 fn is_entry(line: &str) -> bool {
-    is_path(line) && !line.contains([',', '='])
+    // `a.ts 2ms (unchanged)` is a path and a remark.
+    is_path(line) && !line.contains([',', '=']) && !(line.ends_with(')') && line.contains(" ("))
 }
 
 pub fn regroup(lines: &[&str]) -> Option<Regrouped> {

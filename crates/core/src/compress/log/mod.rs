@@ -113,6 +113,7 @@ fn shorten(stream: &mut [Line], &Options { level, source, .. }: &Options, notes:
         failures::fold(stream, notes);
         frames::fold(stream, level);
         excerpts::fold(stream);
+        excerpts::trim_passing(stream, notes);
         ruff::fold(stream, notes);
         diagnostics::group(stream, notes);
         warnings::fold(stream);

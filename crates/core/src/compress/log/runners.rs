@@ -60,7 +60,7 @@ pub fn ends_in_trouble(output: &str) -> bool {
     (0..lines.len()).rev().any(|at| !tests.contains(&at) && is_trouble(at))
 }
 
-fn reports_failure(text: &str) -> bool {
+pub fn reports_failure(text: &str) -> bool {
     if is_summary(text) {
         return !is_normal(text) && !text.ends_with("fail 0") && !text.contains("Failures: 0, Errors: 0");
     }

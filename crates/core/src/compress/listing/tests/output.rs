@@ -33,6 +33,8 @@ fn each_form() {
         "[… each of the next 4 results had its \"=== RUN\" line]\n--- FAIL: TestTotal0 (0.00s)\n--- FAIL: TestTotal1"
     ));
     assert!(shown(&lines(30, |at| format!("  fix{at}x"))).unwrap().starts_with("  [… 30 lines, joined:] fix0x fix1x "));
+    let formatted = lines(20, |at| format!("src/a{at}.ts {at}ms (left as it was)"));
+    assert!(shown(&formatted).unwrap().contains("end with \" (left as it was)\"]\n src/a0.ts 0ms\n"));
     let failures = lines(2, |at| format!("--- FAIL: Test{at}\n    cart_test.go:1{at}: {CAUSE}"));
     assert!(
         shown(&failures)

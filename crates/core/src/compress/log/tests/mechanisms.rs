@@ -496,3 +496,21 @@ fn lines_of_parallel_jobs_keep_their_order() {
     let shown = shorten(&(text.clone() + &passing(9).replace("tests/", "[api] tests/")));
     assert!(shown.starts_with(&text), "{shown}");
 }
+
+#[test]
+fn source_round_a_logged_error_goes_only_if_all_tests_pass() {
+    const BUN: &str = "7 | const cart = [];\n8 | throw new Error('empty');\n    ^\nerror: empty\n";
+    const JEST: &str =
+        "  console.error\n       9 | start();\n    > 10 | warn(cart);\n         | ^\n      11 | end();\n";
+    const ROWS: &str = "1 | Ada\n2 | Bo\n";
+    let run = |verdict: &str| shorten(&format!("{}{BUN}{JEST}\n{ROWS}{verdict}\n{BUN}", passing(30)));
+    let trimmed =
+        "8 | throw new Error('empty');\n    ^\nerror: empty\n  console.error\n    > 10 | warn(cart);\n         | ^\n";
+    for verdict in [" 30 pass\n 0 fail", "Tests:       30 passed, 30 total"] {
+        let shown = run(verdict);
+        assert!(shown.ends_with(&format!("passed]\n{trimmed}\n{ROWS}{verdict}\n{}", BUN.trim_end())), "{shown}");
+    }
+    for verdict in [" 30 pass\n 1 fail", "Tests:       1 failed, 30 passed, 31 total", "Killed"] {
+        assert!(run(verdict).contains(&format!("{BUN}{JEST}")), "{verdict}");
+    }
+}
