@@ -17,8 +17,8 @@ exact. Add nothing.
 4. Repair what it lists as missing, changed or added, and call it again, three times at most. The review can err: \
 leave an item if you can point to the words that keep its demand. A bold rewrite is not \"accepted\" even when nothing \
 is listed; do not undo it for that.
-5. Show me the rewrite, the tokens before and after, and each item that is still listed, with why you left it. Change \
-no file until I approve.";
+5. Show me the rewrite, the tokens before and after, and each item that is still listed, with why you left it; of \
+those of the kind `wording`, only the ones that you doubt. Change no file until I approve.";
 
 pub fn definitions() -> Vec<Object> {
     let path = json!({"name": "path", "description": "The file; by default this project's instruction files"});

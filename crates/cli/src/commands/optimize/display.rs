@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use shadowshield_ledger::grouped;
-use shadowshield_optimize::{FileReport, Loading, Optimized, Review};
+use shadowshield_optimize::{DifferenceKind, FileReport, Loading, Optimized, Review};
 
 use super::{FileResult, STDIO};
 
@@ -58,8 +58,11 @@ fn wordings(original: &str, candidate: &str) -> String {
 
 fn review(path: &str, Review { missing, changed, added }: &Review) -> String {
     let missing = missing.iter().map(|sentence| format!("Missing: {}\n", one_line(sentence)));
-    let changed = changed
-        .iter()
+    // Most of those that differ only in wording are harmless, so they come last.
+    let (reworded, others): (Vec<_>, Vec<_>) = changed.iter().partition(|it| it.kind == DifferenceKind::Wording);
+    let changed = others
+        .into_iter()
+        .chain(reworded)
         .map(|it| format!("Changed at {path}:{}: {}\n{}", it.line, it.reason, wordings(&it.original, &it.candidate)));
     missing.chain(changed).chain(added.iter().map(|sentence| format!("Added: {}\n", one_line(sentence)))).collect()
 }

@@ -195,7 +195,7 @@ impl Reader {
                 };
             }
             "or" => self.conjoin(text, role, Joint::Or),
-            "and" => self.conjoin(text, role, Joint::And),
+            "and" | "plus" => self.conjoin(text, role, Joint::And),
             "to" if self.prefers => (self.pivot, self.polarity) = (Some(Pivot::Over), Polarity::Unclear),
             "prefer" | "prefers" | "favor" | "favour" => {
                 self.prefers = next != "to";

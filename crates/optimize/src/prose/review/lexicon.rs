@@ -134,8 +134,8 @@ pub fn relation(a: &str, b: &str) -> Option<Relation> {
             .collect()
     });
     let negates = |long: &str, short: &str| {
-        short.len() > 3
-            && long.strip_suffix(short).is_some_and(|prefix| ["un", "in", "im", "dis", "non"].contains(&prefix))
+        let prefix = long.strip_suffix(short).unwrap_or_default();
+        prefix == "non" || (short.len() > 3 && ["un", "in", "im", "dis"].contains(&prefix))
     };
     let sides =
         || PAIRS.iter().flat_map(|[one, other]| [(one, other), (other, one)]).filter(|(own, _)| own.contains(a));

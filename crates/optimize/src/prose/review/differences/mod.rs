@@ -4,6 +4,7 @@ mod limits;
 mod negations;
 mod order;
 mod parts;
+mod small_words;
 mod values;
 mod wording;
 
@@ -64,7 +65,10 @@ pub fn between(alignment: &Alignment, at: usize, explained: &mut BTreeSet<usize>
     pair.wording();
     pair.lost_members();
     pair.lost_limits();
-    pair.lost_time();
+    pair.lost_endings();
+    pair.small_words();
+    pair.sequence();
+    pair.lost_negation();
     pair.new_matter();
     if pair.found.is_empty() {
         pair.found.extend(home.and_then(|home| near_copy::difference(&statement.terms, &home.terms)));
@@ -143,9 +147,10 @@ impl<'a> Pair<'a> {
         !lexicon::is_light(&self.original.words[word].stem)
     }
 
-    /// Whether a difference already speaks of these words.
-    fn is_named(&self, words: &str) -> bool {
-        self.found.iter().any(|(_, reason)| values::mentions(reason, words))
+    /// Whether a difference already speaks of these words, or there are so many that one more would tell nothing.
+    fn has_said(&self, words: &str) -> bool {
+        const ENOUGH: usize = 12;
+        self.found.len() >= ENOUGH || self.found.iter().any(|(_, reason)| values::mentions(reason, words))
     }
 
     fn new_words(&self) -> Vec<usize> {

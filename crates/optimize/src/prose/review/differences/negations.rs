@@ -3,7 +3,7 @@
 use super::{Pair, quoted};
 use crate::prose::review::DifferenceKind::Negation;
 use crate::prose::review::alignment::LinkKind;
-use crate::prose::review::statements::{Polarity, Role};
+use crate::prose::review::statements::{Clause, Polarity, Role};
 
 impl Pair<'_> {
     /// Whether a word that a clause kept is negated on one side only.
@@ -36,6 +36,24 @@ impl Pair<'_> {
             {
                 self.found.push((Negation, format!("{} is now negated", quoted(&clause.text))));
             }
+        }
+    }
+
+    /// A rule that denied something, in a rewrite that denies nothing, although no word of it shows the turn.
+    pub(super) fn lost_negation(&mut self) {
+        let denies = |clause: &&Clause| {
+            clause.role == Role::Main
+                && clause.text.split(' ').any(|word| matches!(word, "not" | "never" | "no"))
+                && clause.words.clone().any(|at| self.survives(at))
+        };
+        let mut new_words = self.new_clauses().flat_map(|clause| &self.candidate.words[clause.words.clone()]);
+        let is_opposed = |at: usize| self.alignment.links[at].is_some_and(|link| link.kind == LinkKind::Opposite);
+        if let Some(clause) = self.old_clauses().iter().find(denies)
+            && new_words.all(|word| word.polarity == Polarity::Affirmed)
+            && !(self.is_turned_round() || self.new_says(&["only"]) || self.words().any(is_opposed))
+            && self.found.iter().all(|(kind, _)| *kind != Negation)
+        {
+            self.found.push((Negation, format!("the negation of {} is gone", quoted(&clause.text))));
         }
     }
 

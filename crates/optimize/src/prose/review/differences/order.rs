@@ -32,6 +32,25 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// Neighbours that changed places in a sentence which speaks of their order.
+    pub(super) fn sequence(&mut self) {
+        if !self.statement.says(&["first", "then", "order", "ordered", "last", "→"]) {
+            return;
+        }
+        let kept = self.words().filter(|&at| self.alignment.owns(at)).filter_map(|at| Some((at, self.same(at)?)));
+        let kept: Vec<_> = kept.collect();
+        let is_swap = |pair: &&[(usize, usize)]| {
+            let [(a, new_a), (b, new_b)] = [pair[0], pair[1]];
+            let (old, new) = (&self.original.words, &self.candidate.words);
+            let is_apart = old[a].clause != old[b].clause && new[new_a].clause != new[new_b].clause;
+            is_apart && new_b < new_a && self.candidate.statement_of(new_a) == self.candidate.statement_of(new_b)
+        };
+        if let Some(pair) = kept.windows(2).find(is_swap) {
+            let [a, b] = [pair[0], pair[1]].map(|(at, _)| quoted(&self.original.words[at].text));
+            self.found.push((Order, format!("{a} and {b} changed places")));
+        }
+    }
+
     /// "A over B" as "A and B".
     pub(super) fn preference(&mut self) {
         if !self.statement.says(&["over", "than"]) || self.new_says(&["over", "than", ">"]) {

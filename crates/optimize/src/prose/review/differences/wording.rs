@@ -34,6 +34,11 @@ impl Pair<'_> {
         }) {
             return self.found.push((Wording, "none of its words is left".into()));
         }
+        // A restatement has all its words in the rule that it repeats.
+        let restates = self.words().all(|at| self.alignment.links[at].is_some() || !self.is_telling(at));
+        if self.clauses.is_empty() && !restates && self.words().all(|at| self.same(at).is_none()) {
+            return self.found.push((Wording, "what is left of it is in other rules".into()));
+        }
         for clause in self.old_clauses().iter().filter(|clause| clause.role == Role::Main && !clause.is_minor) {
             let telling = clause.words.clone().filter(|&at| self.is_telling(at));
             let is_listed = clause.joint.is_some();
