@@ -343,6 +343,27 @@ fn a_limit_a_member_or_a_negation_deep_in_a_rule_is_named() {
             "\"dated changelog entry\" is gone",
         ),
         (
+            "We settled on `bcrypt` for passwords, `sha256` for checksums.",
+            "Checksums: `sha256`; passwords: `bcrypt`.",
+            "`sha256`; passwords: `bcrypt`",
+            "`bcrypt`; passwords: `sha256`",
+            "now goes with",
+        ),
+        (
+            "All of the timeouts are given in milliseconds.",
+            "Timeouts are in milliseconds.",
+            "milliseconds",
+            "seconds",
+            "\"seconds\"",
+        ),
+        (
+            "We prefer small files. Consider a queue for uploads that are slow.",
+            "Prefer small files, and consider a queue for slow uploads.",
+            "consider",
+            "always use",
+            "stronger",
+        ),
+        (
             "Logs are never purged, even if the disk is full.",
             "Never purge logs, even if the disk is full.",
             ", even if",

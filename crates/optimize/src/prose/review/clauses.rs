@@ -76,6 +76,9 @@ impl Reader {
             Gap::Colon | Gap::Stop | Gap::Line if !self.previous.is_empty() => self.restart(text, Role::Main),
             _ => {}
         }
+        if let Some(clause) = text.clauses.last_mut().filter(|last| last.words.is_empty() && term.gap != Gap::Space) {
+            clause.is_attached = term.gap == Gap::Colon;
+        }
         if let Some(force) = term.force {
             self.word(text, force, WordKind::Plain, next);
         }
@@ -148,6 +151,7 @@ impl Reader {
                 self.outside.push((self.polarity, role));
                 self.blur();
                 self.open(text, role, None);
+                text.clauses.last_mut().into_iter().for_each(|clause| clause.is_attached = true);
             }
             ")" => {
                 let (polarity, role) = self.outside.pop().unwrap_or_default();
@@ -195,7 +199,7 @@ impl Reader {
                 };
             }
             "or" => self.conjoin(text, role, Joint::Or),
-            "and" | "plus" => self.conjoin(text, role, Joint::And),
+            "and" | "plus" | "vs" | "vs." | "versus" => self.conjoin(text, role, Joint::And),
             "to" if self.prefers => (self.pivot, self.polarity) = (Some(Pivot::Over), Polarity::Unclear),
             "prefer" | "prefers" | "favor" | "favour" => {
                 self.prefers = next != "to";

@@ -114,7 +114,8 @@ pub fn narrows(word: &str) -> bool {
 
 /// Whether a stem speaks of getting someone's consent.
 pub fn asks(stem: &str) -> bool {
-    static STEMS: Lazy<HashSet<String>> = Lazy::new(|| set("ask confirm approve permission consent request review"));
+    static STEMS: Lazy<HashSet<String>> =
+        Lazy::new(|| set("ask confirm approve permission consent request review offer"));
     STEMS.contains(stem)
 }
 

@@ -65,6 +65,8 @@ pub struct Clause {
     pub has_only: bool,
     /// It is in brackets, or a short label before a colon.
     pub is_minor: bool,
+    /// Only a colon or a bracket parts it from the clause before.
+    pub is_attached: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -177,6 +179,14 @@ impl<'a> Text<'a> {
 
     pub fn statement_of(&self, word: usize) -> usize {
         self.clause_of(word).statement
+    }
+
+    /// The words of a word's clause, and of the clauses that are attached to it.
+    pub fn phrase_of(&self, word: usize) -> Range<usize> {
+        let (own, all) = (self.words[word].clause, &self.statements[self.statement_of(word)].clauses);
+        let first = (all.start..=own).rfind(|&at| !self.clauses[at].is_attached).unwrap_or(all.start);
+        let last = (own + 1..all.end).take_while(|&at| self.clauses[at].is_attached).last().unwrap_or(own);
+        self.clauses[first].words.start..self.clauses[last].words.end
     }
 
     /// Whether the next word follows this one with no small word between them.

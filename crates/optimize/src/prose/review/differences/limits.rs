@@ -93,9 +93,9 @@ impl<'a> Pair<'a> {
             marks.iter().find(|(force, _)| wanted.contains(force)).map(|(_, word)| word.as_str())
         };
         const SOFT: &[Force] = &[Force::Optional, Force::Mild];
-        // A firm rule may stand under a mild heading.
+        // A firm rule may stand under a mild heading, or beside a mild rule.
         let was_soft = find(if find(&old, &[Force::Required]).is_some() { &old } else { &old_around }, SOFT).is_some();
-        let is_soft = find(&new_around, SOFT).is_some();
+        let is_soft = find(if find(&new, &[Force::Required]).is_some() { &new } else { &new_around }, SOFT).is_some();
         let (was_required, was_advised) = (find(&old_around, &[Force::Required]), find(&old, &[Force::Advised]));
         let (required, advised) = (find(&new, &[Force::Required]), find(&new, &[Force::Advised]));
         let compares = self.old_says(&["over", "than", "instead"]);

@@ -68,8 +68,10 @@ pub fn between(alignment: &Alignment, at: usize, explained: &mut BTreeSet<usize>
     pair.lost_endings();
     pair.small_words();
     pair.sequence();
+    pair.pairings();
     pair.lost_negation();
     pair.new_matter();
+    pair.exchange();
     if pair.found.is_empty() {
         pair.found.extend(home.and_then(|home| near_copy::difference(&statement.terms, &home.terms)));
     }
@@ -141,6 +143,19 @@ impl<'a> Pair<'a> {
             LinkKind::Opposite => true,
             LinkKind::Same | LinkKind::Borrowed => self.is_kept(word),
         }
+    }
+
+    /// Whether a candidate's word stands for none of this statement's. The model takes a name or a unit for its kind.
+    fn is_new(&self, other: usize) -> bool {
+        let new = &self.candidate.words[other];
+        let stands_for = |at: usize| {
+            let old = &self.original.words[at];
+            let is_of_kind = (old.kind, new.kind) == (WordKind::Plain, WordKind::Name)
+                || lexicon::unit(&old.text).zip(lexicon::unit(&new.text)).is_some_and(|(old, new)| old != new);
+            self.words().contains(&at) && self.survives(at) && !is_of_kind
+        };
+        !self.alignment.sources[other].is_some_and(stands_for)
+            && self.words().all(|at| self.original.words[at].stem != new.stem)
     }
 
     fn is_telling(&self, word: usize) -> bool {

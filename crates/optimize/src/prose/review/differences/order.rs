@@ -51,6 +51,25 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// "`a` for reads, `b` for writes" with a word that now goes with the other value.
+    pub(super) fn pairings(&mut self) {
+        let value_beside = |text: &'a Text, word: usize| {
+            let mut values = text.words[text.phrase_of(word)].iter().filter(|it| it.kind != WordKind::Plain);
+            values.next().filter(|_| values.next().is_none())
+        };
+        let count = |stem: &str| self.original.words[self.words()].iter().filter(|it| it.stem == stem).count();
+        let moved = self.words().find_map(|at| {
+            let (word, other) =
+                (&self.original.words[at], self.alignment.links[at].filter(|_| self.survives(at))?.word);
+            let (old, new) = (value_beside(self.original, at)?, value_beside(self.candidate, other)?);
+            let is_moved = word.kind == WordKind::Plain && count(&word.stem) == 1 && old.stem != new.stem;
+            (is_moved && count(&new.stem) > 0).then(|| [word, new, old].map(|it| quoted(&it.text)))
+        });
+        if let Some([word, new, old]) = moved {
+            self.found.push((Order, format!("{word} now goes with {new}, not {old}")));
+        }
+    }
+
     /// "A over B" as "A and B".
     pub(super) fn preference(&mut self) {
         if !self.statement.says(&["over", "than"]) || self.new_says(&["over", "than", ">"]) {

@@ -25,11 +25,12 @@ impl Pair<'_> {
             let is_gone = clause.words.clone().all(|at| is_lost(at) || !self.alignment.owns(at));
             let lost = if clause.words.len() <= MAX_MEMBER_WORDS && is_gone {
                 let has_neighbour = stays(first.wrapping_sub(1)) || stays(last + 1);
-                clause.words.clone().find(|&at| is_listed && has_neighbour && is_lost(at) && self.is_telling(at))
+                clause
+                    .words
+                    .clone()
+                    .find(|&at| is_listed && has_neighbour && is_lost(at) && (first == last || self.is_telling(at)))
             } else if clause.joint.is_some() && is_lost(first) && stays(first.wrapping_sub(1)) {
-                // In "read or write access", the last word belongs to both members.
-                let shares_end = self.same(first + 1).zip(self.same(first - 1)).is_some_and(|(end, it)| end == it + 1);
-                Some(first).filter(|&at| self.is_telling(at) && (shares_end || is_lost(at + 1)))
+                Some(first).filter(|&at| self.is_telling(at))
             } else {
                 // In "pure functions and classes", a short rewrite may keep "pure" for the whole member.
                 let is_described = joint_after == Some(Joint::And) && self.is_qualifier(last.wrapping_sub(1));
@@ -82,15 +83,12 @@ impl Pair<'_> {
         for clause in self.new_clauses() {
             for other in clause.words.clone() {
                 let word = &self.candidate.words[other];
-                let stands_for = |at: usize| self.words().contains(&at) && self.survives(at);
-                let is_new = !self.alignment.sources[other].is_some_and(stands_for)
-                    && self.words().all(|at| self.original.words[at].stem != word.stem);
                 let is_matter = match other == clause.words.start {
                     _ if lexicon::is_amount(&word.text.to_lowercase()) => !self.old_says(lexicon::WHOLES),
-                    true => clause.joint.is_some(),
+                    true => clause.joint.is_some() || word.kind == WordKind::Exact,
                     false => !lexicon::is_light(&word.stem),
                 };
-                if is_new && is_matter && !self.explained.contains(&other) && !self.has_said(&word.text) {
+                if is_matter && self.is_new(other) && !self.explained.contains(&other) && !self.has_said(&word.text) {
                     self.found.push((Wording, format!("{} is new", quoted(&word.text))));
                 }
             }

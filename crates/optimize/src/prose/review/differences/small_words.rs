@@ -14,7 +14,8 @@ const BROUGHT_IN: [(&str, &str); 6] = [
 ];
 
 /// Words that a rewrite must not lose, each group with what may take its place.
-const KEPT: [(&str, &str); 5] = [
+const KEPT: [(&str, &str); 6] = [
+    ("both", "both and each all"),
     ("otherwise else", "otherwise else or if unless"),
     ("first", "first before then after start begin top"),
     ("even regardless", "even regardless however too including any always"),

@@ -40,13 +40,22 @@ impl Pair<'_> {
             return self.found.push((Wording, "what is left of it is in other rules".into()));
         }
         for clause in self.old_clauses().iter().filter(|clause| clause.role == Role::Main && !clause.is_minor) {
-            let telling = clause.words.clone().filter(|&at| self.is_telling(at));
-            let is_listed = clause.joint.is_some();
-            if telling.count() > usize::from(!is_listed)
+            if clause.words.clone().any(|at| self.is_telling(at))
                 && self.alignment.coverage(clause.words.clone()) < MIN_CLAUSE_COVERAGE
             {
                 self.found.push((Wording, format!("{} is gone or reworded", quoted(&clause.text))));
             }
+        }
+    }
+
+    /// A word that went and one that came, in a rule that shows no other difference.
+    pub(super) fn exchange(&mut self) {
+        let is_lost =
+            |&at: &usize| self.is_telling(at) && self.original.clause_of(at).role != Role::Aside && !self.survives(at);
+        let new = self.new_clauses().flat_map(|clause| clause.words.clone()).find(|&other| self.is_new(other));
+        if let Some((at, other)) = self.words().find(is_lost).zip(new).filter(|_| self.found.is_empty()) {
+            let [old, new] = [&self.original.words[at], &self.candidate.words[other]].map(|it| quoted(&it.text));
+            self.found.push((Wording, format!("{old} is gone, and {new} is new")));
         }
     }
 
