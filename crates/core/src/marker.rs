@@ -10,6 +10,9 @@ use crate::Handle;
 /// The tool that returns an original.
 pub const EXPAND_TOOL: &str = "shadowshield_expand";
 
+/// The clause of a result that was only regrouped.
+pub const NOTHING_LEFT_OUT: &str = "nothing left out";
+
 const FOLD_OPENING: &str = "[… ";
 
 static MARK: Lazy<Regex> = Lazy::new(|| {

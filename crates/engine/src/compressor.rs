@@ -77,6 +77,12 @@ impl<'a> Compressor<'a> {
         Shortened { text: candidate.body(), marker: self.marker(candidate, handle) }.joined()
     }
 
+    /// The share that a form must save. One that leaves something out also risks that the model asks for the rest.
+    pub fn min_saving(&self, candidate: &Candidate) -> f64 {
+        let is_complete = candidate.notes.iter().any(|note| note == marker::NOTHING_LEFT_OUT);
+        f64::from(self.rules.min_saving_percent.unwrap_or(if is_complete { 3 } else { 10 })) / 100.0
+    }
+
     /// The shorter form, if it saves enough on `before`, which is what the model would get without ShadowShield.
     pub fn compress_if_it_pays(&self, text: &Text, before: &str) -> Result<Candidate, SkipReason> {
         let cap = self.profile.cap;
@@ -86,7 +92,7 @@ impl<'a> Compressor<'a> {
         let candidate = self.compress(text).ok_or(SkipReason::NotRecognised)?;
         let shown = self.shown(&candidate, text.handle());
         // Any saving will do if it spares the result a blind cut by the client.
-        let share = if !cap.admits(before) && cap.admits(&shown) { 0.0 } else { self.rules.min_saving() };
+        let share = if !cap.admits(before) && cap.admits(&shown) { 0.0 } else { self.min_saving(&candidate) };
         if tokens::saves(before, &shown, share) { Ok(candidate) } else { Err(SkipReason::TooLittleToSave) }
     }
 

@@ -107,9 +107,9 @@ fn a_read_points_at_the_new_side_of_a_diff_and_never_at_the_old() {
         let (mut claude, lines) = (Claude::new(), source(40));
         claude.bash("git show", &format!("@@ -1 +1 @@\n{sign}{}", lines.join(&format!("\n{sign}"))));
         let shown = claude.read(FILE, &lines.join("\n"));
-        let pointer = "4\t[… lines 4-40 blanked here but for a few, same as lines 5-41 of the output of your last \
+        let pointer = "3\t[… lines 3-40 blanked here but for a few, same as lines 4-41 of the output of your last \
                        `git show`, less the diff's signs]";
-        assert_eq!((shown.lines().nth(3) == Some(pointer), is_whole(&shown)), (is_held, !is_held), "{shown}");
+        assert_eq!((shown.lines().nth(2) == Some(pointer), is_whole(&shown)), (is_held, !is_held), "{shown}");
     }
 }
 
@@ -120,6 +120,53 @@ fn a_long_file_gets_pointers_only_for_a_share_that_is_worth_it() {
         claude.read("/work/part.py", &source(seen).join("\n"));
         assert_eq!(is_whole(&claude.read(FILE, &source(600).join("\n"))), !is_worth_it);
     }
+}
+
+#[test]
+fn a_pointer_that_hides_a_heading_names_it() {
+    let diff = |version: usize| {
+        let file = |name: &str, text: &str| {
+            format!("diff --git a/{name} b/{name}\n@@ -0,0 +1 @@\n+{}", text.replace('\n', "\n+"))
+        };
+        format!("{}\n{}", file("a.txt", &prose("tides", 20)), file("b.py", &changed(version)))
+    };
+    let matches = |version: usize| {
+        let file = |name: &str, text: &str| {
+            text.lines()
+                .zip((1..).step_by(2))
+                .map(|(line, number)| format!("src/{name}:{number}:{line}\n"))
+                .collect::<String>()
+        };
+        file("a.txt", &prose("tides", 20)) + &file("b.py", &changed(version))
+    };
+    for (command, outputs, heading) in [
+        ("git diff", [0, 1].map(diff), "diff --git a/b.py b/b.py"),
+        ("grep -rn o src", [0, 1].map(matches), "src/b.py"),
+    ] {
+        let mut claude = Claude::new();
+        claude.bash(command, &outputs[0]);
+        let shown = claude.bash(command, &outputs[1]);
+        assert!(shown.lines().next().unwrap().ends_with(&format!("`{command}`] Now under: {heading}")), "{shown}");
+        assert!(shown.contains("return version_1") && !shown.contains("nothing left out"), "{shown}");
+    }
+}
+
+#[test]
+fn a_line_that_refers_to_another_is_not_hidden() {
+    let matches = |limit: usize| {
+        let mut lines = source(60);
+        lines[0] = format!("    check_the_order_limit(basket, customer, limit={limit}, strict=True)");
+        lines[30] = lines[0].clone();
+        lines
+            .iter()
+            .zip((1..).step_by(2))
+            .map(|(line, number)| format!("src/shop/cart.py:{number}:{line}\n"))
+            .collect::<String>()
+    };
+    let mut claude = Claude::new();
+    claude.bash("grep -rn a src", &matches(10));
+    let shown = claude.bash("grep -rn a src", &matches(99));
+    assert!(shown.contains(" lines omitted") && shown.contains("\n61 same as 1\n"), "{shown}");
 }
 
 #[test]
@@ -340,7 +387,7 @@ fn pointers_lead_to_the_very_lines() {
                 let (first, last) = words.split(' ').next().unwrap().split_once('-').unwrap();
                 first.parse::<usize>().unwrap()..=last.parse().unwrap()
             };
-            let mut followed = Vec::new();
+            let (mut followed, mut named) = (Vec::new(), "");
             for (number, line) in &shown {
                 if line.starts_with("[shadowshield: unchanged since") {
                     followed = source(&format!("your last {name}")).values().cloned().collect();
@@ -351,7 +398,8 @@ fn pointers_lead_to_the_very_lines() {
                     if let Some(own) = line.strip_prefix("[… lines ") {
                         assert_eq!(*range(own).start(), followed.len() + 1);
                     }
-                    followed.extend(range(words).map(|at| source(words)[&at].clone()));
+                    named = if words.contains(" of that same ") { named } else { words };
+                    followed.extend(range(words).map(|at| source(named)[&at].clone()));
                 } else if name.starts_with("Read") && *number <= followed.len() {
                     assert!(line.is_empty() || line.starts_with("[shadow") || *line == followed[number - 1], "{seed}");
                 } else if !line.starts_with("[shadowshield: ") {
@@ -371,7 +419,7 @@ fn a_stated_conversation_gets_pointers_across_tools_and_processes() {
     let mut second = stating(first.beside());
     first.call("write", json!({"path": "notes.md", "content": text}), "Saved.");
     let shown = second.call("read_file", json!({"path": "copy.md"}), &format!("{text}One more."));
-    let pointer = "[… 57 lines omitted, same as lines 1-57 of the content of your last write of notes.md]";
+    let pointer = "[… 58 lines omitted, same as lines 1-58 of the content of your last write of notes.md]";
     assert_eq!(shown.text().lines().next(), Some(pointer));
     assert_eq!(second.expand(json!({"handle": shown.handle()})).text(), format!("{text}One more."));
 

@@ -7,11 +7,13 @@ mod json;
 mod listing;
 mod log;
 mod options;
+mod outline;
 mod snapshot;
 mod work;
 
 pub use log::ends_in_trouble;
 pub use options::{Format, Level, Options, Source};
+pub use outline::{BackReference, counted_lines, heading_of};
 
 /// Declares [`Kind`], with each format's module. The module's name is the kind's.
 macro_rules! formats {

@@ -39,6 +39,15 @@ impl Context {
         self.iter().rev().find(is_equal)
     }
 
+    /// Whether every passage that holds a text's `line` holds the `others` too.
+    pub(crate) fn holds_together(&self, text: &Lines, line: usize, others: Range<usize>) -> bool {
+        let passages = self.iter().flat_map(Indexed::passages).map(|passage| &passage.lines.digests);
+        let (line, others) = (text.digests[line], &text.digests[others]);
+        passages
+            .filter(|held| held.contains(&line))
+            .all(|held| held.windows(others.len().max(1)).any(|it| it == others))
+    }
+
     /// The longest runs that lie apart from each other and from the lines that are `taken`, to which they are added.
     pub(crate) fn runs(&self, text: &Lines, taken: &mut [bool], suits: impl Fn(&Run) -> bool) -> Vec<Run<'_>> {
         let mut found = self.all_runs(text);

@@ -2,12 +2,16 @@
 
 use std::ops::RangeInclusive;
 
+use shadowshield_core::compress::{self, BackReference};
 use shadowshield_core::{marker, tokens};
 
 use super::diffs::{self, Likeness};
 use crate::context::{Context, Indexed, Lines, Run, Subject, is_diff};
 use crate::secrets;
 
+/// How many lines stay beside a difference from the source, and beside a change in a file, which may be edited next.
+const MARGIN: usize = 2;
+const FILE_MARGIN: usize = 3;
 /// Where a numbered line stays, so that the lines of an unnumbered source can be given their numbers.
 const LANDMARK_EVERY: usize = 16;
 /// What the client's number on a blank line costs.
@@ -21,8 +25,7 @@ pub(crate) struct Target<'a> {
     pub subject: &'a Subject,
     /// Where the client numbers the lines, the number of the first.
     pub first_number: Option<usize>,
-    /// How many lines stay beside a change.
-    pub margin: usize,
+    pub is_file: bool,
     /// It is a program's report, whose last lines stay.
     pub has_verdict: bool,
 }
@@ -49,6 +52,7 @@ impl Target<'_> {
             return Some(Pointed { text: String::new(), note, sources: vec![source] });
         }
 
+        keep_dependent_lines(context, &lines, &digests, &mut taken);
         let suits = |run: &Run| can_be_named(run.source);
         let same = context.runs(&digests, &mut taken, suits);
         let mut runs: Vec<_> = same.into_iter().map(|run| (run, Likeness::Same)).collect();
@@ -58,11 +62,17 @@ impl Target<'_> {
         runs.sort_by_key(|(run, _)| run.lines.start);
 
         let (mut kept, mut sources, mut next) = (Vec::<String>::new(), Vec::new(), 0);
+        let mut named = None;
         for (at, (run, likeness)) in runs.iter().enumerate() {
             let (before, after) = (at.checked_sub(1).map(|at| &runs[at].0), runs.get(at + 1).map(|next| &next.0));
             let is_same = *likeness == Likeness::Same;
             let run = if is_same { self.without_margins(run, [before, after], lines.len()) } else { run.clone() };
-            let Some(stand_in) = self.stand_in(context, &run, *likeness, &lines) else { continue };
+            let is_named =
+                named.is_some_and(|passage| std::ptr::eq(passage, run.passage)) && !self.is_about(run.source);
+            let source =
+                if is_named { again(&run) } else { self.name(context, run.source, run.passage.argument.as_deref()) };
+            let Some(stand_in) = self.stand_in(&source, &run, *likeness, &lines) else { continue };
+            named = Some(run.passage);
             kept.extend(lines[next..run.lines.start].iter().map(|line| line.to_string()).chain(stand_in));
             sources.push(run.source);
             next = run.lines.end;
@@ -87,18 +97,19 @@ impl Target<'_> {
             let touches = other.lines.end == run.lines.start || other.lines.start == run.lines.end;
             touches && !std::ptr::eq(other.passage, run.passage)
         };
+        let is_same_file = run.source.subject == *self.subject || run.source.subject.is_printed_by(self.subject);
         let margin = |is_edge, other: Option<&Run>| match is_edge {
             true => 0,
             false if other.is_some_and(takes_over) => 1,
-            false => self.margin,
+            false if self.is_file && is_same_file => FILE_MARGIN,
+            false => MARGIN,
         };
         run.narrowed(run.lines.start + margin(starts_both, beside[0])..run.lines.end - margin(ends_both, beside[1]))
     }
 
     /// The lines that take a run's place, if they are enough shorter.
-    fn stand_in(&self, context: &Context, run: &Run, likeness: Likeness, lines: &[&str]) -> Option<Vec<String>> {
-        let (hidden, source) =
-            (&lines[run.lines.clone()], self.name(context, run.source, run.passage.argument.as_deref()));
+    fn stand_in(&self, source: &str, run: &Run, likeness: Likeness, lines: &[&str]) -> Option<Vec<String>> {
+        let hidden = &lines[run.lines.clone()];
         let from = run.source_start + run.passage.first_number.unwrap_or(1);
         let place = |count: usize| format!("lines {from}-{} of {source}", from + count - 1);
         let same = match likeness {
@@ -110,7 +121,12 @@ impl Target<'_> {
             Likeness::Change(count) => format!("your own change: the diff from the old text to {}", place(count)),
         };
         let (stand_in, blanks) = match self.first_number {
-            None => (vec![marker::fold(format!("{} lines omitted, {same}", hidden.len()))], 0),
+            None => {
+                // The lines that follow would seem to belong to the last heading in view.
+                let heading = lines.get(run.lines.end).and_then(|next| compress::heading_of(hidden, next));
+                let pointer = marker::fold(format!("{} lines omitted, {same}", hidden.len()));
+                (vec![heading.map_or(pointer.clone(), |heading| format!("{pointer} Now under: {heading}"))], 0)
+            }
             Some(first) => {
                 let first = first + run.lines.start;
                 let pointer =
@@ -126,8 +142,13 @@ impl Target<'_> {
         (after + LEAST_SAVING_TOKENS <= cost(&mut hidden.iter().copied())).then_some(stand_in)
     }
 
+    /// Whether a source is about the very file that this text is.
+    fn is_about(&self, source: &Indexed) -> bool {
+        matches!(source.subject, Subject::File(_)) && source.subject == *self.subject
+    }
+
     fn name(&self, context: &Context, source: &Indexed, argument: Option<&str>) -> String {
-        let is_this_file = matches!(source.subject, Subject::File(_)) && source.subject == *self.subject;
+        let is_this_file = self.is_about(source);
         // Files in other folders may have the same short name.
         let later = context.namesakes_after(source).filter(|it| !is_this_file || it.subject == source.subject);
         let which = match later.count() + 1 {
@@ -144,6 +165,27 @@ impl Target<'_> {
             (None, _) => format!("the output of your {which} {name}"),
         }
     }
+}
+
+/// What a pointer calls the source of the pointer before it.
+fn again(run: &Run) -> String {
+    match (&run.passage.argument, &run.source.subject) {
+        (Some(argument), _) => format!("that same {argument}"),
+        (None, Subject::File(_)) => format!("that same {}", run.source.tool()),
+        (None, _) => "that same output".into(),
+    }
+}
+
+/// Takes the lines of a rewritten text that would mean something else in the source of a pointer.
+fn keep_dependent_lines(context: &Context, lines: &[&str], digests: &Lines, taken: &mut [bool]) {
+    /// Each is a search through the text. Any further ones stay in view.
+    const MOST_FOLLOWED: usize = 50;
+    let references = lines.iter().enumerate().filter_map(|(at, line)| Some((at, BackReference::parse(line)?)));
+    for (count, (at, reference)) in references.enumerate() {
+        let referents = (count < MOST_FOLLOWED).then(|| reference.resolve(&lines[..at])).flatten();
+        taken[at] |= referents.is_none_or(|referents| !context.holds_together(digests, at, referents));
+    }
+    taken.iter_mut().zip(compress::counted_lines(lines)).for_each(|(is_taken, is_counted)| *is_taken |= is_counted);
 }
 
 /// A pointer with the blank lines that keep the client's numbers true, and how many of those the model gets.

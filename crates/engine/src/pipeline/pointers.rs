@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 use shadowshield_core::compress::Format;
-use shadowshield_core::tokens;
+use shadowshield_core::{marker, tokens};
 
 use super::prepare::Draft;
 use super::repeats::MAX_KEPT_BYTES;
@@ -44,14 +44,15 @@ impl<O: ToolOutput> Draft<'_, O> {
         if is_late || context.is_asked_again(&call.origin.tool, &subject, text.handle()) {
             return None;
         }
-        let (first_number, margin) = (self.output.first_line_number(), if self.is_verbatim { 3 } else { 2 });
+        let (first_number, is_file) = (self.output.first_line_number(), self.is_verbatim);
         let is_harmless = !self.pending.writes || matches!(&self.content, Content::Command(it) if it.is_read_only());
         let with_pointers = |form: Option<&Candidate>| {
             let body = form.map_or_else(|| text.original().into(), Candidate::body);
             let pointed =
-                Target { text: &body, subject: &subject, first_number, margin, has_verdict }.point_at(context)?;
+                Target { text: &body, subject: &subject, first_number, is_file, has_verdict }.point_at(context)?;
             let mut notes = vec![pointed.note];
             notes.extend(form.filter(|_| !pointed.text.is_empty()).into_iter().flat_map(|it| it.notes.clone()));
+            notes.retain(|note| note != marker::NOTHING_LEFT_OUT);
             notes.extend(is_harmless.then(|| "call again for the whole".into()));
             let candidate = Candidate::new(pointed.text, notes, Treatment::Pointer, Method::Pointer);
             Some((self.render(&candidate).ok()?.1, candidate, pointed.sources))

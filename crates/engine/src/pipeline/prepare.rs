@@ -244,7 +244,11 @@ impl<'a, O: ToolOutput> Draft<'a, O> {
             marker: Marker::Line(Treatment::Optimized),
             method: Method::Prompt,
         };
-        let pays = tokens::saves(text.original(), &compressor.shown(&candidate, text.handle()), rules.min_saving());
+        let pays = tokens::saves(
+            text.original(),
+            &compressor.shown(&candidate, text.handle()),
+            compressor.min_saving(&candidate),
+        );
         if pays { Ok(candidate) } else { Err(SkipReason::TooLittleToSave) }
     }
 }

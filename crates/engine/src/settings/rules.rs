@@ -36,9 +36,10 @@ pub struct Rules {
     pub min_error_tokens: usize,
     /// Prompts over this many tokens are optimised when the model is present.
     pub min_prompt_tokens: usize,
-    /// A rewrite must save this many percent, marker included.
+    /// A rewrite must save this many percent, marker included. Unless it is set, it is 10, or 3 where nothing is left
+    /// out.
     #[schemars(range(max = 100))]
-    pub min_saving_percent: u8,
+    pub min_saving_percent: Option<u8>,
     /// Texts in a list of records are cut at about this many characters.
     pub cut_chars: usize,
     /// Texts are cut only in lists of at least this many records.
@@ -78,7 +79,7 @@ impl Default for Rules {
             min_tokens: 150,
             min_error_tokens: 500,
             min_prompt_tokens: 1000,
-            min_saving_percent: 10,
+            min_saving_percent: None,
             cut_chars: compression.cut_chars,
             cut_from_records: compression.cut_from_records,
             replay_seconds: 60,
@@ -103,13 +104,9 @@ impl Rules {
         Some(self.budget.unwrap_or(DEFAULT)).filter(|tokens| *tokens > 0)
     }
 
-    pub(crate) fn min_saving(&self) -> f64 {
-        f64::from(self.min_saving_percent) / 100.0
-    }
-
     /// Says which value is out of its range.
     pub(super) fn check(&self) -> Result<(), &'static str> {
-        if self.min_saving_percent.max(self.max_delta_percent) > 100 {
+        if self.min_saving_percent.unwrap_or(0).max(self.max_delta_percent) > 100 {
             Err("expected 0 to 100")
         } else if self.self_correct_after > 30 {
             Err("expected 0 to 30")

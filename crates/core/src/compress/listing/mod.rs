@@ -22,11 +22,12 @@ mod words;
 
 pub(super) use blocks::{Content, blocks};
 pub(super) use folder::state_once as state_folder_once;
+pub(super) use prefixes::lines_below;
 pub(super) use repeats::cut as cut_repeats;
 
 use self::blocks::{Block, Finder};
 use super::{Kind, Level, Options, Rewrite, Source, log, work};
-use crate::tokens;
+use crate::{marker, tokens};
 
 /// A listing may have this many other lines, such as a heading and a total, and one more for every twenty entries.
 const OTHER_LINES: usize = 4;
@@ -117,7 +118,7 @@ pub(super) fn finish(mut rewrite: Rewrite, only_regrouped: bool) -> Rewrite {
         rewrite.text.truncate(open.len().saturating_sub(1));
     }
     if only_regrouped {
-        rewrite.notes.insert(0, "nothing left out".into());
+        rewrite.notes.insert(0, marker::NOTHING_LEFT_OUT.into());
     }
     rewrite
 }
