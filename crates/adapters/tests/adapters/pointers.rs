@@ -152,6 +152,19 @@ fn a_pointer_that_hides_a_heading_names_it() {
 }
 
 #[test]
+fn the_same_form_of_other_paths_names_their_folder() {
+    let report = |folder: &str| {
+        let line =
+            |at: usize| format!("{at} bytes of kind {} went to /home/builder/projects/{folder}/part{at}.bin\n", at * 7);
+        (1..40).map(line).collect::<String>()
+    };
+    let mut claude = Claude::new();
+    assert!(claude.bash("ls -R out", &report("blue")).contains("projects/blue/"));
+    let shown = claude.bash("ls -R dist", &report("green"));
+    assert!(shown.starts_with("[shadowshield: repeats ") && shown.contains("projects/green/"), "{shown}");
+}
+
+#[test]
 fn a_line_that_refers_to_another_is_not_hidden() {
     let matches = |limit: usize| {
         let mut lines = source(60);

@@ -51,8 +51,10 @@ impl<O: ToolOutput> Draft<'_, O> {
             let pointed =
                 Target { text: &body, subject: &subject, first_number, is_file, has_verdict }.point_at(context)?;
             let mut notes = vec![pointed.note];
-            notes.extend(form.filter(|_| !pointed.text.is_empty()).into_iter().flat_map(|it| it.notes.clone()));
-            notes.retain(|note| note != marker::NOTHING_LEFT_OUT);
+            // Equal forms may differ in their markers, which name the folder of their paths.
+            let is_known = |note: &str| pointed.text.is_empty() && pointed.sources[0].exchange.shown.contains(note);
+            let of_form = form.into_iter().flat_map(|it| &it.notes);
+            notes.extend(of_form.filter(|note| *note != marker::NOTHING_LEFT_OUT && !is_known(note)).cloned());
             notes.extend(is_harmless.then(|| "call again for the whole".into()));
             let candidate = Candidate::new(pointed.text, notes, Treatment::Pointer, Method::Pointer);
             Some((self.render(&candidate).ok()?.1, candidate, pointed.sources))
