@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::{Algorithm, capture_diff_slices, group_diff_ops};
 
 /// Diffing takes quadratic time at worst, so the stretch from the first change to the last is limited.
 const MAX_CHANGED_STRETCH: usize = 5000;
@@ -35,16 +35,8 @@ pub fn between(old: &str, new: &str, context_lines: usize, max_bytes: usize) -> 
         let (from, to) =
             (span(first.old_range().start, last.old_range().end), span(first.new_range().start, last.new_range().end));
         let _ = writeln!(hunks, "@@ -{from} +{to} @@");
-        for change in &group {
-            let (tag, gone, come) = change.as_tag_tuple();
-            let mut write =
-                |sign: char, lines: &[&str]| lines.iter().for_each(|line| _ = writeln!(hunks, "{sign}{line}"));
-            if tag == DiffTag::Equal {
-                write(' ', &old[gone]);
-            } else {
-                write('-', &old[gone]);
-                write('+', &new[come]);
-            }
+        for change in group.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
+            let _ = writeln!(hunks, "{}{}", change.tag(), change.value());
         }
     }
     (!hunks.is_empty() && hunks.len() <= max_bytes).then_some(hunks)

@@ -1,18 +1,12 @@
-use std::fmt;
-
+use derive_more::Display;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::json::{Value, write_string};
 
 /// Identifies a call: xxh3-128 over server, tool and canonical arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[display("{_0:032x}")]
 pub struct Fingerprint(u128);
-
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:032x}", self.0)
-    }
-}
 
 /// xxh3-128 of `bytes`.
 pub fn digest(bytes: &[u8]) -> u128 {

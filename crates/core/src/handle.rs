@@ -1,9 +1,10 @@
-use std::fmt;
+use derive_more::Display;
 
 use crate::digest;
 
 /// Names an original by its content: `ss:` and 12 hex digits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display)]
+#[display("ss:{_0:012x}")]
 pub struct Handle(u64);
 
 impl Handle {
@@ -18,11 +19,5 @@ impl Handle {
         let digits = text.strip_prefix("ss:").unwrap_or(text);
         let well_formed = digits.len() == 12 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
         well_formed.then(|| u64::from_str_radix(digits, 16).ok().map(Self))?
-    }
-}
-
-impl fmt::Display for Handle {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "ss:{:012x}", self.0)
     }
 }

@@ -10,13 +10,14 @@ use jiter::{Jiter, JiterError, Peek};
 /// Deeper input is refused, which also bounds every recursion over a [`Value`].
 pub const MAX_DEPTH: usize = 128;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, derive_more::From)]
 pub enum Value {
     #[default]
     Null,
     Bool(bool),
     /// The number as it was written.
     Number(String),
+    #[from(String, &str)]
     String(String),
     Array(Vec<Value>),
     /// Keys are distinct.
@@ -26,20 +27,14 @@ pub enum Value {
 /// Why a text is not taken as JSON. Lone surrogates are a syntax error.
 #[derive(Debug, thiserror::Error)]
 pub enum ParseError {
-    #[error("{0}")]
-    Syntax(String),
+    #[error(transparent)]
+    Syntax(#[from] JiterError),
     #[error("JSON is nested deeper than {MAX_DEPTH}")]
     TooDeep,
     #[error("an object has the same key twice")]
     DuplicateKey,
     #[error("JSON has too many values to be held in memory")]
     TooLarge,
-}
-
-impl From<JiterError> for ParseError {
-    fn from(error: JiterError) -> Self {
-        Self::Syntax(error.to_string())
-    }
 }
 
 /// Reads a text that is one JSON value, unless its tree would take more than 8 MiB and ten times the text.
@@ -365,18 +360,6 @@ impl fmt::Display for Value {
         let mut json = String::new();
         self.write(&mut json);
         formatter.write_str(&json)
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::String(text.to_owned())
-    }
-}
-
-impl From<String> for Value {
-    fn from(text: String) -> Self {
-        Self::String(text)
     }
 }
 

@@ -4,7 +4,8 @@ use std::str::FromStr;
 use crate::Error;
 
 /// What a text is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Language {
     /// Markdown or plain text.
     Prose,
@@ -22,7 +23,7 @@ impl Language {
     /// The language that a file's name gives away, if any.
     pub fn of_file(path: &Path) -> Option<Self> {
         match path.extension() {
-            Some(extension) => Some(extension.to_string_lossy().parse().unwrap_or(Self::Other)),
+            Some(extension) => Some(Self::named(&extension.to_string_lossy())),
             None => match path.file_name()?.to_str()? {
                 ".cursorrules" | ".windsurfrules" | ".clinerules" | ".rules" => Some(Self::Prose),
                 "Makefile" | "Dockerfile" | "Gemfile" | "Rakefile" | "Justfile" | "justfile" => Some(Self::Other),
@@ -37,16 +38,7 @@ impl Language {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Prose => "prose",
-            Self::JavaScript => "javascript",
-            Self::TypeScript => "typescript",
-            Self::Tsx => "tsx",
-            Self::Python => "python",
-            Self::Rust => "rust",
-            Self::Go => "go",
-            Self::Other => "other",
-        }
+        self.into()
     }
 }
 

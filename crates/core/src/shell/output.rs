@@ -1,5 +1,7 @@
 //! What the parts of a command print. Taking something for a file only costs savings, so every rule leans that way.
 
+use itertools::Itertools;
+
 use super::files;
 use super::program::{Program, is_among, is_assignment, joined};
 use super::syntax::{self, Pipeline, Stage, Word};
@@ -33,7 +35,7 @@ const DEEPEST: usize = 4;
 const MOST_OPTIONS: usize = 32;
 
 /// One part of a command that prints something.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Part {
     pub output: Output,
     /// Set where `head -20` or the like bounds it.
@@ -45,7 +47,7 @@ pub struct Part {
 }
 
 /// What a part prints.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Output {
     /// One line that the command spells out: all of it, or its start up to a variable.
     Echo { start: String, is_whole: bool },
@@ -142,12 +144,7 @@ fn of_stage(stage: &Stage, depth: usize) -> Vec<Part> {
 fn repeated(parts: Vec<Part>) -> Vec<Part> {
     let unbounded = |part: Part| Part { most_lines: None, ..without_place(part) };
     // Twice round, each kind stands on both sides of every other.
-    let mut kinds = Vec::new();
-    for part in parts.into_iter().map(unbounded) {
-        if !kinds.contains(&part) {
-            kinds.push(part);
-        }
-    }
+    let kinds: Vec<_> = parts.into_iter().map(unbounded).unique().collect();
     if kinds.len() > 1 { [kinds.clone(), kinds].concat() } else { kinds }
 }
 

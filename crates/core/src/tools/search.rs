@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::words::{Words, asks_to_read};
 use crate::json::Value;
 
@@ -65,8 +67,7 @@ pub fn search(tools: &[Value], query: &str, limit: usize) -> Vec<usize> {
 fn concepts(words: &Words, query: &str, documents: &[Fields]) -> Vec<Vec<(String, f64)>> {
     let named: HashSet<&String> = documents.iter().flat_map(|[name, ..]| name).collect();
     let synonyms = words.synonyms();
-    let mut seen = HashSet::new();
-    let distinct = words.task_terms(query).into_iter().filter(|term| seen.insert(term.clone())).take(MAX_QUERY_TERMS);
+    let distinct = words.task_terms(query).into_iter().unique().take(MAX_QUERY_TERMS);
     let expand = |term: String| {
         let related = synonyms.iter().filter(|(everyday, _)| everyday.contains(&term)).flat_map(|(_, formal)| formal);
         // The stemmer leaves "assign" and "assignee" apart, and "config" and "configuration".

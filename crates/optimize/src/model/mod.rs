@@ -2,17 +2,19 @@
 
 pub mod files;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::{panic, thread};
 
+use itertools::Itertools;
 use once_cell::sync::OnceCell;
 use ort::environment::Environment;
 use ort::session::Session;
 use ort::value::Tensor;
+use parking_lot::Mutex;
 use tokenizers::Tokenizer;
 
 use crate::Error;
@@ -83,7 +85,7 @@ pub struct Model {
 impl Model {
     /// The model in these files, loaded once for the whole process.
     pub fn shared(files: &Files, data_folder: &Path) -> Result<Arc<Self>, Error> {
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = LOADED.lock();
         if let Some(model) = loaded.as_ref().filter(|model| model.weights == files.weights) {
             return Ok(model.clone());
         }
@@ -114,16 +116,15 @@ impl Model {
     }
 
     fn embed_pieces(&self, texts: &[Vec<u32>]) -> Result<Vec<Embedding>, Error> {
-        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut known, mut unknown) = (HashMap::new(), Vec::new());
-        for text in texts.iter().collect::<HashSet<_>>() {
-            match cache().get(text) {
+        for text in texts.iter().unique() {
+            match self.cache.lock().get(text) {
                 Some(vector) => _ = known.insert(text, vector.clone()),
                 None => unknown.push(text),
             }
         }
         for (text, vector) in unknown.iter().zip(self.run(&unknown)?) {
-            let mut cache = cache();
+            let mut cache = self.cache.lock();
             if cache.len() >= CACHED {
                 cache.clear();
             }
@@ -144,8 +145,7 @@ impl Model {
         };
         thread::scope(|scope| {
             let others: Vec<_> = rest.chunks(own.len().max(1)).map(|share| scope.spawn(|| run_apart(share))).collect();
-            let session = || self.session.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut vectors = own.iter().map(|text| embed(&mut session(), text)).collect::<Result<Vec<_>, _>>()?;
+            let mut vectors: Vec<_> = own.iter().map(|text| embed(&mut self.session.lock(), text)).try_collect()?;
             for other in others {
                 vectors.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
             }

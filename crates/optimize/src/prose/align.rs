@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::blocks::BlockKind;
 use super::document::{Document, Unit};
 use super::equivalence::equivalent;
@@ -135,6 +137,10 @@ fn failure(a: &Side, old: &[&Unit], b: &Side, new: &[&Unit]) -> String {
     }
 }
 
+fn says_nothing_new(unit: &Unit) -> bool {
+    unit.repeats.is_some() || unit.terms.is_empty()
+}
+
 fn joined(units: &[&Unit]) -> Vec<Term> {
     units.iter().flat_map(|unit| unit.terms.iter().cloned()).collect()
 }
@@ -145,12 +151,8 @@ fn span(units: &[&Unit]) -> Option<Range<usize>> {
 
 impl<'a> Side<'a> {
     fn new(text: &'a str, document: &'a Document) -> Self {
-        let units: Vec<_> =
-            document.units.iter().filter(|unit| unit.repeats.is_none() && !unit.terms.is_empty()).collect();
-        let mut positions = HashMap::<_, Vec<_>>::new();
-        for (at, unit) in units.iter().enumerate() {
-            positions.entry(terms::key(&unit.terms)).or_default().push(at);
-        }
+        let units: Vec<_> = document.units.iter().filter(|unit| !says_nothing_new(unit)).collect();
+        let positions = (0..units.len()).into_group_map_by(|&at| terms::key(&units[at].terms));
         Self { text, document, units, positions }
     }
 
@@ -188,12 +190,10 @@ impl<'a> Side<'a> {
 
     /// A dropped repeat is compared with the sentence that stays, and a dropped courtesy with the text beside it.
     fn dropped(&self, rewrite: &Side) -> Vec<Change> {
-        let mut kept = HashMap::<String, usize>::new();
-        for unit in rewrite.document.units.iter().filter(|unit| unit.repeats.is_some() || unit.terms.is_empty()) {
-            *kept.entry(terms::key(&unit.terms)).or_default() += 1;
-        }
+        let kept = rewrite.document.units.iter().filter(|unit| says_nothing_new(unit));
+        let mut kept = kept.counts_by(|unit| terms::key(&unit.terms));
         let mut changes = Vec::new();
-        for unit in self.document.units.iter().filter(|unit| unit.repeats.is_some() || unit.terms.is_empty()) {
+        for unit in self.document.units.iter().filter(|unit| says_nothing_new(unit)) {
             if let Some(count @ 1..) = kept.get_mut(&terms::key(&unit.terms)) {
                 *count -= 1;
                 continue;
@@ -209,12 +209,9 @@ impl<'a> Side<'a> {
                     (format!("{context} {own}").trim().into(), context)
                 }
             };
-            changes.extend((before != after).then(|| Change {
-                range: unit.range.clone(),
-                before,
-                after,
-                failure: None,
-            }));
+            if before != after {
+                changes.push(Change { range: unit.range.clone(), before, after, failure: None });
+            }
         }
         changes
     }

@@ -10,7 +10,8 @@ use super::tokens::{Token, TokenKind};
 use super::vocabulary::Class::*;
 use super::vocabulary::is;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
 pub enum Slot {
     /// At the start of a clause.
     Opener,
@@ -57,12 +58,7 @@ static PHRASES: Lazy<HashMap<String, Vec<Phrase>>> = Lazy::new(|| {
     let (mut slot, mut rewrites) = (Slot::Anywhere, false);
     for line in include_str!("phrases.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some((name, usage)) = line.strip_prefix("== ").and_then(|header| header.split_once(' ')) {
-            use Slot::*;
-            let slots = [
-                Opener, Statement, Command, Request, Adverb, Aside, Tail, Connective, Reminder, Courtesy, Greeting,
-                Anywhere,
-            ];
-            slot = slots.into_iter().find(|p| format!("{p:?}").eq_ignore_ascii_case(name)).expect("a known slot");
+            slot = name.parse().expect("a known slot");
             rewrites = usage == "rewrite";
             continue;
         }

@@ -1,10 +1,12 @@
 //! Spots a tag with thousands of attributes. The tokenizer compares each with all before it, and reports nothing
 //! until the tag ends.
 
+use strum::VariantArray;
+
 const MAX_ATTRIBUTES: u32 = 512;
 
 /// The places inside a tag, as in the HTML standard's tokenizer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, VariantArray)]
 enum Place {
     TagName,
     Between,
@@ -15,11 +17,6 @@ enum Place {
     Single,
     Double,
 }
-
-const PLACES: [Place; 8] = {
-    use Place::*;
-    [TagName, Between, Name, AfterName, BeforeValue, Unquoted, Single, Double]
-};
 
 /// Takes every `<` for the start of a tag, so it needs no context. For each place it holds the most attributes that a
 /// tag now there has had.
@@ -32,7 +29,7 @@ impl AttributeCounter {
         for byte in text.bytes() {
             let mut next = [None; 8];
             next[Place::TagName as usize] = (byte == b'<').then_some(0);
-            for (place, count) in PLACES.into_iter().zip(self.0) {
+            for (place, count) in Place::VARIANTS.iter().copied().zip(self.0) {
                 let Some((count, to)) = count.and_then(|count| Some((count, step(place, byte)?))) else { continue };
                 let count = count + u32::from(matches!((place, to), (Place::Between | Place::AfterName, Place::Name)));
                 if count > MAX_ATTRIBUTES {

@@ -12,6 +12,7 @@ use crate::compress::Level;
 /// A page that shows less text than this is a shell for its scripts, which are then what the reader came for.
 const MIN_BODY_BYTES: usize = 64;
 
+#[derive(Default)]
 pub struct Renderer<'a> {
     pub writer: Writer,
     /// The output may not grow past this.
@@ -36,23 +37,8 @@ pub struct Renderer<'a> {
 
 /// The Markdown and its notes for the marker.
 pub fn markdown(dom: &Dom, level: Level, limit: usize) -> Option<(String, Vec<String>)> {
-    let mut renderer = Renderer {
-        writer: Writer::default(),
-        limit,
-        link_targets: level < Level::Aggressive,
-        in_link: false,
-        in_control: false,
-        merged_rows: false,
-        merged_columns: false,
-        styles: Styles::of(dom),
-        icons: Icons::default(),
-        in_label: false,
-        in_struck: false,
-        in_code: false,
-        depth: 0,
-        targets: HashMap::new(),
-        repeated_targets: false,
-    };
+    let link_targets = level < Level::Aggressive;
+    let mut renderer = Renderer { limit, link_targets, styles: Styles::of(dom), ..Renderer::default() };
     let html = dom.root().children().find(|node| node.tag() == "html")?;
     let mut head_bytes = 0;
     for part in html.children() {
@@ -64,7 +50,7 @@ pub fn markdown(dom: &Dom, level: Level, limit: usize) -> Option<(String, Vec<St
     if renderer.writer.written() < head_bytes + MIN_BODY_BYTES {
         return None;
     }
-    let targets = match (renderer.link_targets, renderer.repeated_targets) {
+    let targets = match (link_targets, renderer.repeated_targets) {
         (false, _) => ", link targets",
         (true, true) => ", targets of in-page and repeated links",
         (true, false) => ", targets of in-page links",

@@ -9,6 +9,7 @@ use html5ever::{Attribute, LocalName, Namespace, QualName, ns};
 
 use super::dom::{Dom, Entry, Id, MAX_DEPTH, NodeKind, Span};
 
+#[derive(Default)]
 pub struct Sink {
     dom: RefCell<Dom>,
     /// Nodes and attributes made or moved so far; a long attribute counts as several.
@@ -34,8 +35,7 @@ impl ElemName for Name<'_> {
 
 impl Sink {
     pub fn new() -> Self {
-        let sink =
-            Self { dom: RefCell::default(), work: Cell::new(0), too_deep: Cell::new(false), grew: Cell::new(false) };
+        let sink = Self::default();
         sink.create(NodeKind::Other, LocalName::default(), Span::default());
         sink
     }

@@ -13,6 +13,7 @@ const MOST_STRIKING_SELECTORS: usize = 32;
 const MOST_SIGNS_PER_CLASS: usize = 8;
 const MOST_CLASSES: usize = 20_000;
 
+#[derive(Default)]
 pub struct Styles<'a> {
     sheets: Vec<&'a str>,
     /// The page links to sheets, which could say anything.

@@ -3,12 +3,11 @@
 //! Lists of words are in lower case without separators, so that `next_page`, `nextPage` and `NextPage` are one word.
 
 use std::num::NonZeroU32;
-use std::ops::BitOr;
 
 use super::plumbing;
 
 /// A set of the things that a key can mean. It is worked out once for each distinct key.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, derive_more::BitOr)]
 pub struct Meaning(NonZeroU32);
 
 impl Meaning {
@@ -130,14 +129,6 @@ impl Meaning {
         add(Self::USER_DATA, word.is(&["config", "inputs", "customproperties", "data"]) || word.ends_with(&["payload"]));
         add(Self::MAYBE_PLUMBING, plumbing::concerns(key));
         all
-    }
-}
-
-impl BitOr for Meaning {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
     }
 }
 

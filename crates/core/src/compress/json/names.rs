@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::keys::{self, Meaning};
@@ -63,10 +64,7 @@ impl<'a> Names<'a> {
             let kind = Some(key).filter(|key| key.len() <= LONGEST_NAME).map(slug).filter(|kind| !kind.is_empty());
             kind.unwrap_or_else(|| "value".into())
         };
-        let mut namesakes: HashMap<String, usize> = HashMap::new();
-        for &(id, key) in &names.seen {
-            *namesakes.entry(own_name(tree, id).map_or_else(|| kind_of(key), slug)).or_default() += 1;
-        }
+        let namesakes = names.seen.iter().counts_by(|&(id, key)| own_name(tree, id).map_or_else(|| kind_of(key), slug));
         let (mut taken, mut numbers) = (HashSet::new(), HashMap::<String, usize>::new());
         for &(id, key) in &names.seen {
             let kind = kind_of(key);

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::keys::{self, Meaning};
 use super::plumbing;
 use super::tree::{Id, Member, Node, Tree};
@@ -98,9 +100,7 @@ pub fn column_names(tree: &Tree, envelope: Id, [key, rows]: Member) -> Option<Ve
         |&column: &Id| Some(tree.get(column, "name").unwrap_or(column)).filter(|&name| tree.text(name).is_some());
     let columns = tree.values_that_mean(envelope, Meaning::COLUMNS).find(|&list| tree.items(list).len() == width)?;
     let names: Vec<Id> = tree.items(columns).iter().map(name).collect::<Option<_>>()?;
-    let mut sorted = names.clone();
-    sorted.sort_unstable();
-    sorted.windows(2).all(|pair| pair[0] != pair[1]).then_some(names)
+    names.iter().all_unique().then_some(names)
 }
 
 /// Whether the object is something that someone said: a text and an author, but no title.

@@ -21,7 +21,8 @@ const SPARE_BYTES: usize = 1 << 20;
 /// What the index takes for each entry while it grows.
 const INDEX_BYTES: usize = 12;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumDiscriminants)]
+#[strum_discriminants(name(Tag))]
 pub enum Node<'t> {
     /// A number, `true`, `false` or `null`, as written.
     Literal(&'t str),
@@ -30,15 +31,6 @@ pub enum Node<'t> {
     Map(&'t [Member]),
     /// A string that holds this value as JSON.
     Embedded(Id),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Tag {
-    Literal,
-    Text,
-    List,
-    Map,
-    Embedded,
 }
 
 struct Entry {
@@ -52,6 +44,7 @@ struct Entry {
     meaning: Option<Meaning>,
 }
 
+#[derive(Default)]
 pub struct Tree {
     entries: Vec<Entry>,
     texts: String,
@@ -66,15 +59,8 @@ pub struct Tree {
 impl Tree {
     /// An empty tree for the values in a text of `length` bytes. It allocates nothing yet.
     pub fn for_text(length: usize) -> Self {
-        Self {
-            entries: Vec::new(),
-            texts: String::new(),
-            links: Vec::new(),
-            hasher: RandomState::default(),
-            index: HashTable::new(),
-            full_lengths: FxHashMap::default(),
-            room: length.saturating_mul(MOST_GROWTH).saturating_add(SPARE_BYTES).min(u32::MAX as usize / 2),
-        }
+        let room = length.saturating_mul(MOST_GROWTH).saturating_add(SPARE_BYTES).min(u32::MAX as usize / 2);
+        Self { room, ..Self::default() }
     }
 
     /// Whether the tree takes more memory than its text justifies. Whoever adds to it must then give up.
@@ -127,16 +113,15 @@ impl Tree {
     }
 
     fn push(&mut self, node: Node, hash: u32) -> Id {
-        let mut meaning = None;
-        let (tag, size) = match node {
-            Node::Literal(text) => (Tag::Literal, text.len()),
-            Node::Text(text) => (Tag::Text, text.len()),
-            Node::List(items) => (Tag::List, 2 + items.iter().map(|&item| self.size(item) + 1).sum::<usize>()),
+        let (tag, mut meaning) = (Tag::from(node), None);
+        let size = match node {
+            Node::Literal(text) | Node::Text(text) => text.len(),
+            Node::List(items) => 2 + items.iter().map(|&item| self.size(item) + 1).sum::<usize>(),
             Node::Map(members) => {
                 meaning = Some(members.iter().fold(Meaning::NONE, |all, &[key, _]| all | self.meaning(key)));
-                (Tag::Map, 2 + members.iter().map(|&member| self.member_size(member)).sum::<usize>())
+                2 + members.iter().map(|&member| self.member_size(member)).sum::<usize>()
             }
-            Node::Embedded(inner) => (Tag::Embedded, self.size(inner)),
+            Node::Embedded(inner) => self.size(inner),
         };
         let (start, end) = match node {
             Node::Literal(text) | Node::Text(text) => {

@@ -2,7 +2,8 @@
 //!
 //! A hundred rows that all say `ok` read as a list without failures, whatever the count of the rows that did not fit.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::tree::{Id, Node, Tree};
 
@@ -24,18 +25,14 @@ struct Sighting {
     count: usize,
 }
 
-struct Field {
-    parent: Option<usize>,
-    step: Step,
-    /// Its first values, in their order. The last also counts all that came after it.
-    values: Vec<Sighting>,
-}
+/// The index of the field that holds it, and the step from there.
+type FieldPath = (Option<usize>, Step);
 
 /// Where each field of a list's items first has each of its values.
 #[derive(Default)]
 pub struct Census {
-    fields: Vec<Field>,
-    index: FxHashMap<(Option<usize>, Step), usize>,
+    /// Each one's first values, in their order. The last also counts all that came after it.
+    fields: IndexMap<FieldPath, Vec<Sighting>, FxBuildHasher>,
 }
 
 impl Census {
@@ -59,20 +56,16 @@ impl Census {
         }
     }
 
-    fn note(&mut self, tree: &Tree, place: (Option<usize>, Step), value: Id, item: usize, depth: usize) {
-        let at = match self.index.get(&place) {
-            Some(&at) => at,
+    fn note(&mut self, tree: &Tree, path: FieldPath, value: Id, item: usize, depth: usize) {
+        let at = match self.fields.get_index_of(&path) {
+            Some(at) => at,
             None if self.fields.len() == MOST_FIELDS => return,
-            None => {
-                self.index.insert(place, self.fields.len());
-                self.fields.push(Field { parent: place.0, step: place.1, values: Vec::new() });
-                self.fields.len() - 1
-            }
+            None => self.fields.insert_full(path, Vec::new()).0,
         };
         if tree.is_record(value) && depth < DEEPEST_FIELD {
             return self.note_members(tree, Some(at), value, item, depth + 1);
         }
-        let values = &mut self.fields[at].values;
+        let values = &mut self.fields[at];
         match values.iter().position(|seen| seen.value == value) {
             Some(known) => values[known].count += 1,
             None if values.len() > FEW_VALUES => values[FEW_VALUES].count += 1,
@@ -82,10 +75,10 @@ impl Census {
 
     /// The rarest surprises after the first `shown` items, for the marker. `place` words an item's index.
     pub fn describe(&self, tree: &Tree, shown: usize, place: impl Fn(usize) -> String) -> Option<String> {
-        let mut surprises: Vec<_> = (self.fields.iter().enumerate())
-            .filter_map(|(at, field)| {
-                let expected = field.values.iter().take_while(|seen| seen.first_item < shown).count();
-                let unseen = &field.values[expected..];
+        let mut surprises: Vec<_> = (self.fields.values().enumerate())
+            .filter_map(|(at, values)| {
+                let expected = values.iter().take_while(|seen| seen.first_item < shown).count();
+                let unseen = &values[expected..];
                 let rarest = unseen.iter().min_by_key(|seen| seen.count).filter(|_| expected * 4 <= shown)?;
                 Some((unseen.iter().map(|seen| seen.count).sum::<usize>(), at, rarest))
             })
@@ -103,11 +96,12 @@ impl Census {
     }
 
     fn name(&self, tree: &Tree, at: usize) -> Option<String> {
-        let own = match self.fields[at].step {
+        let (&(parent, step), _) = self.fields.get_index(at)?;
+        let own = match step {
             Step::Key(key) => Some(tree.spelling(key)).filter(|key| is_plain(key))?.to_owned(),
             Step::Cell(cell) => format!("cell {cell}"),
         };
-        let Some(parent) = self.fields[at].parent else { return Some(own) };
+        let Some(parent) = parent else { return Some(own) };
         Some(format!("{}.{own}", self.name(tree, parent)?))
     }
 }

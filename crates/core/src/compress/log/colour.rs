@@ -5,7 +5,7 @@ use super::line::{Line, Role, Treatment};
 use super::severity::Severity;
 
 /// A set of colours and styles, one bit for each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, derive_more::BitOrAssign)]
 pub struct Colours(u32);
 
 impl Colours {
@@ -40,10 +40,6 @@ impl Colours {
             self.0 = (colours % (1 << Self::FIRST_STYLE)) | (styles << Self::FIRST_STYLE);
         }
         self
-    }
-
-    pub fn add(&mut self, other: Self) {
-        self.0 |= other.0;
     }
 
     /// The name of a colour of warning, unless green stands beside it.

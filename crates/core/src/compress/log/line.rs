@@ -5,7 +5,7 @@ use super::forms::Form;
 use super::severity::Severity;
 use crate::compress::work;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Line<'a> {
     pub number: usize,
     /// The job or container that a multiplexer named before the line, with its padding.
@@ -21,9 +21,10 @@ pub struct Line<'a> {
     pub treatment: Treatment,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     Blank,
+    #[default]
     Unknown,
     /// Part of a diff or a fenced block, or of a table in a failure's report.
     Exact,
@@ -56,8 +57,9 @@ pub enum Role {
     Record,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Treatment {
+    #[default]
     Keep,
     /// Left out and counted.
     Omit(Omission),

@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::colour::Colours;
-use super::line::{Line, Role, Treatment, after_number, is_number, starts_like, starts_with_any};
+use super::line::{Line, after_number, is_number, starts_like, starts_with_any};
 use super::record;
-use super::severity::Severity;
 
 /// Gives the length of a line's label.
 type Style = fn(&str) -> Option<usize>;
@@ -21,18 +19,7 @@ pub fn split(text: &str) -> Vec<Line<'_>> {
         let (label, rest) = line.split_at(style.and_then(|style| style(opening(line))).unwrap_or(0));
         let stamp = if label.starts_with('#') { elapsed_seconds(rest) } else { runner_stamp(rest) };
         let (stamp, text) = rest.split_at(stamp.unwrap_or(0));
-        let (colours, form) = (Colours::default(), None);
-        Line {
-            number,
-            label,
-            stamp,
-            text,
-            colours,
-            form,
-            role: Role::Unknown,
-            severity: Severity::Normal,
-            treatment: Treatment::Keep,
-        }
+        Line { number, label, stamp, text, ..Line::default() }
     });
     lines.collect()
 }

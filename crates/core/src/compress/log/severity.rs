@@ -1,7 +1,8 @@
 //! How much a line's words suggest trouble.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
+    #[default]
     Normal,
     /// Has a word such as "failed". The names of passing tests often do.
     Suspect,

@@ -56,7 +56,7 @@ fn without_codes<'a>(line: &'a str, level: Level, pen: &mut Colours) -> (Cow<'a,
         let at = rest.find([ESCAPE, BACKSPACE]).unwrap_or(rest.len());
         plain.push_str(&rest[..at]);
         if !rest[..at].trim().is_empty() {
-            colours.add(*pen);
+            colours |= *pen;
         }
         let Some(code) = rest.get(at + 1..) else { return (plain.into(), colours) };
         if rest[at..].starts_with(BACKSPACE) {

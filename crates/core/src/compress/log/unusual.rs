@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::Ipv4Addr;
 
+use itertools::Itertools;
+
 use super::group::grouped;
 use super::shape::{DAY, Field};
 
@@ -16,13 +18,8 @@ const SHORTEST_EPISODE: usize = 8;
 pub struct Mentions<'a>(HashMap<(&'a str, &'a str), usize>);
 
 impl<'a> Mentions<'a> {
-    pub fn of<'b>(fields: impl Iterator<Item = &'b Field<'a>>) -> Self
-    where
-        'a: 'b,
-    {
-        let mut counts = HashMap::new();
-        fields.filter(|field| !field.is_time).for_each(|field| *counts.entry(Self::key(field)).or_default() += 1);
-        Self(counts)
+    pub fn of(fields: impl Iterator<Item = &'a Field<'a>>) -> Self {
+        Self(fields.filter(|field| !field.is_time).counts_by(Self::key))
     }
 
     /// Short numbers meet by chance, so they are the same only under the same name.
