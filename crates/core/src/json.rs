@@ -246,6 +246,20 @@ pub fn write_string(out: &mut String, text: &str) {
     out.push('"');
 }
 
+/// Writes each item, with commas between them.
+pub(crate) fn separated<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut String, T),
+) {
+    for (at, item) in items.into_iter().enumerate() {
+        if at > 0 {
+            out.push(',');
+        }
+        write(out, item);
+    }
+}
+
 /// Looks at eight bytes at a time, since every large answer passes through here.
 fn first_to_escape(bytes: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::MAX / 255;
@@ -335,20 +349,16 @@ impl Value {
             Self::String(text) => write_string(out, text),
             Self::Array(items) => {
                 out.push('[');
-                for (at, item) in items.iter().enumerate() {
-                    out.push_str(if at > 0 { "," } else { "" });
-                    item.write(out);
-                }
+                separated(out, items, |out, item| item.write(out));
                 out.push(']');
             }
             Self::Object(members) => {
                 out.push('{');
-                for (at, (key, member)) in members.iter().enumerate() {
-                    out.push_str(if at > 0 { "," } else { "" });
+                separated(out, members, |out, (key, member)| {
                     write_string(out, key);
                     out.push(':');
                     member.write(out);
-                }
+                });
                 out.push('}');
             }
         }

@@ -37,6 +37,21 @@ pub fn overlaps(range: &Range<usize>, others: &[Range<usize>]) -> bool {
     others.get(next).is_some_and(|other| other.start < range.end)
 }
 
+/// Where the line that holds `at` starts.
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |end| end + 1)
+}
+
+/// Turns offsets, asked for in order, into line numbers from 1.
+pub fn line_counter(text: &str) -> impl FnMut(usize) -> usize {
+    let (mut line, mut counted) = (1, 0);
+    move |at| {
+        line += text[counted..at.max(counted)].matches('\n').count();
+        counted = at.max(counted);
+        line
+    }
+}
+
 /// Trailing space and runs of blank lines, in a stretch of `text` that holds no content.
 pub fn tidy_lines(text: &str, gap: Range<usize>, edits: &mut Vec<Edit>) {
     let mut at = gap.start;

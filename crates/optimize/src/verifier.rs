@@ -50,7 +50,7 @@ impl<'a> Verifier<'a> {
         let Comparison { changes, passing_edits } = self.compare(candidate);
         let scores = self.score(&changes)?;
         let mut checked = CheckResult { similarity: 1.0, rejected: Vec::new(), ranges: Vec::new(), passing_edits };
-        let (mut line, mut counted) = (1, 0);
+        let mut line_of = edit::line_counter(self.original);
         for (Change { range, before, after, failure }, score) in changes.into_iter().zip(scores) {
             let [original, candidate] = [&before, &after].map(|text| excerpt(text, EXCERPT_CHARS));
             checked.similarity = checked.similarity.min(score);
@@ -58,9 +58,7 @@ impl<'a> Verifier<'a> {
             let too_far = || format!("the similarity {score:.3} is under the threshold {threshold}");
             let Some(reason) = failure.or_else(|| (score < threshold).then(too_far)) else { continue };
             let start = self.original.len() - self.original[range.start..].trim_start().len();
-            line += self.original[counted..start.max(counted)].matches('\n').count();
-            counted = start.max(counted);
-            checked.rejected.push(Rejection { line, original, candidate, reason });
+            checked.rejected.push(Rejection { line: line_of(start), original, candidate, reason });
             let covered = checked.ranges.last().map_or(0, |last| last.end);
             checked.ranges.push(range.start..range.end.max(covered));
         }

@@ -83,14 +83,17 @@ impl Output {
     }
 }
 
+impl Part {
+    /// With the bounds that `program` puts on its lines.
+    fn printed_by(program: &Program, output: Output) -> Self {
+        Self { most_lines: files::most_lines(program), is_excerpt: files::chooses_lines(program), ..output.into() }
+    }
+}
+
 impl From<Output> for Part {
     fn from(output: Output) -> Self {
-        Self {
-            most_lines: matches!(output, Output::Echo { .. }).then_some(1),
-            is_excerpt: false,
-            may_choose: false,
-            output,
-        }
+        let most_lines = matches!(output, Output::Echo { .. }).then_some(1);
+        Self { output, most_lines, is_excerpt: false, may_choose: false }
     }
 }
 
@@ -186,12 +189,7 @@ fn of_program(program: &Program, input: Option<&str>, depth: usize) -> Vec<Part>
     }
     if program.is(PRINTERS) {
         let output = if files::names_only_source(program) { Output::Source } else { Output::File };
-        return vec![Part {
-            output,
-            most_lines: files::most_lines(program),
-            is_excerpt: files::chooses_lines(program),
-            may_choose: false,
-        }];
+        return vec![Part::printed_by(program, output)];
     }
     let may_print_file = files::script_reads_file(program, input) || files::script_names_file(program);
     only(if files::script_selects(program, input) {
@@ -316,8 +314,8 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
     if takes_names || runs_printer || own.is_empty() || program.is("get-content gc") {
         return own;
     }
-    let (most_lines, is_excerpt) = (files::most_lines(&program), files::chooses_lines(&program));
     if program.is(PAGERS) {
+        let (most_lines, is_excerpt) = (files::most_lines(&program), files::chooses_lines(&program));
         let paged = |mut part: Part| {
             if part.output == Output::Diff && !program.is("head cat tee") {
                 part.output = Output::File;
@@ -352,10 +350,6 @@ fn piped(input: Vec<Part>, stage: &Stage, depth: usize) -> Vec<Part> {
     } else {
         return own;
     };
-    vec![Part {
-        output,
-        most_lines,
-        may_choose: false,
-        is_excerpt: is_excerpt || input.iter().any(|part| part.is_excerpt),
-    }]
+    let part = Part::printed_by(&program, output);
+    vec![Part { is_excerpt: part.is_excerpt || input.iter().any(|part| part.is_excerpt), ..part }]
 }

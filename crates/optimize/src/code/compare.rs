@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Source;
 use super::comments::{self, Comment};
-use crate::edit::{Change, Comparison, excerpt};
+use crate::edit::{Change, Comparison, excerpt, line_start};
 use crate::prose;
 
 /// The code in one chunk for the model, which leaves room in its window for comments.
@@ -21,7 +21,7 @@ pub fn compare(a: &Source, b: &Source) -> Comparison {
 
 /// The line around a place, for a report.
 fn line_at(text: &str, at: usize) -> String {
-    let start = text[..at].rfind('\n').map_or(0, |end| end + 1).max(text.floor_char_boundary(at.saturating_sub(100)));
+    let start = line_start(text, at).max(text.floor_char_boundary(at.saturating_sub(100)));
     excerpt(text[start..].lines().next().unwrap_or_default(), 200)
 }
 
@@ -29,10 +29,12 @@ fn failure(a: &Source, old: Range<usize>, b: &Source, new: usize, reason: String
     Change { before: line_at(a.text, old.start), after: line_at(b.text, new), range: old, failure: Some(reason) }
 }
 
+/// Where the leaf at this index is. Past the last leaf is the end of the text.
+fn range(side: &Source, at: usize) -> Range<usize> {
+    side.leaves.get(at).map_or(side.text.len()..side.text.len(), |leaf| leaf.range.clone())
+}
+
 fn tree_failure(a: &Source, b: &Source) -> Option<Change> {
-    let range = |side: &Source, at: usize| {
-        side.leaves.get(at).map_or(side.text.len()..side.text.len(), |leaf| leaf.range.clone())
-    };
     let mut all = 0..a.leaves.len().max(b.leaves.len());
     let differs = |&at: &usize| {
         let (old, new) = (&a.text[range(a, at)], &b.text[range(b, at)]);
@@ -71,9 +73,9 @@ fn directive_failure(a: &Source, b: &Source) -> Option<Change> {
     };
     let written = excerpt(&side.text[comment.range.clone()], 60);
     let reason = format!("the directive, licence or doc comment `{written}` was {fate}");
-    let place = |side: &Source| side.leaves.get(comment.anchor).map_or(side.text.len(), |leaf| leaf.range.start);
-    let range = if fate == "added" { place(a)..place(a) } else { comment.range.clone() };
-    Some(failure(a, range, b, place(b), reason))
+    let place = |side: &Source| range(side, comment.anchor).start;
+    let old = if fate == "added" { place(a)..place(a) } else { comment.range.clone() };
+    Some(failure(a, old, b, place(b), reason))
 }
 
 /// The words of each run of comments, by the leaf that follows it.
@@ -105,7 +107,7 @@ fn comment_changes(a: &Source, b: &Source) -> Vec<Change> {
     let (mut changes, mut chunk, mut code_bytes) = (Vec::new(), empty(0), 0);
     for at in 0..=a.leaves.len() {
         let [old, new] = [&old_remarks, &new_remarks].map(|remarks| remarks.get(&at).map_or(&[][..], Vec::as_slice));
-        let leaf = a.leaves.get(at).map_or(a.text.len()..a.text.len(), |leaf| leaf.range.clone());
+        let leaf = range(a, at);
         if let Some(claim) = new_claim(old, new) {
             let failure = Some(format!("the comment \"{}\" is new or says something else", excerpt(claim, 60)));
             changes.push(Change { range: leaf.clone(), before: old.join(" "), after: new.join(" "), failure });

@@ -183,9 +183,8 @@ impl<'a> Side<'a> {
     fn splice(&self, units: &[&Unit]) -> Option<Range<usize>> {
         let range = span(units)?;
         let block = &self.document.blocks[units[0].block];
-        let inside = |at: usize| range.contains(&at);
-        let straddles = block.emphasis.iter().any(|(span, _)| inside(span.start) != inside(span.end - 1));
-        (block.kind == BlockKind::Paragraph && range.end <= block.range.end && !straddles).then_some(range)
+        (block.kind == BlockKind::Paragraph && range.end <= block.range.end && !block.cuts_markup(&range))
+            .then_some(range)
     }
 
     /// A dropped repeat is compared with the sentence that stays, and a dropped courtesy with the text beside it.

@@ -27,6 +27,13 @@ pub struct Block {
     pub item: Option<Item>,
 }
 
+impl Block {
+    /// Whether `range` holds one end of an emphasised span without the other.
+    pub fn cuts_markup(&self, range: &Range<usize>) -> bool {
+        self.emphasis.iter().any(|(span, _)| range.contains(&span.start) != range.contains(&(span.end - 1)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Item {
     pub range: Range<usize>,
@@ -56,7 +63,7 @@ pub fn parse(text: &str) -> Vec<Block> {
 pub fn sections(text: &str, bytes: usize) -> Vec<Range<usize>> {
     let (mut pieces, mut start) = (Vec::new(), 0);
     for block in parse(text).iter().filter(|block| block.item.is_none() && block.kind != BlockKind::Row) {
-        let line = text[..block.range.start].rfind('\n').map_or(0, |end| end + 1);
+        let line = crate::edit::line_start(text, block.range.start);
         if line >= start + bytes {
             pieces.push(start..line);
             start = line;

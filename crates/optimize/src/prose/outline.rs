@@ -8,6 +8,7 @@ use shadowshield_core::tokens;
 use super::blocks::{self, BlockKind};
 use super::document::Document;
 use super::tokens::{TokenKind, sentences, tokenize};
+use crate::edit::{line_counter, line_start};
 
 /// Shorter sentences, such as "Be brief", repeat by chance and cost next to nothing.
 const MIN_RULE_TERMS: usize = 3;
@@ -25,21 +26,10 @@ pub struct Section {
     pub tokens: usize,
 }
 
-/// Turns offsets, asked for in order, into line numbers from 1.
-fn line_counter(text: &str) -> impl FnMut(usize) -> usize {
-    let (mut line, mut counted) = (1, 0);
-    move |at| {
-        line += text[counted..at.max(counted)].matches('\n').count();
-        counted = at.max(counted);
-        line
-    }
-}
-
 /// The sections of a text, which together cover it.
 pub fn outline(text: &str) -> Vec<Section> {
     let headings = blocks::parse(text).into_iter().filter(|block| matches!(block.kind, BlockKind::Heading(_)));
-    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |end| end + 1);
-    let mut starts: Vec<_> = headings.map(|block| (line_start(block.range.start), block.range)).collect();
+    let mut starts: Vec<_> = headings.map(|block| (line_start(text, block.range.start), block.range)).collect();
     match starts.first_mut() {
         Some((start, _)) if text[..*start].trim().is_empty() => *start = 0,
         _ if text.is_empty() => {}
@@ -114,6 +104,10 @@ pub enum ReferenceKind {
     Word,
 }
 
+fn code_spans(text: &str) -> impl Iterator<Item = &str> {
+    text.split('`').skip(1).step_by(2)
+}
+
 pub fn references(text: &str) -> Vec<Reference> {
     let (mut found, mut line_of) = (Vec::new(), line_counter(text));
     let mut add = |kind, part: &str, sentence: &Range<usize>| {
@@ -130,9 +124,7 @@ pub fn references(text: &str) -> Vec<Reference> {
                 let lines = source.lines().skip(1).map(str::trim).filter(|line| is_shell && !line.starts_with('#'));
                 lines.for_each(|line| add(ReferenceKind::Command, line, &block.range));
             }
-            BlockKind::Row => {
-                source.split('`').skip(1).step_by(2).for_each(|code| add(ReferenceKind::Code, code, &block.range))
-            }
+            BlockKind::Row => code_spans(source).for_each(|code| add(ReferenceKind::Code, code, &block.range)),
             _ => {
                 for sentence in sentences(tokenize(text, &block)) {
                     let range = sentence[0].range.start..sentence[sentence.len() - 1].range.end;
@@ -144,11 +136,7 @@ pub fn references(text: &str) -> Vec<Reference> {
                             }
                             (_, Some(import)) if import.contains('.') => add(ReferenceKind::Link, import, &range),
                             _ if written.contains('`') => {
-                                written
-                                    .split('`')
-                                    .skip(1)
-                                    .step_by(2)
-                                    .for_each(|code| add(ReferenceKind::Code, code, &range));
+                                code_spans(written).for_each(|code| add(ReferenceKind::Code, code, &range));
                             }
                             _ => add(ReferenceKind::Word, written, &range),
                         }

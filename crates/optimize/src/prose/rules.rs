@@ -36,7 +36,7 @@ pub fn edits(text: &str, level: Level) -> Vec<Edit> {
                     _ => unit.range.start..units[at + 1].range.start,
                 };
                 let after_semicolon = text[..range.start].ends_with(';') || text[..unit.range.end].ends_with(';');
-                edits.extend((!after_semicolon && !cuts_markup(block, &range)).then(|| Edit::new(range, "")));
+                edits.extend((!after_semicolon && !block.cuts_markup(&range)).then(|| Edit::new(range, "")));
             } else if unit.english {
                 reword(text, block, unit, &mut edits);
                 if level == Level::Aggressive {
@@ -51,10 +51,6 @@ pub fn edits(text: &str, level: Level) -> Vec<Edit> {
 fn is_needless(unit: &Unit) -> bool {
     let is_courtesy = || phrases::find(&unit.tokens, true).iter().any(|(_, phrase)| phrase.slot.is_courtesy());
     unit.repeats.is_some() || (unit.english && !unit.verbatim && unit.terms.is_empty() && is_courtesy())
-}
-
-fn cuts_markup(block: &Block, range: &Range<usize>) -> bool {
-    block.emphasis.iter().any(|(span, _)| range.contains(&span.start) != range.contains(&(span.end - 1)))
 }
 
 /// Removes a paragraph or list item with its lines, unless that would leave a heading or lead-in with nothing under it.
@@ -75,7 +71,7 @@ fn remove_block(text: &str, document: &Document, index: usize) -> Option<Edit> {
     if (is_first && !has_sibling) || shares_item {
         return None;
     }
-    let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |end| end + 1);
+    let line_start = |at: usize| edit::line_start(text, at);
     let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |end| at + end + 1);
     let (start, end) = (line_start(block.range.start), line_end(block.range.end));
     let blank_above = start > 0 && text[line_start(start - 1)..start].trim().is_empty();
@@ -99,7 +95,7 @@ fn reword(text: &str, block: &Block, unit: &Unit, edits: &mut Vec<Edit>) {
         let is_shouted = |word: &str| word.chars().skip(1).any(char::is_uppercase);
         !text[range.clone()].contains(['*', '_'])
             && !text[range.clone()].split_whitespace().any(is_shouted)
-            && !cuts_markup(block, &range)
+            && !block.cuts_markup(&range)
     });
     // A dropped opener hands its capital on to the next word that stays.
     let mut owed_capital = false;

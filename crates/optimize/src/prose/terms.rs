@@ -143,8 +143,8 @@ fn absorb(pending: &mut Term, tokens: &[Token], at: usize, english: bool) -> boo
         {
             pending.gap = Gap::Relative;
         }
-        "is" | "are" if pending.gap == Gap::Relative && matches!(previous, "that" | "which" | "who") => {}
-        "was" | "were" if pending.gap == Gap::Relative && matches!(previous, "that" | "which" | "who") => {}
+        "is" | "are" | "was" | "were"
+            if pending.gap == Gap::Relative && matches!(previous, "that" | "which" | "who") => {}
         "that" | "which" if follows_noun && next.is_word(&["you", "we", "i", "they"]) => {}
         "then" if pending.gap == Gap::Comma && tokens[0].is_word(&["if", "when"]) => {
             return is_first_pause(tokens, at - 1);

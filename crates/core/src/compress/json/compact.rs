@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use super::names::{self, EMBEDDED, Names, SMALLEST_NAMED};
 use super::table::{Field, Planner, Role, Step, Table};
-use super::tree::{Id, Member, Node, Tree, separated};
+use super::tree::{Id, Member, Node, Tree};
 use super::{shape, syntax};
+use crate::json::separated;
 
 /// Lists and maps up to these sizes stay on their key's line.
 const SHORT_LIST: usize = 100;

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::keys::{self, Meaning};
 use super::syntax;
-use super::tree::{Id, Node, Tree, separated};
+use super::tree::{Id, Node, Tree};
+use crate::json::separated;
 use crate::marker;
 
 pub const EMBEDDED: &str = "(JSON string)";

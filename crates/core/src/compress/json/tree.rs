@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
 use super::keys::Meaning;
-use crate::json::write_string;
+use crate::json::{separated, write_string};
 
 /// A value's number. It is higher than those of the values in it.
 pub type Id = u32;
@@ -285,15 +285,5 @@ fn widen(hash: u32) -> u64 {
 pub fn make_room<T>(vector: &mut Vec<T>, more: usize) {
     if vector.capacity() - vector.len() < more {
         vector.reserve_exact(more.max(vector.len() / 4).max(vector.len().clamp(256, 8192)));
-    }
-}
-
-/// Writes each item, with commas between them.
-pub fn separated<T>(out: &mut String, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut String, T)) {
-    for (at, item) in items.into_iter().enumerate() {
-        if at > 0 {
-            out.push(',');
-        }
-        write(out, item);
     }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    ROOT_HEADING, announced, columns, commits, equal, files, grep, labelled, paths, prefixes, table, tree, words,
+    ROOT_HEADING, Regrouped, announced, columns, commits, equal, files, grep, labelled, paths, prefixes, table, tree,
+    words,
 };
 use crate::compress::work;
 use crate::tokens;
@@ -91,7 +92,7 @@ pub(super) fn paying(lines: &[&str], mut text: String) -> Option<String> {
     (tokens::estimate(&text) + LEAST_SAVING <= tokens::estimate(&lines.join("\n"))).then_some(text)
 }
 
-fn whole(lines: &[&str], regroup: fn(&[&str]) -> Option<super::Regrouped>) -> Vec<Block> {
+fn whole(lines: &[&str], regroup: fn(&[&str]) -> Option<Regrouped>) -> Vec<Block> {
     regroup(lines).map(|(text, note)| Block::new(0..lines.len(), text, note)).into_iter().collect()
 }
 
@@ -120,11 +121,22 @@ pub fn runs<T>(items: &[T], belongs: impl Fn(&T) -> bool) -> Vec<Range<usize>> {
     runs
 }
 
+/// The blocks that `read` finds from line to line. It gives the number of lines read, and their short form if any.
+pub fn scan<'a>(lines: &[&'a str], mut read: impl FnMut(&[&'a str]) -> (usize, Option<Regrouped>)) -> Vec<Block> {
+    let (mut blocks, mut at) = (Vec::new(), 0);
+    while at < lines.len() {
+        let (length, regrouped) = read(&lines[at..]);
+        blocks.extend(regrouped.map(|(text, note)| Block::new(at..at + length, text, note)));
+        at += length.max(1);
+    }
+    blocks
+}
+
 /// The blocks that `write` makes of each stretch of lines that `parse` reads.
 pub fn of_rows<'a, Row>(
     lines: &[&'a str],
     parse: impl Fn(&'a str) -> Option<Row>,
-    write: impl Fn(&[&Row]) -> Option<super::Regrouped>,
+    write: impl Fn(&[&Row]) -> Option<Regrouped>,
 ) -> Vec<Block> {
     let rows: Vec<_> = lines.iter().map(|line| parse(line)).collect();
     let block = |run: Range<usize>| {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::blocks::Block;
+use super::Regrouped;
+use super::blocks::{Block, scan};
 use crate::compress::work;
 
 const FEWEST_ROWS: usize = 4;
@@ -10,17 +11,11 @@ const FEWEST_ROWS: usize = 4;
 const SHIFT: usize = 2;
 
 pub fn find(lines: &[&str]) -> Vec<Block> {
-    let (mut blocks, mut at) = (Vec::new(), 0);
-    while at < lines.len() {
-        let (length, text) = read(&lines[at..]);
-        blocks.extend(text.map(|text| Block::new(at..at + length, text, "")));
-        at += length.max(1);
-    }
-    blocks
+    scan(lines, read)
 }
 
 /// How many lines were read, and their short form if they are a whole table.
-fn read(lines: &[&str]) -> (usize, Option<String>) {
+fn read(lines: &[&str]) -> (usize, Option<Regrouped>) {
     let (heading, is_padded) = (lines[0], |line: &str| line.trim().contains("  "));
     let is_marked = lines.get(1).is_some_and(|next| is_rule(next)) || !heading.contains(char::is_lowercase);
     let is_name = |word: &str| word.contains(char::is_alphabetic) && word.is_ascii();
@@ -32,7 +27,7 @@ fn read(lines: &[&str]) -> (usize, Option<String>) {
     let rows: Vec<_> = rows.collect();
     // Rows left padded would no longer stand under their headings.
     let is_whole = lines.get(rows.len()).is_none_or(|next| !is_padded(next));
-    (rows.len(), (is_whole && rows.len() > FEWEST_ROWS).then(|| rows.concat()))
+    (rows.len(), (is_whole && rows.len() > FEWEST_ROWS).then(|| (rows.concat(), "")))
 }
 
 fn is_rule(line: &str) -> bool {

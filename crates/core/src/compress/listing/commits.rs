@@ -1,6 +1,6 @@
 //! `git log`, and the Git MCP server's log, with one line of facts above each message.
 
-use super::blocks::Block;
+use super::blocks::{Block, scan};
 
 const HOW_TO_READ: &str = "each commit has its Date, and its Author when that changes";
 
@@ -15,22 +15,17 @@ struct Commit<'a> {
 }
 
 pub fn find(lines: &[&str]) -> Vec<Block> {
-    let (mut blocks, mut at, mut author) = (Vec::new(), 0, "");
-    while at < lines.len() {
-        let Some(commit) = from_git(&lines[at..]).or_else(|| from_server(&lines[at..])) else {
-            at += 1;
-            continue;
-        };
+    let mut author = "";
+    scan(lines, |lines| {
+        let Some(commit) = from_git(lines).or_else(|| from_server(lines)) else { return (0, None) };
         let mut text = format!("commit {} {}", commit.hash, commit.date);
         if std::mem::replace(&mut author, commit.author) != commit.author {
             text.extend([" ", author]);
         }
         text.extend(commit.parents.into_iter().flat_map(|parents| [" Merge: ", parents]));
         text.extend(commit.message.iter().filter(|line| !line.trim().is_empty()).flat_map(|line| ["\n ", line]));
-        blocks.push(Block::new(at..at + commit.length, text + "\n", HOW_TO_READ));
-        at += commit.length;
-    }
-    blocks
+        (commit.length, Some((text + "\n", HOW_TO_READ)))
+    })
 }
 
 fn hash_after<'a>(line: &'a str, label: &str) -> Option<&'a str> {

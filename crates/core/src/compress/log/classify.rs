@@ -1,6 +1,6 @@
 //! Gives each line of one stream its role, from its own shape and from the block it stands in.
 
-use super::line::{Line, Role, after_number, starts_with_any};
+use super::line::{Line, Role, after_gutter, after_number, starts_with_any};
 use super::severity::{self, Severity};
 use super::{diagnostics, forms, frames, odd, record, ruff, runners};
 
@@ -108,8 +108,7 @@ fn attached(role: Role, lines: &[Line]) -> usize {
         return 0;
     }
     let is_excerpt = |line: &&Line| {
-        let text = line.text.trim_start_matches(|sign: char| sign == ' ' || sign.is_ascii_digit());
-        line.role != Role::Exact && starts_with_any(text, &["|", "--> ", "= ", "::: "])
+        line.role != Role::Exact && starts_with_any(after_gutter(line.text), &["|", "--> ", "= ", "::: "])
     };
     lines[1..].iter().take_while(is_excerpt).count()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::line::{Line, Role};
+use super::line::{Line, Role, after_gutter};
 use super::severity::Severity;
 use crate::compress::work;
 
@@ -23,7 +23,7 @@ pub struct Shown<'a> {
 
 /// Whatever says that something went wrong, or how a run ended, is shown each time.
 pub fn may_go(line: &Line) -> bool {
-    let is_source = || line.text.trim_start_matches(|sign: char| sign == ' ' || sign.is_ascii_digit()).starts_with('|');
+    let is_source = || after_gutter(line.text).starts_with('|');
     let is_numbered = || line.text.trim_start().starts_with(|first: char| first.is_ascii_digit());
     let is_plain = matches!(line.role, Role::Blank | Role::Unknown | Role::Detail | Role::Frame | Role::FrameRest);
     is_plain

@@ -118,6 +118,11 @@ pub fn after_number(text: &str) -> Option<&str> {
     (digits > 0).then(|| &text[digits..])
 }
 
+/// What follows the spaces and line number that a quoted line of source starts with.
+pub fn after_gutter(text: &str) -> &str {
+    text.trim_start_matches(|sign: char| sign == ' ' || sign.is_ascii_digit())
+}
+
 pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     work::step();
     let first = text.as_bytes().first();

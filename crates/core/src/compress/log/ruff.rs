@@ -1,6 +1,6 @@
 //! Ruff's full form shows two lines of source on either side of each finding and each fix. The marked lines stay.
 
-use super::line::{Line, Treatment, after_number};
+use super::line::{Line, Treatment, after_gutter, after_number};
 use super::notes::Notes;
 
 const FEWEST: usize = 4;
@@ -40,8 +40,4 @@ pub fn fold(lines: &mut [Line], notes: &mut Notes) {
         }
     }
     notes.left_out("unmarked source lines round findings");
-}
-
-fn after_gutter(text: &str) -> &str {
-    text.trim_start_matches(|sign: char| sign == ' ' || sign.is_ascii_digit())
 }
