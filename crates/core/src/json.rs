@@ -39,12 +39,7 @@ pub enum ParseError {
 
 /// Reads a text that is one JSON value, unless its tree would take more than 8 MiB and ten times the text.
 pub fn parse(text: &str) -> Result<Value, ParseError> {
-    parse_within(text, usual_room(text))
-}
-
-/// Reads a text that is one JSON value, unless its tree would take more than `max_bytes` of memory.
-pub fn parse_within(text: &str, max_bytes: usize) -> Result<Value, ParseError> {
-    let mut parser = Parser { reader: Jiter::new(text.as_bytes()), room: max_bytes };
+    let mut parser = Parser::new(text);
     let value = parser.root()?;
     parser.reader.finish()?;
     Ok(value)
@@ -52,7 +47,7 @@ pub fn parse_within(text: &str, max_bytes: usize) -> Result<Value, ParseError> {
 
 /// Reads the value that `text` starts with, within the bound of [`parse`], and returns it with the text after it.
 pub fn parse_prefix(text: &str) -> Result<(Value, &str), ParseError> {
-    let mut parser = Parser { reader: Jiter::new(text.as_bytes()), room: usual_room(text) };
+    let mut parser = Parser::new(text);
     let value = parser.root()?;
     Ok((value, &text[parser.reader.current_index()..]))
 }
@@ -86,17 +81,17 @@ pub fn children<'a>(text: &'a str, mut visit: impl FnMut(Option<&str>, &'a str))
     Ok(&text[reader.current_index()..])
 }
 
-fn usual_room(text: &str) -> usize {
-    text.len().saturating_mul(10).saturating_add(8 << 20)
-}
-
 struct Parser<'a> {
     reader: Jiter<'a>,
     /// How many more bytes the tree may take.
     room: usize,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { reader: Jiter::new(text.as_bytes()), room: text.len().saturating_mul(10).saturating_add(8 << 20) }
+    }
+
     fn root(&mut self) -> Result<Value, ParseError> {
         let first = self.reader.peek()?;
         self.value(first, 0)
@@ -391,7 +386,7 @@ mod tests {
         let pairs = |count| format!("[{}[]]", "[1,2],".repeat(count));
         assert_eq!(parse(&pairs(10_000)).unwrap().items().len(), 10_001);
         assert!(matches!(parse(&pairs(100_000)), Err(ParseError::TooLarge)));
-        assert!(matches!(parse_within(&pairs(100), 1000), Err(ParseError::TooLarge)));
+        assert!(matches!(Parser { room: 1000, ..Parser::new(&pairs(100)) }.root(), Err(ParseError::TooLarge)));
     }
 
     #[test]

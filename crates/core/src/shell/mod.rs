@@ -24,15 +24,11 @@ impl Command {
     /// Reads a command line of a POSIX shell or of PowerShell.
     pub fn parse(line: &str) -> Self {
         match Some(line).filter(|line| line.len() <= LONGEST_BYTES).and_then(syntax::parse) {
-            Some(pipelines) => Self { parts: output::of(&pipelines), is_read_only: effects::only_reads(&pipelines, 0) },
+            Some(pipelines) => {
+                Self { parts: output::of_list(&pipelines, 0), is_read_only: effects::only_reads(&pipelines, 0) }
+            }
             None => Self { parts: vec![Output::File.into()], is_read_only: false },
         }
-    }
-
-    /// Reads a program and its arguments, as they are passed without a shell.
-    pub fn from_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
-        let quoted: Vec<_> = words.into_iter().map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect();
-        Self::parse(&quoted.join(" "))
     }
 
     /// Whether it prints files or diffs and nothing else but its own headings, so that nothing may be reworded.

@@ -105,11 +105,7 @@ fn has_file(parts: &[Part]) -> bool {
     parts.iter().any(|part| part.output.is_file())
 }
 
-pub fn of(pipelines: &[Pipeline]) -> Vec<Part> {
-    of_list(pipelines, 0)
-}
-
-fn of_list(pipelines: &[Pipeline], depth: usize) -> Vec<Part> {
+pub fn of_list(pipelines: &[Pipeline], depth: usize) -> Vec<Part> {
     let of_pipeline = |stages: &Pipeline| {
         let first = of_stage(&stages[0], depth);
         let parts = stages[1..].iter().fold(first, |input, stage| piped(input, stage, depth));

@@ -41,7 +41,7 @@ fn every_way_to_print_a_file_is_known() {
     ] {
         assert!(Command::parse(line).prints_only_files(), "{line}: {:?}", Command::parse(line));
     }
-    assert!(Command::from_words(["sh", "-c", "cat 'a b'"]).prints_only_files());
+    assert!(Command::parse(r"'sh' '-c' 'cat '\''a b'\'''").prints_only_files());
 }
 
 #[test]

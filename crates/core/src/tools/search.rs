@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::words::{Words, asks_to_read};
+use super::words::{self, asks_to_read};
 use crate::json::Value;
 
 /// What a term counts for in a tool's name, title, description, parameter names and choices, and parameter descriptions.
@@ -23,10 +23,9 @@ type Fields = [Vec<String>; 5];
 
 /// The indices of the tools that best match `query`, best first, `limit` at most.
 pub fn search(tools: &[Value], query: &str, limit: usize) -> Vec<usize> {
-    let words = Words::new();
-    let documents: Vec<Fields> = tools.iter().map(|tool| texts(tool).map(|text| words.terms(&text))).collect();
+    let documents: Vec<Fields> = tools.iter().map(|tool| texts(tool).map(|text| words::terms(&text))).collect();
     let frequencies = weighted_frequencies(&documents);
-    let concepts = concepts(&words, query, &documents);
+    let concepts = concepts(query, &documents);
 
     let mut scores = vec![0.0; tools.len()];
     let rarity_of = |held: &dyn Fn(&HashMap<&str, f64>) -> bool| {
@@ -64,10 +63,10 @@ pub fn search(tools: &[Value], query: &str, limit: usize) -> Vec<usize> {
 }
 
 /// For each distinct word of the query, the terms that can answer it, with their weights.
-fn concepts(words: &Words, query: &str, documents: &[Fields]) -> Vec<Vec<(String, f64)>> {
+fn concepts(query: &str, documents: &[Fields]) -> Vec<Vec<(String, f64)>> {
     let named: HashSet<&String> = documents.iter().flat_map(|[name, ..]| name).collect();
-    let synonyms = words.synonyms();
-    let distinct = words.task_terms(query).into_iter().unique().take(MAX_QUERY_TERMS);
+    let synonyms = words::synonyms();
+    let distinct = words::task_terms(query).into_iter().unique().take(MAX_QUERY_TERMS);
     let expand = |term: String| {
         let related = synonyms.iter().filter(|(everyday, _)| everyday.contains(&term)).flat_map(|(_, formal)| formal);
         // The stemmer leaves "assign" and "assignee" apart, and "config" and "configuration".

@@ -108,38 +108,24 @@ const SHORT_FORMS: &[(&str, &str)] =
 const UNDOABLE: &[&str] =
     &["archive", "assign", "block", "follow", "install", "link", "lock", "pin", "star", "subscribe"];
 
-pub struct Words {
-    stemmer: Stemmer,
+/// The stems of the words that carry meaning.
+pub fn terms(text: &str) -> Vec<String> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    let is_stop_word = |word: &str| STOP_WORDS.split(' ').any(|stop| stop == word);
+    normalise(split(text)).iter().filter(|word| !is_stop_word(word)).map(|word| stemmer.stem(word).into()).collect()
 }
 
-impl Words {
-    pub fn new() -> Self {
-        Self { stemmer: Stemmer::create(Algorithm::English) }
-    }
+/// As [`terms`], for a task as someone would say it.
+pub fn task_terms(task: &str) -> Vec<String> {
+    let spaced = format!(" {} ", split(task).join(" "));
+    let reword =
+        |task: String, (saying, meaning): &(&str, &str)| task.replace(&format!(" {saying} "), &format!(" {meaning} "));
+    terms(&PHRASES.iter().fold(spaced, reword))
+}
 
-    /// The stems of the words that carry meaning.
-    pub fn terms(&self, text: &str) -> Vec<String> {
-        let is_stop_word = |word: &str| STOP_WORDS.split(' ').any(|stop| stop == word);
-        normalise(split(text))
-            .iter()
-            .filter(|word| !is_stop_word(word))
-            .map(|word| self.stemmer.stem(word).into_owned())
-            .collect()
-    }
-
-    /// As [`terms`](Self::terms), for a task as someone would say it.
-    pub fn task_terms(&self, task: &str) -> Vec<String> {
-        let spaced = format!(" {} ", split(task).join(" "));
-        let reword = |task: String, (saying, meaning): &(&str, &str)| {
-            task.replace(&format!(" {saying} "), &format!(" {meaning} "))
-        };
-        self.terms(&PHRASES.iter().fold(spaced, reword))
-    }
-
-    /// Pairs of terms, and the terms that they may stand for.
-    pub fn synonyms(&self) -> Vec<(Vec<String>, Vec<String>)> {
-        SYNONYMS.iter().map(|(everyday, formal)| (self.terms(everyday), self.terms(formal))).collect()
-    }
+/// Pairs of terms, and the terms that they may stand for.
+pub fn synonyms() -> Vec<(Vec<String>, Vec<String>)> {
+    SYNONYMS.iter().map(|(everyday, formal)| (terms(everyday), terms(formal))).collect()
 }
 
 /// Spells out short forms, makes one word of "pull request", and gives "unpin" its "pin".

@@ -139,11 +139,7 @@ impl<'a> Renderer<'a> {
         match node.tag() {
             tag if !node.has_content() && icon::may_be_icon(tag) => self.icon(node)?,
             "div" if !node.has_content() && !node.children().any(Node::is_element) => self.icon(node)?,
-            "div" | "p" if !node.has_content() && icon::is_row(node) => {
-                self.writer.gap(1);
-                self.icon(node)?;
-                self.writer.gap(1);
-            }
+            "div" | "p" if !node.has_content() && icon::is_row(node) => self.apart(1, |this| this.icon(node))?,
             "script" if node.is_formula() => self.writer.text(&format!("${}$", node.words())),
             "div" | "code" if style::keeps_spaces(node) && has_lines(node) => self.code_block(node)?,
             "meta" if node.attribute("http-equiv").is_some_and(|name| name.eq_ignore_ascii_case("refresh")) => {
@@ -158,11 +154,7 @@ impl<'a> Renderer<'a> {
             tag @ ("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => {
                 self.line(&"###### "[usize::from(b'6' - tag.as_bytes()[1])..], node)?;
             }
-            "fieldset" if node.has("disabled") => {
-                self.writer.gap(2);
-                self.span(node, "(disabled: ", ")")?;
-                self.writer.gap(2);
-            }
+            "fieldset" if node.has("disabled") => self.apart(2, |this| this.span(node, "(disabled: ", ")"))?,
             "p" | "section" | "article" | "main" | "header" | "footer" | "nav" | "aside" | "figure" | "form" | "dl"
             | "fieldset" | "details" | "dialog" => self.block(node, 2)?,
             "div" | "dt" | "li" | "summary" | "figcaption" | "caption" | "legend" | "address" | "center" | "hgroup"
@@ -171,11 +163,7 @@ impl<'a> Renderer<'a> {
             "hr" => self.writer.gap(2),
             "ul" | "ol" | "menu" => self.list(node)?,
             "dd" => self.indented(node, ": ", "  ")?,
-            "blockquote" => {
-                self.writer.gap(2);
-                self.indented(node, "> ", "> ")?;
-                self.writer.gap(2);
-            }
+            "blockquote" => self.apart(2, |this| this.indented(node, "> ", "> "))?,
             "pre" | "listing" | "xmp" | "plaintext" => self.code_block(node)?,
             "table" => self.table(node)?,
             "td" | "th" => {
@@ -241,12 +229,20 @@ impl<'a> Renderer<'a> {
         Some(())
     }
 
-    pub fn block(&mut self, node: Node<'a>, breaks: usize) -> Option<()> {
+    /// Runs `write` between line ends, or between blank lines if `breaks` is two.
+    fn apart(&mut self, breaks: usize, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         self.writer.gap(breaks);
-        let is_picture = node.attribute("role") == Some("img") || node.tag() == "div" && node.has("aria-label");
-        if is_picture || icon::is_lamp(node) { self.content(node) } else { self.children(node) }?;
+        write(self)?;
         self.writer.gap(breaks);
         Some(())
+    }
+
+    pub fn block(&mut self, node: Node<'a>, breaks: usize) -> Option<()> {
+        let is_picture = node.attribute("role") == Some("img") || node.tag() == "div" && node.has("aria-label");
+        self.apart(
+            breaks,
+            |this| if is_picture || icon::is_lamp(node) { this.content(node) } else { this.children(node) },
+        )
     }
 
     pub fn span(&mut self, node: Node<'a>, open: &str, close: &str) -> Option<()> {
@@ -282,11 +278,10 @@ impl<'a> Renderer<'a> {
     }
 
     pub fn indented(&mut self, node: Node<'a>, first: &str, rest: &str) -> Option<()> {
+        self.writer.gap(1);
         if self.writer.is_flat() {
-            self.writer.gap(1);
             self.span(node, first, "")?;
         } else {
-            self.writer.gap(1);
             let opened = self.writer.indent(first, rest);
             self.children(node)?;
             self.writer.outdent(opened);

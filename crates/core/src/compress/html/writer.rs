@@ -140,15 +140,8 @@ impl Writer {
         opened
     }
 
-    /// Returns whether the span held anything.
-    pub fn close(&mut self, opened: Opened, sign: &str) -> bool {
-        let filled = self.out.len() > opened.written;
-        if filled {
-            self.attach(sign)
-        } else {
-            self.signs.truncate(opened.restore)
-        }
-        filled
+    pub fn close(&mut self, opened: Opened, sign: &str) {
+        if self.out.len() > opened.written { self.attach(sign) } else { self.signs.truncate(opened.restore) }
     }
 
     /// Takes back the `sign` that opened the last `length` bytes.

@@ -1,7 +1,7 @@
 //! What pruning left out, and its wording for the marker.
 
-const UNSELECTED: &str = "fields outside the keep list";
-const DROPPED: &str = "fields on the drop list";
+pub const UNSELECTED: &str = "fields outside the keep list";
+pub const DROPPED: &str = "fields on the drop list";
 const MOST_COLUMNS_NAMED: usize = 24;
 
 #[derive(Default)]
@@ -21,14 +21,6 @@ impl Omissions {
         if !self.kinds.contains(&kind) {
             self.kinds.push(kind);
         }
-    }
-
-    pub fn add_unselected(&mut self) {
-        self.add(UNSELECTED);
-    }
-
-    pub fn add_dropped(&mut self) {
-        self.add(DROPPED);
     }
 
     pub fn has_selection(&self) -> bool {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::keys::Meaning;
-use super::omissions::Omissions;
+use super::omissions::{DROPPED, Omissions, UNSELECTED};
 use super::plumbing::{self, Record, Standing};
 use super::shape::{self, Envelope};
 use super::tree::{Id, Member, Node, Tree, make_room};
@@ -241,7 +241,7 @@ impl<'a> Pruner<'a> {
         for &[key, value] in tree.members(map) {
             let meaning = tree.meaning(key);
             if self.drop.iter().any(|dropped| dropped == tree.spelling(key)) {
-                self.omissions.add_dropped();
+                self.omissions.add(DROPPED);
                 continue;
             }
             let is_null = || tree.node(value) == Node::Literal("null");
@@ -297,7 +297,7 @@ impl<'a> Pruner<'a> {
         }
         let selected = select::keep_only(self.tree, map, &self.keep);
         if selected != map {
-            self.omissions.add_unselected();
+            self.omissions.add(UNSELECTED);
         }
         selected
     }

@@ -1,7 +1,6 @@
 //! Stack traces: the place of the throw and the frames that could be the project's stay, the rest is counted.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::libraries::Project;
 use super::line::{Line, Omission, Role, Treatment, after_number};
@@ -50,37 +49,28 @@ pub fn fold(lines: &mut [Line], level: Level) {
     let (mut seen, project) = (HashSet::new(), Project::of(lines));
     let in_trace = |line: &Line| matches!(line.role, Role::Frame | Role::FrameRest) && line.is_kept();
     for trace in lines.chunk_by_mut(|a, b| in_trace(a) && in_trace(b)).filter(|trace| trace.len() > 2) {
-        let mut frames = frames(trace);
+        let is_new = seen.insert(trace.iter().map(|line| line.text).collect::<Vec<_>>());
         let is_python = trace[0].text.trim_start().starts_with("File \"") || is_from_pytest(trace[0].text);
+        let mut frames: Vec<_> = trace.chunk_by_mut(|_, next| next.role == Role::FrameRest).collect();
         if is_python {
             // Python puts the innermost frame last.
             frames.reverse();
         }
         // A Python frame's second line is source, which may name any place.
         let names_library = |line: &Line| project.excludes(line.text) && (line.role == Role::Frame || !is_python);
-        let is_library = |frame: &[Line]| frame.iter().any(names_library) && is_plain(frame);
-        let is_library: Vec<_> = frames.iter().map(|frame| is_library(&trace[frame.clone()])).collect();
+        let is_library: Vec<_> =
+            frames.iter().map(|frame| frame.iter().any(names_library) && is_plain(frame)).collect();
         let first_own = is_library.iter().position(|library| !library);
-        let is_new = seen.insert(trace.iter().map(|line| line.text).collect::<Vec<_>>());
         for (depth, frame) in frames.into_iter().enumerate().skip(1) {
             // The call that the project made says what it asked of the library.
             let explains = level < Level::Aggressive && first_own.map_or(depth < 3, |own| depth + 1 == own);
             if is_library[depth] && !explains {
-                omit(&mut trace[frame], Omission::LibraryFrame);
+                omit(frame, Omission::LibraryFrame);
             } else if !is_new && first_own.is_some_and(|own| depth > own) {
-                omit(&mut trace[frame], Omission::SeenFrame);
+                omit(frame, Omission::SeenFrame);
             }
         }
     }
-}
-
-fn frames(trace: &[Line]) -> Vec<Range<usize>> {
-    let mut start = 0;
-    let ranges = trace.chunk_by(|_, next| next.role == Role::FrameRest).map(|frame| {
-        start += frame.len();
-        start - frame.len()..start
-    });
-    ranges.collect()
 }
 
 fn omit(frame: &mut [Line], omission: Omission) {
