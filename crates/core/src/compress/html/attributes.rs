@@ -5,9 +5,9 @@ use strum::VariantArray;
 
 const MAX_ATTRIBUTES: u32 = 512;
 
-/// The places inside a tag, as in the HTML standard's tokenizer.
+/// The states inside a tag, as in the HTML standard's tokenizer.
 #[derive(Clone, Copy, VariantArray)]
-enum Place {
+enum TagState {
     TagName,
     Between,
     Name,
@@ -18,8 +18,8 @@ enum Place {
     Double,
 }
 
-/// Takes every `<` for the start of a tag, so it needs no context. For each place it holds the most attributes that a
-/// tag now there has had.
+/// Takes every `<` for the start of a tag, so it needs no context. For each state it holds the most attributes that a
+/// tag now in it has had.
 #[derive(Default)]
 pub struct AttributeCounter([Option<u32>; 8]);
 
@@ -28,10 +28,11 @@ impl AttributeCounter {
     pub fn overflows(&mut self, text: &str) -> bool {
         for byte in text.bytes() {
             let mut next = [None; 8];
-            next[Place::TagName as usize] = (byte == b'<').then_some(0);
-            for (place, count) in Place::VARIANTS.iter().copied().zip(self.0) {
-                let Some((count, to)) = count.and_then(|count| Some((count, step(place, byte)?))) else { continue };
-                let count = count + u32::from(matches!((place, to), (Place::Between | Place::AfterName, Place::Name)));
+            next[TagState::TagName as usize] = (byte == b'<').then_some(0);
+            for (state, count) in TagState::VARIANTS.iter().copied().zip(self.0) {
+                let Some((count, to)) = count.and_then(|count| Some((count, step(state, byte)?))) else { continue };
+                let count =
+                    count + u32::from(matches!((state, to), (TagState::Between | TagState::AfterName, TagState::Name)));
                 if count > MAX_ATTRIBUTES {
                     return true;
                 }
@@ -44,12 +45,12 @@ impl AttributeCounter {
 }
 
 /// `None` where the tag ends.
-fn step(place: Place, byte: u8) -> Option<Place> {
-    use Place::*;
+fn step(state: TagState, byte: u8) -> Option<TagState> {
+    use TagState::*;
     let blank = byte.is_ascii_whitespace();
-    Some(match (place, byte) {
+    Some(match (state, byte) {
         (Single, b'\'') | (Double, b'"') => Between,
-        (Single | Double, _) => place,
+        (Single | Double, _) => state,
         (_, b'>') => return None,
         (BeforeValue, b'\'') => Single,
         (BeforeValue, b'"') => Double,

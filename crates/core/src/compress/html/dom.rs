@@ -21,7 +21,7 @@ const PIECE_BYTES: usize = 2048;
 
 #[derive(Default)]
 pub struct Dom {
-    pub entries: Vec<Entry>,
+    pub nodes: Vec<NodeData>,
     pub attributes: Vec<(LocalName, Span)>,
     /// Of all text nodes and attributes.
     texts: String,
@@ -49,7 +49,7 @@ pub enum NodeKind {
 }
 
 #[derive(Default)]
-pub struct Entry {
+pub struct NodeData {
     pub kind: NodeKind,
     /// Empty but for elements.
     pub name: LocalName,
@@ -67,7 +67,7 @@ pub struct Entry {
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     dom: &'a Dom,
-    entry: &'a Entry,
+    data: &'a NodeData,
 }
 
 pub fn parse(page: &str) -> Option<Dom> {
@@ -118,16 +118,16 @@ impl Span {
 }
 
 impl Index<Id> for Dom {
-    type Output = Entry;
+    type Output = NodeData;
 
-    fn index(&self, id: Id) -> &Entry {
-        &self.entries[id.0.get() as usize - 1]
+    fn index(&self, id: Id) -> &NodeData {
+        &self.nodes[id.0.get() as usize - 1]
     }
 }
 
 impl IndexMut<Id> for Dom {
-    fn index_mut(&mut self, id: Id) -> &mut Entry {
-        &mut self.entries[id.0.get() as usize - 1]
+    fn index_mut(&mut self, id: Id) -> &mut NodeData {
+        &mut self.nodes[id.0.get() as usize - 1]
     }
 }
 
@@ -138,7 +138,7 @@ impl Dom {
 
     /// The elements with this name, in no certain order.
     pub fn elements(&self, name: LocalName) -> impl Iterator<Item = Node<'_>> {
-        self.entries.iter().filter(move |entry| entry.name == name).map(|entry| Node { dom: self, entry })
+        self.nodes.iter().filter(move |data| data.name == name).map(|data| Node { dom: self, data })
     }
 
     pub fn add_text(&mut self, text: &str) -> Span {
@@ -147,15 +147,15 @@ impl Dom {
     }
 
     pub fn memory(&self) -> usize {
-        size_of_val(&self.entries[..]) + size_of_val(&self.attributes[..]) + self.texts.len()
+        size_of_val(&self.nodes[..]) + size_of_val(&self.attributes[..]) + self.texts.len()
     }
 
     fn node(&self, id: Id) -> Node<'_> {
-        Node { dom: self, entry: &self[id] }
+        Node { dom: self, data: &self[id] }
     }
 
     fn mark_content(&mut self) {
-        for id in (0..self.entries.len()).map(Id::at) {
+        for id in (0..self.nodes.len()).map(Id::at) {
             let mut next = Some(id).filter(|_| self.node(id).is_content());
             while let Some(id) = next.filter(|&id| !self[id].has_content) {
                 (self[id].has_content, next) = (true, self[id].parent);
@@ -166,31 +166,31 @@ impl Dom {
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.entry, other.entry)
+        std::ptr::eq(self.data, other.data)
     }
 }
 
 impl<'a> Node<'a> {
     /// Empty but for elements.
     pub fn tag(self) -> &'a str {
-        &self.entry.name
+        &self.data.name
     }
 
     pub fn is_element(self) -> bool {
-        matches!(self.entry.kind, NodeKind::Html | NodeKind::Svg | NodeKind::Math)
+        matches!(self.data.kind, NodeKind::Html | NodeKind::Svg | NodeKind::Math)
     }
 
     pub fn text(self) -> Option<&'a str> {
-        (self.entry.kind == NodeKind::Text).then(|| &self.dom.texts[self.entry.span.range()])
+        (self.data.kind == NodeKind::Text).then(|| &self.dom.texts[self.data.span.range()])
     }
 
     pub fn is_server_code(self) -> bool {
-        self.entry.kind == NodeKind::ServerCode
+        self.data.kind == NodeKind::ServerCode
     }
 
     /// Whether it or anything in it has words, a label, a picture or a control. Otherwise only styles can draw it.
     pub fn has_content(self) -> bool {
-        self.entry.has_content
+        self.data.has_content
     }
 
     fn is_content(self) -> bool {
@@ -227,7 +227,7 @@ impl<'a> Node<'a> {
     }
 
     fn own_attributes(self) -> &'a [(LocalName, Span)] {
-        if self.is_element() { &self.dom.attributes[self.entry.span.range()] } else { &[] }
+        if self.is_element() { &self.dom.attributes[self.data.span.range()] } else { &[] }
     }
 
     #[inline]
@@ -253,24 +253,24 @@ impl<'a> Node<'a> {
     }
 
     pub fn parent(self) -> Option<Self> {
-        self.entry.parent.map(|id| self.dom.node(id))
+        self.data.parent.map(|id| self.dom.node(id))
     }
 
     pub fn last_child(self) -> Option<Self> {
-        self.entry.last.map(|id| self.dom.node(id))
+        self.data.last.map(|id| self.dom.node(id))
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
         let node = move |id: Option<Id>| id.map(|id| self.dom.node(id));
-        std::iter::successors(node(self.entry.first), move |child| node(child.entry.next))
+        std::iter::successors(node(self.data.first), move |child| node(child.data.next))
     }
 
     /// In document order.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         let following = move |mut node: Self| {
-            let mut id = node.entry.first;
+            let mut id = node.data.first;
             while id.is_none() && node != self {
-                (id, node) = (node.entry.next, node.parent()?);
+                (id, node) = (node.data.next, node.parent()?);
             }
             id.map(|id| self.dom.node(id))
         };

@@ -35,7 +35,7 @@ const IDLE_KINDS: &[&str] = &[
 
 /// Where an empty element stands.
 #[derive(Clone, Copy)]
-pub enum Setting<'s> {
+pub enum Context<'s> {
     Text,
     /// In a link or button, where a drawing without a name is an ornament.
     Control,
@@ -55,12 +55,12 @@ pub struct Icons {
 
 impl Icons {
     /// The mark for `node`, which has no words, or `None` if nothing suggests that it is drawn.
-    pub fn mark(&mut self, node: Node, setting: Setting) -> Option<String> {
+    pub fn mark(&mut self, node: Node, context: Context) -> Option<String> {
         let is_row = is_row(node);
         let parts = || std::iter::once(node).chain(node.descendants()).take(if is_row { 1 } else { MOST_PARTS });
         let (mut words, mut drawing, mut is_icon, mut is_drawn) = (Vec::new(), DefaultHasher::new(), false, false);
         for (at, part) in parts().enumerate().filter(|(_, part)| part.is_element()) {
-            let is_routine = |class: &&str| matches!(setting, Setting::Cell(is_common) if at == 0 && is_common(class));
+            let is_routine = |class: &&str| matches!(context, Context::Cell(is_common) if at == 0 && is_common(class));
             for class in part.classes().filter(|class| !is_routine(class)) {
                 let name = SET_PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix));
                 is_icon |= name.is_some() || class.contains("icon");
@@ -74,14 +74,14 @@ impl Icons {
                 .map(|names| part.first_of(names))
                 .hash(&mut drawing);
         }
-        let may_be_drawn = match setting {
-            Setting::Cell(_) | Setting::Lamp => true,
+        let may_be_drawn = match context {
+            Context::Cell(_) | Context::Lamp => true,
             _ if is_icon || is_drawn || is_row => true,
             _ if node.tag() == "div" => colours(node).chain(readings(node)).next().is_some() || is_beside_words(node),
             // A space in a span is how highlighters write a space.
             _ => !parts().any(|part| part.text().is_some()),
         };
-        if !may_be_drawn || words.is_empty() && (!is_drawn || matches!(setting, Setting::Control)) {
+        if !may_be_drawn || words.is_empty() && (!is_drawn || matches!(context, Context::Control)) {
             return None;
         }
         let mut name = String::new();

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::dom::{Dom, MAX_DEPTH, Node};
-use super::icon::{self, Icons, Setting};
+use super::icon::{self, Context, Icons};
 use super::style::{self, Styles};
 use super::writer::Writer;
 use crate::compress::Level;
@@ -190,7 +190,7 @@ impl<'a> Renderer<'a> {
         let Some(label) = node.first_of(&["aria-label", "title", "datetime"]) else {
             self.children(node)?;
             if icon::is_lamp(node) && !self.in_code {
-                self.icons.mark(node, Setting::Lamp).inspect(|mark| self.writer.attach(mark));
+                self.icons.mark(node, Context::Lamp).inspect(|mark| self.writer.attach(mark));
             }
             return Some(());
         };
@@ -213,8 +213,8 @@ impl<'a> Renderer<'a> {
 
     /// An element with no content.
     pub fn icon(&mut self, node: Node<'a>) -> Option<()> {
-        let setting = if self.in_control { Setting::Control } else { Setting::Text };
-        let mark = if self.in_label || self.in_code { None } else { self.icons.mark(node, setting) };
+        let context = if self.in_control { Context::Control } else { Context::Text };
+        let mark = if self.in_label || self.in_code { None } else { self.icons.mark(node, context) };
         match (mark, node.tag()) {
             (Some(mark), "div") => self.writer.text(&format!(" {mark} ")),
             (Some(mark), _) => self.writer.text(&mark),

@@ -7,7 +7,7 @@ use html5ever::interface::{ElemName, ElementFlags, NodeOrText, QuirksMode, TreeS
 use html5ever::tendril::StrTendril;
 use html5ever::{Attribute, LocalName, Namespace, QualName, ns};
 
-use super::dom::{Dom, Entry, Id, MAX_DEPTH, NodeKind, Span};
+use super::dom::{Dom, Id, MAX_DEPTH, NodeData, NodeKind, Span};
 
 #[derive(Default)]
 pub struct Sink {
@@ -45,14 +45,14 @@ impl Sink {
     }
 
     fn create(&self, kind: NodeKind, name: LocalName, span: Span) -> Id {
-        let entries = &mut self.dom.borrow_mut().entries;
+        let nodes = &mut self.dom.borrow_mut().nodes;
         // Doubling would take most of the memory that a page may have.
-        if entries.len() == entries.capacity() {
-            entries.reserve_exact((entries.len() / 4).max(2048));
+        if nodes.len() == nodes.capacity() {
+            nodes.reserve_exact((nodes.len() / 4).max(2048));
         }
-        entries.push(Entry { kind, name, span, ..Entry::default() });
+        nodes.push(NodeData { kind, name, span, ..NodeData::default() });
         self.work.update(|work| work + 1);
-        Id::at(entries.len() - 1)
+        Id::at(nodes.len() - 1)
     }
 
     /// Puts `child` into `parent` before `next`, or last.
@@ -79,8 +79,8 @@ impl Sink {
         let dom = &mut *self.dom.borrow_mut();
         let depth = dom[parent].depth.saturating_add(1);
         self.too_deep.update(|too_deep| too_deep || usize::from(depth) > MAX_DEPTH);
-        let entry = &mut dom[id];
-        (entry.parent, entry.previous, entry.next, entry.depth) = (Some(parent), previous, next, depth);
+        let data = &mut dom[id];
+        (data.parent, data.previous, data.next, data.depth) = (Some(parent), previous, next, depth);
         relink(dom, parent, (previous, Some(id)), (next, Some(id)));
     }
 }
@@ -161,8 +161,8 @@ impl TreeSink for Sink {
 
     fn remove_from_parent(&self, target: &Id) {
         let dom = &mut *self.dom.borrow_mut();
-        let entry = &mut dom[*target];
-        if let (Some(parent), previous, next) = (entry.parent.take(), entry.previous.take(), entry.next.take()) {
+        let data = &mut dom[*target];
+        if let (Some(parent), previous, next) = (data.parent.take(), data.previous.take(), data.next.take()) {
             relink(dom, parent, (previous, next), (next, previous));
         }
     }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::dom::Node;
-use super::icon::{self, Setting};
+use super::icon::{self, Context};
 use super::render::Renderer;
 use super::writer::CELL_BREAK;
 
@@ -23,7 +23,7 @@ impl<'a> Renderer<'a> {
             let filled = table.descendants().filter(|cell| is_cell(cell) && cell.has_content());
             filled.flat_map(Node::classes).take(MOST_CLASSES).collect::<HashSet<_>>()
         });
-        let setting = Setting::Cell(&|class| common.contains(class));
+        let context = Context::Cell(&|class| common.contains(class));
         for part in table.children() {
             if !matches!(part.tag(), "thead" | "tbody" | "tfoot") {
                 self.node(part)?;
@@ -34,7 +34,7 @@ impl<'a> Renderer<'a> {
             self.guarded(part, |this, part| {
                 part.children().filter(|row| row.tag() == "tr").try_for_each(|row| {
                     let is_first = std::mem::take(&mut is_first);
-                    this.guarded(row, |this, row| this.row(row, &mut covered, is_first, setting))?;
+                    this.guarded(row, |this, row| this.row(row, &mut covered, is_first, context))?;
                     if row.has_content() && !(is_first && has_headings(row)) {
                         this.icons.distinction(row, &shared).inspect(|mark| this.writer.attach(mark));
                     }
@@ -46,7 +46,7 @@ impl<'a> Renderer<'a> {
         Some(())
     }
 
-    fn row(&mut self, row: Node<'a>, covered: &mut Vec<usize>, is_first: bool, setting: Setting) -> Option<()> {
+    fn row(&mut self, row: Node<'a>, covered: &mut Vec<usize>, is_first: bool, context: Context) -> Option<()> {
         if covered.is_empty() && !row.children().any(|cell| is_cell(&cell)) {
             return Some(());
         }
@@ -65,7 +65,7 @@ impl<'a> Renderer<'a> {
                 if cell.has_content() {
                     return this.content(cell);
                 }
-                this.icons.mark(cell, setting).inspect(|mark| this.writer.text(mark));
+                this.icons.mark(cell, context).inspect(|mark| this.writer.text(mark));
                 if icon::is_row(cell) { this.children(cell) } else { Some(()) }
             })?;
             let is_filled = self.writer.written() > start;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::names::{self, EMBEDDED, Names, SMALLEST_NAMED};
-use super::table::{Field, Planner, Role, Step, Table};
+use super::table::{Field, Placement, Planner, Step, Table};
 use super::tree::{Id, Member, Node, Tree};
 use super::{shape, syntax};
 use crate::json::separated;
@@ -246,7 +246,7 @@ impl<'a> Writer<'a> {
             }
             while let Some(&(_, at, value)) = named.next_if(|cell| cell.0 == row) {
                 let field = &table.fields[at as usize];
-                match value.filter(|_| field.role == Role::Below) {
+                match value.filter(|_| field.placement == Placement::Below) {
                     Some(id) => below.push((field, id)),
                     None => beside.push((field, value)),
                 }
@@ -272,10 +272,10 @@ impl<'a> Writer<'a> {
         separated(&mut self.out, &table.columns, |out, &at| write_path(out, &fields[at].path));
         let (mut constant, mut usual, mut copies) = (Vec::new(), Vec::new(), Vec::new());
         for field in fields {
-            match field.role {
-                Role::Constant(id) => constant.push((field, Some(id))),
-                Role::Usual(id) => usual.push((field, Some(id))),
-                Role::Copy(of) => copies.push((field, &fields[of])),
+            match field.placement {
+                Placement::Constant(id) => constant.push((field, Some(id))),
+                Placement::Usual(id) => usual.push((field, Some(id))),
+                Placement::Copy(of) => copies.push((field, &fields[of])),
                 _ => {}
             }
         }
@@ -306,15 +306,15 @@ impl<'a> Writer<'a> {
     /// Fields of the heading go by their number in it; those that only rows name go by their path.
     fn key_order(&mut self, table: &Table, depth: usize) {
         let fields = &table.fields;
-        let with_role = |wanted: fn(Role) -> bool| (0..fields.len()).filter(move |&at| wanted(fields[at].role));
+        let placed = |wanted: fn(Placement) -> bool| (0..fields.len()).filter(move |&at| wanted(fields[at].placement));
         let listed: Vec<usize> = (table.columns.iter().copied())
-            .chain(with_role(|role| matches!(role, Role::Constant(_))))
-            .chain(with_role(|role| matches!(role, Role::Usual(_))))
-            .chain(with_role(|role| matches!(role, Role::Copy(_))))
+            .chain(placed(|placement| matches!(placement, Placement::Constant(_))))
+            .chain(placed(|placement| matches!(placement, Placement::Usual(_))))
+            .chain(placed(|placement| matches!(placement, Placement::Copy(_))))
             .collect();
         let as_read = (listed.iter().copied())
-            .chain(with_role(|role| role == Role::Rare))
-            .chain(with_role(|role| role == Role::Below));
+            .chain(placed(|placement| placement == Placement::Rare))
+            .chain(placed(|placement| placement == Placement::Below));
         if as_read.eq(0..fields.len()) {
             return;
         }
@@ -362,9 +362,11 @@ impl<'a> Writer<'a> {
 fn named_cells(table: &Table, rows: u32) -> Vec<(u32, u32, Option<Id>)> {
     let mut named = Vec::new();
     for (at, field) in (0..).zip(&table.fields) {
-        match field.role {
-            Role::Rare | Role::Below => named.extend(field.cells.iter().map(|&(row, id)| (row, at, Some(id)))),
-            Role::Usual(usual) => {
+        match field.placement {
+            Placement::Rare | Placement::Below => {
+                named.extend(field.cells.iter().map(|&(row, id)| (row, at, Some(id))))
+            }
+            Placement::Usual(usual) => {
                 let mut cells = field.cells.iter().peekable();
                 let values = (0..rows).map(|row| (row, at, cells.next_if(|cell| cell.0 == row).map(|cell| cell.1)));
                 named.extend(values.filter(|&(.., value)| value != Some(usual)));

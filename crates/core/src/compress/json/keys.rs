@@ -72,7 +72,7 @@ impl Meaning {
 
     #[rustfmt::skip]
     pub fn of(key: &str) -> Self {
-        let word = Word::of(key);
+        let word = NormalizedKey::of(key);
         let mut all = Self::NONE;
         let mut add = |meaning, applies| all = if applies { all | meaning } else { all };
         add(Self::NAME, word.is(NAMES));
@@ -138,7 +138,7 @@ const IDS: &[&str] = &["id", "uid", "uuid", "gid", "sha", "number", "iid", "acco
 
 /// How well the value under `key` would name its record; lower is better.
 pub fn naming_rank(key: &str) -> Option<usize> {
-    let word = Word::of(key);
+    let word = NormalizedKey::of(key);
     NAMES.iter().chain(IDS).position(|candidate| word.is(&[candidate]))
 }
 
@@ -148,12 +148,12 @@ pub fn is_file_name(text: &str) -> bool {
 }
 
 /// A key in the spelling of the lists. Keys too long to be in any list are the empty word.
-struct Word {
+struct NormalizedKey {
     letters: [u8; 40],
     length: usize,
 }
 
-impl Word {
+impl NormalizedKey {
     fn of(key: &str) -> Self {
         let mut word = Self { letters: [0; 40], length: 0 };
         if key.len() <= word.letters.len() {

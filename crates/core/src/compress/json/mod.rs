@@ -25,7 +25,7 @@ mod unseen;
 
 use self::compact::Writer;
 use self::prune::Pruner;
-use self::source::{Notation, Part, Source};
+use self::source::{Notation, ParsedText, Part};
 use self::tree::Tree;
 use super::{Format, Kind, Level, Options, Rewrite};
 use crate::{marker, tokens};
@@ -76,7 +76,7 @@ struct Document<'a> {
 
 impl<'a> Document<'a> {
     /// `None` if the tree has no room for the pruned values.
-    fn new(mut tree: Tree, source: &Source<'a>, options: &Options) -> Option<Self> {
+    fn new(mut tree: Tree, source: &ParsedText<'a>, options: &Options) -> Option<Self> {
         let mut pruner = Pruner::new(&mut tree, options);
         let parts: Vec<_> = source.parts.iter().map(|&part| Part { value: pruner.root(part.value), ..part }).collect();
         let omissions = pruner.finish()?;

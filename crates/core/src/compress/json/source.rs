@@ -30,13 +30,13 @@ pub struct Part<'a> {
     pub value: Id,
 }
 
-pub struct Source<'a> {
+pub struct ParsedText<'a> {
     pub parts: Vec<Part<'a>>,
     /// The text after the last value.
     pub ending: &'a str,
 }
 
-impl Source<'_> {
+impl ParsedText<'_> {
     /// The text without the whitespace in its JSON. `None` if it holds Python.
     pub fn minified(&self) -> Option<String> {
         let mut out = String::new();
@@ -51,17 +51,19 @@ impl Source<'_> {
     }
 }
 
-pub fn find<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<Source<'a>> {
+pub fn find<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<ParsedText<'a>> {
     let body = text.trim_matches(BLANKS);
     if body.starts_with('"') && body.ends_with('"') {
         let value = read::whole(tree, body)?;
         let holds_data = tree.text(value)?.trim_start().starts_with(['[', '{']);
         let part = Part { prose: "", written: body, notation: Notation::Json, value };
-        return holds_data.then(|| Source { parts: vec![part], ending: "" });
+        return holds_data.then(|| ParsedText { parts: vec![part], ending: "" });
     }
     if body.starts_with(['[', '{']) {
         match read_data(tree, body, options) {
-            Some(part) if part.written.len() == body.len() => return Some(Source { parts: vec![part], ending: "" }),
+            Some(part) if part.written.len() == body.len() => {
+                return Some(ParsedText { parts: vec![part], ending: "" });
+            }
             None if opens_data(body) || tree.is_full() => return None,
             _ => {}
         }
@@ -114,7 +116,7 @@ fn data_start(line: &str, from_line: &str) -> Option<usize> {
     ((at == 0 || is_label) && opens_data(&from_line[at..])).then_some(at)
 }
 
-fn read_in_prose<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<Source<'a>> {
+fn read_in_prose<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Option<ParsedText<'a>> {
     let mut parts: Vec<Part> = Vec::new();
     let (mut at, mut prose_start, mut data_bytes) = (0, 0, 0);
     let mut fence: Option<&str> = None;
@@ -148,5 +150,5 @@ fn read_in_prose<'a>(tree: &mut Tree, text: &'a str, options: &Options) -> Optio
     let ending = &text[prose_start..];
     let is_payload = !parts.is_empty() && data_bytes * 3 >= text.len();
     let in_code = || parts.iter().map(|part| part.prose).chain([ending]).any(prose::is_code);
-    (is_payload && !in_code()).then_some(Source { parts, ending })
+    (is_payload && !in_code()).then_some(ParsedText { parts, ending })
 }

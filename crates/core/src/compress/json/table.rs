@@ -30,7 +30,7 @@ pub enum Step<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum Placement {
     /// The same in all rows.
     Constant(Id),
     /// This value, except in rows that name another.
@@ -50,7 +50,7 @@ type Cells = Vec<(u32, Id)>;
 pub struct Field<'a> {
     pub path: Vec<Step<'a>>,
     pub cells: Cells,
-    pub role: Role,
+    pub placement: Placement,
 }
 
 impl<'a> Field<'a> {
@@ -111,18 +111,22 @@ impl<'a> Planner<'a> {
         self.undo_small_gains(&mut fields);
         self.find_copies(&mut fields);
         // Every row needs a cell to stand on its line.
-        let is_full_column = |field: &Field| field.role == Role::Column && field.cells.len() == self.rows;
-        if !fields.iter().any(is_full_column) && fields.iter().filter(|field| field.role == Role::Column).count() < 2 {
-            let can_stand = |field: &&mut Field| matches!(field.role, Role::Usual(_)) && field.cells.len() == self.rows;
-            fields.iter_mut().find(can_stand)?.role = Role::Column;
+        let is_full_column = |field: &Field| field.placement == Placement::Column && field.cells.len() == self.rows;
+        if !fields.iter().any(is_full_column)
+            && fields.iter().filter(|field| field.placement == Placement::Column).count() < 2
+        {
+            let can_stand =
+                |field: &&mut Field| matches!(field.placement, Placement::Usual(_)) && field.cells.len() == self.rows;
+            fields.iter_mut().find(can_stand)?.placement = Placement::Column;
         }
-        let cells_that = |wanted: fn(Role) -> bool| -> usize {
-            fields.iter().filter(|field| wanted(field.role)).map(|field| field.cells.len()).sum()
+        let cells_that = |wanted: fn(Placement) -> bool| -> usize {
+            fields.iter().filter(|field| wanted(field.placement)).map(|field| field.cells.len()).sum()
         };
-        if cells_that(|role| role == Role::Rare) > cells_that(|role| role != Role::Rare) {
+        if cells_that(|placement| placement == Placement::Rare) > cells_that(|placement| placement != Placement::Rare) {
             return None;
         }
-        let mut columns: Vec<usize> = (0..fields.len()).filter(|&at| fields[at].role == Role::Column).collect();
+        let mut columns: Vec<usize> =
+            (0..fields.len()).filter(|&at| fields[at].placement == Placement::Column).collect();
         columns.sort_by_cached_key(|&at| self.length_rank(&fields[at]));
         Some(Table { fields, columns })
     }
@@ -163,9 +167,9 @@ impl<'a> Planner<'a> {
     fn fields_of(&self, path: &[Step<'a>], groups: Vec<(Step<'a>, Cells)>) -> (Vec<Field<'a>>, usize) {
         let (mut fields, mut total) = (Vec::new(), 0);
         for (step, cells) in groups {
-            let mut field = Field { path: [path, &[step]].concat(), cells, role: Role::Column };
+            let mut field = Field { path: [path, &[step]].concat(), cells, placement: Placement::Column };
             let cost;
-            (field.role, cost) = self.cheapest_role(&field);
+            (field.placement, cost) = self.cheapest_placement(&field);
             // Plain columns are easier to read than references, so they may cost a little more.
             match self.opened(&field).filter(|(_, opened_cost)| opened_cost * 4 <= cost * 5) {
                 Some((opened, opened_cost)) => {
@@ -185,7 +189,7 @@ impl<'a> Planner<'a> {
     fn opened(&self, field: &Field<'a>) -> Option<(Vec<Field<'a>>, usize)> {
         let (tree, cells) = (self.tree, &field.cells);
         let is_shallow = field.path.len() < DEEPEST_PATH && field.key().len() <= LONGEST_STEP;
-        if !is_shallow || cells.len() < 2 || matches!(field.role, Role::Constant(_)) {
+        if !is_shallow || cells.len() < 2 || matches!(field.placement, Placement::Constant(_)) {
             return None;
         }
         let only_record =
@@ -206,13 +210,13 @@ impl<'a> Planner<'a> {
         SEPARATOR + if is_named { REFERENCE + size / occurrences as usize } else { size }
     }
 
-    fn cheapest_role(&self, field: &Field) -> (Role, usize) {
+    fn cheapest_placement(&self, field: &Field) -> (Placement, usize) {
         let (tree, cells, name) = (self.tree, &field.cells, field.name_size() + SEPARATOR);
         let absent = self.rows - cells.len();
         let common = majority(cells);
         let exceptions = absent + cells.iter().filter(|&&(_, id)| id != common).count();
         if exceptions == 0 {
-            return (Role::Constant(common), name + tree.size(common));
+            return (Placement::Constant(common), name + tree.size(common));
         }
         let (mut values, mut other_values, mut in_long_lists) = (0, 0, 0);
         for &(_, id) in cells {
@@ -226,27 +230,27 @@ impl<'a> Planner<'a> {
         let as_column = name + values + absent;
         let as_usual = name * (exceptions + 1) + tree.size(common) + other_values;
         if in_long_lists * 2 > values {
-            (Role::Below, named)
+            (Placement::Below, named)
         } else if exceptions * 6 <= self.rows && as_usual * 3 < as_column * 2 {
-            (Role::Usual(common), as_usual)
+            (Placement::Usual(common), as_usual)
         } else if cells.len() * 5 < self.rows * 2 || cells.len() == 1 {
             // Runs of empty cells are hard to count, so this is worth some bytes.
-            (Role::Rare, named)
+            (Placement::Rare, named)
         } else {
-            (Role::Column, as_column)
+            (Placement::Column, as_column)
         }
     }
 
     /// A few rows often agree by chance. Stating that saves nothing, and gives sibling tables different columns.
     fn undo_small_gains(&self, fields: &mut [Field]) {
         const WORTH_A_LINE: usize = 40;
-        let gain = |field: &Field| match field.role {
-            Role::Constant(id) => (self.rows - 1) * (self.tree.size(id) + SEPARATOR),
+        let gain = |field: &Field| match field.placement {
+            Placement::Constant(id) => (self.rows - 1) * (self.tree.size(id) + SEPARATOR),
             _ => 0,
         };
         if fields.iter().map(gain).sum::<usize>() < WORTH_A_LINE {
-            for field in fields.iter_mut().filter(|field| matches!(field.role, Role::Constant(_))) {
-                field.role = Role::Column;
+            for field in fields.iter_mut().filter(|field| matches!(field.placement, Placement::Constant(_))) {
+                field.placement = Placement::Column;
             }
         }
     }
@@ -254,7 +258,7 @@ impl<'a> Planner<'a> {
     fn find_copies(&self, fields: &mut [Field]) {
         let mut first_with: FxHashMap<&Cells, usize> = FxHashMap::default();
         let mut copies = Vec::new();
-        for (at, field) in fields.iter().enumerate().filter(|(_, field)| field.role == Role::Column) {
+        for (at, field) in fields.iter().enumerate().filter(|(_, field)| field.placement == Placement::Column) {
             let first = *first_with.entry(&field.cells).or_insert(at);
             let size = || field.cells.iter().map(|&(_, id)| self.cell_cost(id)).sum::<usize>();
             if first != at && size() > 2 * (fields[first].name_size() + REFERENCE) {
@@ -262,7 +266,7 @@ impl<'a> Planner<'a> {
             }
         }
         for (at, first) in copies {
-            fields[at].role = Role::Copy(first);
+            fields[at].placement = Placement::Copy(first);
         }
     }
 

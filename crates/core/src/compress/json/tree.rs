@@ -18,7 +18,7 @@ pub type Member = [Id; 2];
 /// A tree is full at this many times the size of its text, plus [`SPARE_BYTES`].
 const MOST_GROWTH: usize = 7;
 const SPARE_BYTES: usize = 1 << 20;
-/// What the index takes for each entry while it grows.
+/// What the index takes for each node while it grows.
 const INDEX_BYTES: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumDiscriminants)]
@@ -33,7 +33,7 @@ pub enum Node<'t> {
     Embedded(Id),
 }
 
-struct Entry {
+struct StoredNode {
     tag: Tag,
     /// Its place in `texts` or in `links`.
     start: u32,
@@ -46,7 +46,7 @@ struct Entry {
 
 #[derive(Default)]
 pub struct Tree {
-    entries: Vec<Entry>,
+    nodes: Vec<StoredNode>,
     texts: String,
     links: Vec<Id>,
     hasher: RandomState,
@@ -65,14 +65,14 @@ impl Tree {
 
     /// Whether the tree takes more memory than its text justifies. Whoever adds to it must then give up.
     pub fn is_full(&self) -> bool {
-        let entries = self.entries.len() * (size_of::<Entry>() + INDEX_BYTES);
-        entries + self.texts.len() + self.links.len() * size_of::<Id>() > self.room
+        let nodes = self.nodes.len() * (size_of::<StoredNode>() + INDEX_BYTES);
+        nodes + self.texts.len() + self.links.len() * size_of::<Id>() > self.room
     }
 
     #[inline]
     pub fn add(&mut self, node: Node) -> Id {
         let hash = self.hash(node);
-        let is_same = |&id: &Id| self.entry(id).hash == hash && self.node(id) == node;
+        let is_same = |&id: &Id| self.stored(id).hash == hash && self.node(id) == node;
         match self.index.find(widen(hash), is_same) {
             Some(&id) => id,
             None => self.add_new(node, hash),
@@ -82,7 +82,7 @@ impl Tree {
     #[inline]
     pub fn add_key(&mut self, key: &str) -> Id {
         let id = self.add(Node::Text(key));
-        self.entries[id as usize].meaning.get_or_insert_with(|| Meaning::of(key));
+        self.nodes[id as usize].meaning.get_or_insert_with(|| Meaning::of(key));
         id
     }
 
@@ -108,7 +108,7 @@ impl Tree {
 
     fn add_new(&mut self, node: Node, hash: u32) -> Id {
         let id = self.push(node, hash);
-        self.index.insert_unique(widen(hash), id, |&id| widen(self.entries[id as usize].hash));
+        self.index.insert_unique(widen(hash), id, |&id| widen(self.nodes[id as usize].hash));
         id
     }
 
@@ -132,9 +132,9 @@ impl Tree {
             Node::Map(members) => self.push_links(members.as_flattened()),
             Node::Embedded(inner) => self.push_links(&[inner]),
         };
-        make_room(&mut self.entries, 1);
-        self.entries.push(Entry { tag, start: start as u32, end: end as u32, size: size as u32, hash, meaning });
-        self.entries.len() as Id - 1
+        make_room(&mut self.nodes, 1);
+        self.nodes.push(StoredNode { tag, start: start as u32, end: end as u32, size: size as u32, hash, meaning });
+        self.nodes.len() as Id - 1
     }
 
     fn push_links(&mut self, links: &[Id]) -> (usize, usize) {
@@ -144,14 +144,14 @@ impl Tree {
     }
 
     #[inline]
-    fn entry(&self, id: Id) -> &Entry {
+    fn stored(&self, id: Id) -> &StoredNode {
         #[cfg(test)]
         super::tests::STEPS.set(super::tests::STEPS.get() + 1);
-        &self.entries[id as usize]
+        &self.nodes[id as usize]
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.nodes.len()
     }
 
     pub fn full_length(&self, id: Id) -> Option<usize> {
@@ -160,9 +160,9 @@ impl Tree {
 
     #[inline]
     pub fn node(&self, id: Id) -> Node<'_> {
-        let entry = self.entry(id);
-        let range = entry.start as usize..entry.end as usize;
-        match entry.tag {
+        let stored = self.stored(id);
+        let range = stored.start as usize..stored.end as usize;
+        match stored.tag {
             Tag::Literal => Node::Literal(&self.texts[range]),
             Tag::Text => Node::Text(&self.texts[range]),
             Tag::List => Node::List(&self.links[range]),
@@ -173,7 +173,7 @@ impl Tree {
 
     /// About how many bytes the value takes on one line.
     pub fn size(&self, id: Id) -> usize {
-        self.entry(id).size as usize
+        self.stored(id).size as usize
     }
 
     pub fn member_size(&self, [key, value]: Member) -> usize {
@@ -182,18 +182,18 @@ impl Tree {
 
     /// What a key means, or all that the keys of a map mean.
     pub fn meaning(&self, id: Id) -> Meaning {
-        self.entry(id).meaning.unwrap_or(Meaning::NONE)
+        self.stored(id).meaning.unwrap_or(Meaning::NONE)
     }
 
     /// How often each value occurs in `roots`, by its number.
     pub fn occurrences(&self, roots: impl Iterator<Item = Id>) -> Vec<u32> {
-        let mut counts = vec![0; self.entries.len()];
+        let mut counts = vec![0; self.nodes.len()];
         roots.for_each(|root| counts[root as usize] += 1);
-        for (id, entry) in self.entries.iter().enumerate().rev() {
+        for (id, stored) in self.nodes.iter().enumerate().rev() {
             let count = counts[id];
-            if count > 0 && !matches!(entry.tag, Tag::Literal | Tag::Text) {
-                let is_map = usize::from(entry.tag == Tag::Map);
-                let links = &self.links[entry.start as usize..entry.end as usize];
+            if count > 0 && !matches!(stored.tag, Tag::Literal | Tag::Text) {
+                let is_map = usize::from(stored.tag == Tag::Map);
+                let links = &self.links[stored.start as usize..stored.end as usize];
                 links.iter().skip(is_map).step_by(1 + is_map).for_each(|&inner| counts[inner as usize] += count);
             }
         }
@@ -232,7 +232,7 @@ impl Tree {
     }
 
     pub fn is_map(&self, id: Id) -> bool {
-        self.entry(id).tag == Tag::Map
+        self.stored(id).tag == Tag::Map
     }
 
     /// Whether the value is a map with something in it.
@@ -241,7 +241,7 @@ impl Tree {
     }
 
     pub fn is_scalar(&self, id: Id) -> bool {
-        matches!(self.entry(id).tag, Tag::Literal | Tag::Text)
+        matches!(self.stored(id).tag, Tag::Literal | Tag::Text)
     }
 
     /// Whether the value is `null`, `""`, `[]` or `{}`.

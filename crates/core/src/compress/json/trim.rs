@@ -17,7 +17,7 @@ use crate::compress::{Format, Options};
 const MOST_FIELDS: usize = 64;
 /// Values this small stay whole, since saying what is missing would take as much.
 const SMALLEST_CUT: usize = 200;
-const MOST_GAPS_NAMED: usize = 3;
+const MOST_CUTS_NAMED: usize = 3;
 
 pub struct Trimmable<'a> {
     document: Document<'a>,
@@ -63,29 +63,29 @@ impl<'a> Trimmable<'a> {
     pub fn cut(&mut self, allowance: usize) -> Fitted {
         let Document { tree, parts, .. } = &mut self.document;
         let share = fair_share(parts.iter().map(|part| tree.size(part.value)).collect(), allowance);
-        let mut trimmer = Trimmer { tree, handle: self.handle, gaps: Vec::new() };
+        let mut trimmer = Trimmer { tree, handle: self.handle, cuts: Vec::new() };
         let root = self.has_pointers.then_some("");
         let parts: Vec<_> =
             parts.iter().map(|&part| Part { value: trimmer.trim(part.value, share, root), ..part }).collect();
-        let gaps = trimmer.gaps;
-        let mut notes: Vec<String> = gaps.iter().take(MOST_GAPS_NAMED).map(|gap| self.describe(gap)).collect();
-        if gaps.len() > MOST_GAPS_NAMED {
-            notes.push(format!("{} more values cut likewise", gaps.len() - MOST_GAPS_NAMED));
+        let cuts = trimmer.cuts;
+        let mut notes: Vec<String> = cuts.iter().take(MOST_CUTS_NAMED).map(|cut| self.describe(cut)).collect();
+        if cuts.len() > MOST_CUTS_NAMED {
+            notes.push(format!("{} more values cut likewise", cuts.len() - MOST_CUTS_NAMED));
         }
         Fitted { text: self.document.write(&parts, self.format, usize::MAX).unwrap_or_default(), notes }
     }
 
-    fn describe(&mut self, gap: &Gap) -> String {
-        let Gap { shown, total, unit, .. } = *gap;
+    fn describe(&mut self, cut: &Cut) -> String {
+        let Cut { shown, total, unit, .. } = *cut;
         let Document { tree, parts, .. } = &self.document;
-        let is_lines = self.has_lines && gap.id == parts[0].value;
-        let way = match gap.pointer.as_deref() {
+        let is_lines = self.has_lines && cut.id == parts[0].value;
+        let way = match cut.pointer.as_deref() {
             _ if is_lines => format!("lines \"{}-{total}\"", shown + 1),
             Some(pointer) if unit == "items" => format!("path \"{pointer}/{shown}-{}\"", total - 1),
             Some(pointer) if !pointer.is_empty() => format!("path \"{pointer}\""),
             _ => "grep or offset".into(),
         };
-        let census = self.censuses.entry(gap.id).or_insert_with(|| Census::of(tree, tree.items(gap.id)));
+        let census = self.censuses.entry(cut.id).or_insert_with(|| Census::of(tree, tree.items(cut.id)));
         let unseen =
             census.describe(tree, shown, |at| if is_lines { format!("line {}", at + 1) } else { format!("item {at}") });
         let unseen = unseen.map(|values| format!(" (the others also have {values})")).unwrap_or_default();
@@ -93,7 +93,7 @@ impl<'a> Trimmable<'a> {
     }
 }
 
-struct Gap {
+struct Cut {
     /// The value before it was cut.
     id: Id,
     pointer: Option<String>,
@@ -105,7 +105,7 @@ struct Gap {
 struct Trimmer<'a> {
     tree: &'a mut Tree,
     handle: Handle,
-    gaps: Vec<Gap>,
+    cuts: Vec<Cut>,
 }
 
 impl Trimmer<'_> {
@@ -144,7 +144,7 @@ impl Trimmer<'_> {
             }
         };
         if shown < total {
-            self.gaps.push(Gap { id, pointer: pointer.map(str::to_owned), shown, total, unit });
+            self.cuts.push(Cut { id, pointer: pointer.map(str::to_owned), shown, total, unit });
         }
         trimmed
     }

@@ -14,7 +14,7 @@ const DEEPEST_FIELD: usize = 3;
 const MOST_NAMED: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Step {
+enum Selector {
     Key(Id),
     Cell(usize),
 }
@@ -26,7 +26,7 @@ struct Sighting {
 }
 
 /// The index of the field that holds it, and the step from there.
-type FieldPath = (Option<usize>, Step);
+type FieldPath = (Option<usize>, Selector);
 
 /// Where each field of a list's items first has each of its values.
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Census {
             match tree.node(item) {
                 Node::List(cells) => {
                     let cells = cells.iter().take(MOST_FIELDS).enumerate();
-                    cells.for_each(|(cell, &value)| census.note(tree, (None, Step::Cell(cell)), value, at, 1));
+                    cells.for_each(|(cell, &value)| census.note(tree, (None, Selector::Cell(cell)), value, at, 1));
                 }
                 _ => census.note_members(tree, None, item, at, 1),
             }
@@ -52,7 +52,7 @@ impl Census {
 
     fn note_members(&mut self, tree: &Tree, parent: Option<usize>, map: Id, item: usize, depth: usize) {
         for &[key, value] in tree.members(map) {
-            self.note(tree, (parent, Step::Key(key)), value, item, depth);
+            self.note(tree, (parent, Selector::Key(key)), value, item, depth);
         }
     }
 
@@ -98,8 +98,8 @@ impl Census {
     fn name(&self, tree: &Tree, at: usize) -> Option<String> {
         let (&(parent, step), _) = self.fields.get_index(at)?;
         let own = match step {
-            Step::Key(key) => Some(tree.spelling(key)).filter(|key| is_plain(key))?.to_owned(),
-            Step::Cell(cell) => format!("cell {cell}"),
+            Selector::Key(key) => Some(tree.spelling(key)).filter(|key| is_plain(key))?.to_owned(),
+            Selector::Cell(cell) => format!("cell {cell}"),
         };
         let Some(parent) = parent else { return Some(own) };
         Some(format!("{}.{own}", self.name(tree, parent)?))

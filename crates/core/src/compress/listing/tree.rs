@@ -6,7 +6,7 @@ use crate::compress::work;
 const BRANCHES: [&str; 13] =
     ["├── ", "└── ", "├─┬ ", "└─┬ ", "├─ ", "└─ ", "|-- ", "`-- ", "+-- ", "+--- ", "\\--- ", "+- ", "\\- "];
 
-struct Node<'a> {
+struct TreeLine<'a> {
     /// Zero for the roots and for lines around the tree.
     depth: usize,
     label: &'a str,
@@ -49,7 +49,7 @@ pub fn regroup(lines: &[&str]) -> Option<Regrouped> {
     ))
 }
 
-fn parse<'a>(lines: &[&'a str]) -> Option<Vec<Node<'a>>> {
+fn parse<'a>(lines: &[&'a str]) -> Option<Vec<TreeLine<'a>>> {
     // The column at which each open level draws its branches.
     let mut columns: Vec<usize> = Vec::new();
     let nodes = lines.iter().map(|&line| {
@@ -57,13 +57,13 @@ fn parse<'a>(lines: &[&'a str]) -> Option<Vec<Node<'a>>> {
         let Some(label) = label else {
             columns.clear();
             // Any other indented line would pass for a node.
-            return (column == 0).then_some(Node { depth: 0, label: line });
+            return (column == 0).then_some(TreeLine { depth: 0, label: line });
         };
         while columns.pop_if(|open| *open > column).is_some() {}
         if columns.last() != Some(&column) {
             columns.push(column);
         }
-        (!label.is_empty() && !label.starts_with(' ')).then_some(Node { depth: columns.len(), label })
+        (!label.is_empty() && !label.starts_with(' ')).then_some(TreeLine { depth: columns.len(), label })
     });
     nodes.collect()
 }

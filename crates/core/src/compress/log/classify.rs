@@ -2,7 +2,7 @@
 
 use super::line::{Line, Role, after_gutter, after_number, starts_with_any};
 use super::severity::{self, Severity};
-use super::{diagnostics, forms, frames, odd, record, ruff, runners};
+use super::{diagnostics, frames, odd, record, ruff, runners, templates};
 
 pub fn assign_roles(lines: &mut [Line]) {
     mark_exact(lines);
@@ -47,13 +47,13 @@ pub fn assign_roles(lines: &mut [Line]) {
 /// The role of the first of `lines`.
 fn own_role(lines: &mut [Line], has_summary: bool, is_tap: bool) -> Role {
     let is_marks = |text: &str| !text.contains(' ');
-    let marks_follow = lines.get(1).and_then(|next| forms::without_share(next.text)).is_some_and(is_marks);
+    let marks_follow = lines.get(1).and_then(|next| templates::without_share(next.text)).is_some_and(is_marks);
     let line = &mut lines[0];
     let text = line.text.trim();
     if runners::is_summary(text) {
         return Role::Summary;
     }
-    line.form = forms::of(text).filter(|form| match form.role {
+    line.template = templates::of(text).filter(|template| match template.role {
         Role::Progress => line.severity == Severity::Normal,
         // pytest goes on with the same file on the next line, where a test may fail.
         Role::PassedFile if marks_follow => false,
@@ -64,11 +64,11 @@ fn own_role(lines: &mut [Line], has_summary: bool, is_tap: bool) -> Role {
         Role::Passed if runners::has_remark(text) => false,
         _ => !runners::is_other_tick(line.text, has_summary),
     });
-    if let Some(form) = line.form {
-        if form.ends_in_result() {
+    if let Some(template) = line.template {
+        if template.ends_in_result() {
             line.severity = line.severity.min(Severity::Suspect);
         }
-        return form.role;
+        return template.role;
     }
     if diagnostics::is_diagnostic(line.text) {
         return Role::Diagnostic;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::libraries::Project;
+use super::libraries::Checkout;
 use super::line::{Line, Omission, Role, Treatment, after_number};
 use super::severity::Severity;
 use crate::compress::Level;
@@ -46,7 +46,7 @@ fn is_from_pytest(text: &str) -> bool {
 }
 
 pub fn fold(lines: &mut [Line], level: Level) {
-    let (mut seen, project) = (HashSet::new(), Project::of(lines));
+    let (mut seen, checkout) = (HashSet::new(), Checkout::of(lines));
     let in_trace = |line: &Line| matches!(line.role, Role::Frame | Role::FrameRest) && line.is_kept();
     for trace in lines.chunk_by_mut(|a, b| in_trace(a) && in_trace(b)).filter(|trace| trace.len() > 2) {
         let is_new = seen.insert(trace.iter().map(|line| line.text).collect::<Vec<_>>());
@@ -57,7 +57,7 @@ pub fn fold(lines: &mut [Line], level: Level) {
             frames.reverse();
         }
         // A Python frame's second line is source, which may name any place.
-        let names_library = |line: &Line| project.excludes(line.text) && (line.role == Role::Frame || !is_python);
+        let names_library = |line: &Line| checkout.excludes(line.text) && (line.role == Role::Frame || !is_python);
         let is_library: Vec<_> =
             frames.iter().map(|frame| frame.iter().any(names_library) && is_plain(frame)).collect();
         let first_own = is_library.iter().position(|library| !library);

@@ -38,14 +38,14 @@ const FRAMEWORKS: &str = "_pytest pluggy django flask werkzeug starlette fastapi
     jest-runner jest-runtime vitest express router supertest superagent react-dom webpack @jest @vitest @babel @nestjs";
 
 /// What a log shows of the project's checkout.
-pub struct Project<'a> {
+pub struct Checkout<'a> {
     /// Frames that lie outside every runtime and folder of dependencies.
     frames: Vec<&'a str>,
     /// Go or Rust source lies outside them too.
     is_compiled_in_place: bool,
 }
 
-impl<'a> Project<'a> {
+impl<'a> Checkout<'a> {
     pub fn of(lines: &[Line<'a>]) -> Self {
         const SAMPLED: usize = 20;
         let own = |role: Role| {

@@ -1,8 +1,8 @@
 //! A line of a log: what it is, and what becomes of it.
 
 use super::colour::Colours;
-use super::forms::Form;
 use super::severity::Severity;
+use super::templates::TemplateMatch;
 use crate::compress::work;
 
 #[derive(Debug, Default)]
@@ -14,8 +14,8 @@ pub struct Line<'a> {
     pub stamp: &'a str,
     pub text: &'a str,
     pub colours: Colours,
-    /// Set if a known tool's form accounts for all of the text.
-    pub form: Option<Form<'a>>,
+    /// Set if a known tool's template accounts for all of the text.
+    pub template: Option<TemplateMatch<'a>>,
     pub role: Role,
     pub severity: Severity,
     pub treatment: Treatment,

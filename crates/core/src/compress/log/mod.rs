@@ -1,7 +1,7 @@
 //! Logs, test runs and build output.
 //!
-//! A line is left out only when all of it is accounted for: by a known tool's form for success or progress ([`forms`]),
-//! by a shape that is common in this log ([`similar`]), or by an equal line that is shown. Every line gets a
+//! A line is left out only when all of it is accounted for: by one of the [`templates`] for a known tool's success or
+//! progress, by a shape that is common in this log ([`similar`]), or by an equal line that is shown. Every line gets a
 //! [`Role`](line::Role); each pass then decides the [`Treatment`](line::Treatment) of the lines whose role it knows, and
 //! [`render`] counts what is left out where it stood.
 
@@ -12,7 +12,6 @@ mod detect;
 mod diagnostics;
 mod excerpts;
 mod failures;
-mod forms;
 mod frames;
 mod group;
 mod layout;
@@ -32,6 +31,7 @@ mod runners;
 mod severity;
 mod shape;
 mod similar;
+mod templates;
 mod terminal;
 #[cfg(test)]
 mod tests;

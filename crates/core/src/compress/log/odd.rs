@@ -1,4 +1,4 @@
-//! A known form has parts that may be anything. These find the steps and passing tests that are unlike the others.
+//! A known template has parts that may be anything. These find the steps and passing tests that are unlike the others.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use super::line::{Line, Omission, Role, Treatment};
 use super::shape::{self, Field};
 use super::unusual::median;
 
-/// Fewer lines of a form than this may be sentences that happen to fit it.
+/// Fewer lines of a template than this may be sentences that happen to fit it.
 const FEWEST_OF_A_FORM: usize = 3;
 /// A test or package that took this long keeps its time.
 pub const SLOW_SECONDS: f64 = 10.0;
@@ -16,14 +16,16 @@ pub const SLOW_SECONDS: f64 = 10.0;
 const NOTABLE_SECONDS: f64 = 1.0;
 const NOTABLE_BYTES: f64 = 1e7;
 
-/// A form that is rare in this log is news, and so are another wording, option, place or colour than it usually has,
-/// and a time or size far above the rest.
+/// A template that is rare in this log is news, and so are another wording, option, place or colour than it usually
+/// has, and a time or size far above the rest.
 pub fn keep_steps(lines: &mut [Line]) {
     let steps = (0..lines.len()).filter(|&at| lines[at].role == Role::Progress);
     let mut seen = HashSet::new();
-    for alike in grouped(steps, |at| (lines[at].form.map(|form| (form.id, form.choice)), settings(lines[at].text))) {
+    for alike in grouped(steps, |at| {
+        (lines[at].template.map(|template| (template.id, template.choice)), settings(lines[at].text))
+    }) {
         let colours: Vec<_> = alike.iter().map(|&at| lines[at].colours).collect();
-        let is_variant = !seen.insert(lines[alike[0]].form.map(|form| form.id));
+        let is_variant = !seen.insert(lines[alike[0]].template.map(|template| template.id));
         let shown = if alike.len() < FEWEST_OF_A_FORM { alike.len() } else { usize::from(is_variant) };
         let shapes: Vec<_> = alike.iter().map(|&at| shape::of(lines[at].text)).collect();
         let far_above = |measure: fn(&Field) -> Option<f64>, notable: f64| {
@@ -82,10 +84,11 @@ fn seconds(text: &str) -> Option<f64> {
     has_time.then(|| shape::of(text).fields.iter().rev().find_map(duration))?
 }
 
-/// What follows a tick or TAP's `ok`, up to the test's time. Other forms name a test by an identifier, and give `""`.
+/// What follows a tick or TAP's `ok`, up to the test's time. Other templates name a test by an identifier, and
+/// give `""`.
 fn free_title<'a>(test: &Line<'a>) -> &'a str {
     let is_free = test.text.trim_start().starts_with(['✓', '✔', '√', '(', 'o']);
-    let title = test.form.filter(|_| is_free).map_or("", |form| form.name);
+    let title = test.template.filter(|_| is_free).map_or("", |template| template.name);
     let is_time = |word: &str| {
         let word = word.trim_matches(['(', ')', '[', ']']);
         word.strip_suffix('s').is_some_and(|number| number.trim_end_matches('m').parse::<f64>().is_ok())

@@ -1,9 +1,9 @@
-//! Matches a whole line against a tool's form. Compiling this many regular expressions would cost a hook more than
+//! Matches a whole line against a tool's template. Compiling this many regular expressions would cost a hook more than
 //! all its other work.
 //!
-//! In a form, a space stands for any run of blanks, `{a|b|}` for a choice, and these for a part that varies:
-//! `<n>` a number, `<d>` a duration, `<size>`, `<version>`, `<package>`, `<hex>`, `<bar>`, `<w>` an ASCII word, `<text>` anything,
-//! and `<name>` and `<title>`, which are a word and any text that name a test.
+//! In a template, a space stands for any run of blanks, `{a|b|}` for a choice, and these for a part that varies:
+//! `<n>` a number, `<d>` a duration, `<size>`, `<version>`, `<package>`, `<hex>`, `<bar>`, `<w>` an ASCII word,
+//! `<text>` anything, and `<name>` and `<title>`, which are a word and any text that name a test.
 
 use memchr::{memchr_iter, memchr2_iter};
 
@@ -32,22 +32,22 @@ enum Piece {
 }
 
 impl Pattern {
-    /// One pattern for each combination of the form's choices.
-    pub fn all_of(form: &str) -> Vec<Self> {
-        let Some((before, rest)) = form.split_once('{') else { return vec![Self::new(form)] };
+    /// One pattern for each combination of the template's choices.
+    pub fn all_of(template: &str) -> Vec<Self> {
+        let Some((before, rest)) = template.split_once('{') else { return vec![Self::new(template)] };
         let (choices, after) = rest.split_once('}').expect("a choice is closed");
         choices.split('|').flat_map(|choice| Self::all_of(&format!("{before}{choice}{after}"))).collect()
     }
 
-    fn new(mut form: &str) -> Self {
+    fn new(mut template: &str) -> Self {
         let mut pieces = Vec::new();
-        while !form.is_empty() {
-            let length = match form.find([' ', '<']) {
-                Some(0) if form.starts_with(' ') => 1,
-                Some(0) => form.find('>').expect("a part is closed") + 1,
-                next => next.unwrap_or(form.len()),
+        while !template.is_empty() {
+            let length = match template.find([' ', '<']) {
+                Some(0) if template.starts_with(' ') => 1,
+                Some(0) => template.find('>').expect("a part is closed") + 1,
+                next => next.unwrap_or(template.len()),
             };
-            pieces.push(match &form[..length] {
+            pieces.push(match &template[..length] {
                 " " => Piece::Blanks,
                 "<n>" => Piece::Scanned(number),
                 "<d>" => Piece::Scanned(|text| measure(text, &["ms", "µs", "us", "ns", "sec", "s", "m"])),
@@ -67,7 +67,7 @@ impl Pattern {
                 "<title>" => Piece::Free { allowed: str::len, is_name: true },
                 literal => Piece::Literal(literal.into()),
             });
-            form = &form[length..];
+            template = &template[length..];
         }
         let literals = (pieces.iter().skip_while(|piece| !matches!(piece, Piece::Free { .. })))
             .filter_map(|piece| if let Piece::Literal(literal) = piece { Some(literal) } else { None });
@@ -79,7 +79,7 @@ impl Pattern {
         if let Some(Piece::Literal(first)) = self.pieces.first() { first.bytes().next() } else { None }
     }
 
-    /// The test's name, or `""` for a form without one, if all of `text` matches.
+    /// The test's name, or `""` for a template without one, if all of `text` matches.
     pub fn matches<'a>(&self, text: &'a str) -> Option<&'a str> {
         let may_match = text.len() <= LONGEST_BYTES
             && !matches!(self.pieces.last(), Some(Piece::Literal(last)) if !text.ends_with(last))

@@ -22,7 +22,7 @@ struct Row<'a> {
     may_go: bool,
 }
 
-struct Page<'a> {
+struct Renderer<'a> {
     rows: Vec<Row<'a>>,
     notes: &'a mut Notes,
     keeps_stamps: bool,
@@ -30,22 +30,22 @@ struct Page<'a> {
 
 pub fn render<'a>(lines: &'a [Line], level: Level, notes: &'a mut Notes) -> String {
     let keeps_stamps = level == Level::Lossless || !prefix::has_runner_stamps(lines);
-    let mut page = Page { rows: Vec::new(), notes, keeps_stamps };
+    let mut renderer = Renderer { rows: Vec::new(), notes, keeps_stamps };
     let mut rest = lines;
     while !rest.is_empty() {
         let gap = gap_length(rest);
-        if gap == 0 || !page.count(&rest[..gap]) {
+        if gap == 0 || !renderer.count(&rest[..gap]) {
             for line in rest[..gap.max(1)].iter().filter(|line| line.treatment != Treatment::Merged) {
-                page.show(line, line.number == 0 || line.number + 1 == lines.len());
+                renderer.show(line, line.number == 0 || line.number + 1 == lines.len());
             }
         }
         rest = &rest[gap.max(1)..];
     }
-    let with_headings = page.headings_pay();
+    let with_headings = renderer.headings_pay();
     if level > Level::Lossless {
-        page.count_copies(with_headings);
+        renderer.count_copies(with_headings);
     }
-    page.write(with_headings)
+    renderer.write(with_headings)
 }
 
 /// How many lines in a row are left out, with the blank ones and the suites' headings between them.
@@ -84,7 +84,7 @@ impl Omission {
     }
 }
 
-impl<'a> Page<'a> {
+impl<'a> Renderer<'a> {
     fn show(&mut self, line: &'a Line, is_edge: bool) {
         let is_event = line.severity != Severity::Normal
             || matches!(line.role, Role::Alert | Role::Diagnostic | Role::Summary | Role::Record)

@@ -66,7 +66,7 @@ fn omit_announcements(lines: &mut [Line]) {
     let Some(first) = lines.iter().position(|line| line.role == Role::Start) else { return };
     let mut reported = HashSet::new();
     for line in lines[first..].iter_mut().rev() {
-        let name = line.form.map_or("", |form| form.name);
+        let name = line.template.map_or("", |template| template.name);
         match line.role {
             Role::Passed | Role::PassedFile | Role::Skipped => _ = reported.insert(name),
             Role::Alert => {
@@ -125,10 +125,10 @@ fn uncount_suite_results(lines: &mut [Line]) {
 fn keep_results(lines: &mut [Line]) {
     let mut started = HashSet::new();
     for line in lines {
-        let Some(form) = line.form else { continue };
+        let Some(template) = line.template else { continue };
         if line.role == Role::Start && line.is_kept() {
-            started.insert(form.name);
-        } else if matches!(line.treatment, Treatment::Omit(_)) && !started.is_empty() && started.remove(form.name) {
+            started.insert(template.name);
+        } else if matches!(line.treatment, Treatment::Omit(_)) && !started.is_empty() && started.remove(template.name) {
             line.treatment = Treatment::Keep;
         }
     }

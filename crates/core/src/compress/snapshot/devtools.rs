@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::Parts;
 use super::line::{CLOSERS, OPENERS};
-use super::node::{Builder, Node, Shape, TEXT, split_indent};
+use super::node::{Builder, Layout, Node, TEXT, split_indent};
 
 const FLAGS: &[&str] = &[
     "atomic",
@@ -66,8 +66,8 @@ pub fn parse(tree: &str) -> Option<Vec<Node<'_>>> {
     }
     let mut roots = builder.finish();
     for root in &mut roots {
-        let page = root.url.clone().unwrap_or_default();
-        tidy_children(root, &Page::at(&page));
+        let base = root.url.clone().unwrap_or_default();
+        tidy_children(root, &BaseUrl::at(&base));
     }
     Some(roots)
 }
@@ -141,12 +141,12 @@ fn quoted_length(quoted: &str) -> Option<usize> {
 }
 
 /// The address that links are made relative to.
-struct Page<'a> {
+struct BaseUrl<'a> {
     origin: &'a str,
     without_fragment: &'a str,
 }
 
-impl<'a> Page<'a> {
+impl<'a> BaseUrl<'a> {
     fn at(url: &'a str) -> Self {
         let origin = url.match_indices('/').nth(2).filter(|_| url.starts_with("http")).map_or("", |(at, _)| &url[..at]);
         Self { origin, without_fragment: url.split('#').next().unwrap_or(url) }
@@ -160,7 +160,7 @@ impl<'a> Page<'a> {
 }
 
 /// Gives the flat runs of text the shape that Playwright would: sentences in paragraphs, lone texts in generics.
-fn tidy_children(parent: &mut Node, page: &Page) {
+fn tidy_children(parent: &mut Node, base: &BaseUrl) {
     let is_text = |node: &Node| node.role == "generic" && !node.name.is_empty() && node.states.is_empty();
     let mut runs: Vec<Vec<Node>> = Vec::new();
     for mut child in std::mem::take(&mut parent.children) {
@@ -179,9 +179,9 @@ fn tidy_children(parent: &mut Node, page: &Page) {
             _ => {}
         }
         if let Some(Cow::Borrowed(url)) = child.url {
-            child.url = Some(page.relative(url).into());
+            child.url = Some(base.relative(url).into());
         }
-        tidy_children(&mut child, page);
+        tidy_children(&mut child, base);
         if is_text(&child) && child.children.is_empty() {
             child.role = TEXT;
         }
@@ -194,7 +194,7 @@ fn tidy_children(parent: &mut Node, page: &Page) {
 }
 
 fn continues(last: &Node, next: &Node) -> bool {
-    let in_sentence = |node: &Node| matches!(node.shape(), Shape::Text | Shape::Link | Shape::Phrase(..));
+    let in_sentence = |node: &Node| matches!(node.layout(), Layout::Text | Layout::Link | Layout::Phrase(..));
     let left_open = last.role == TEXT && (last.name.ends_with(char::is_whitespace) || last.name.ends_with(OPENERS));
     let right_open =
         next.role == TEXT && (next.name.starts_with(char::is_whitespace) || next.name.starts_with(CLOSERS));

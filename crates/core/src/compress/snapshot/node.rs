@@ -26,7 +26,7 @@ pub struct Node<'a> {
 
 /// How a node is laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Layout {
     Text,
     /// Part of a sentence, between these signs.
     Phrase(&'static str, &'static str),
@@ -45,22 +45,22 @@ impl<'a> Node<'a> {
         Self { role: TEXT, name: text.into(), ..Self::default() }
     }
 
-    pub fn shape(&self) -> Shape {
+    pub fn layout(&self) -> Layout {
         match self.role {
-            TEXT => Shape::Text,
-            "link" => Shape::Link,
-            "heading" => Shape::Heading,
-            "listitem" => Shape::Item,
-            "row" => Shape::Row,
-            "cell" | "gridcell" | "columnheader" | "rowheader" | "term" | "definition" | "caption" => Shape::Wrapper,
-            _ if self.pointer || !self.name.is_empty() => Shape::Labelled,
-            "code" => Shape::Phrase("`", "`"),
-            "deletion" => Shape::Phrase("~~", "~~"),
-            "superscript" => Shape::Phrase("^(", ")"),
-            "subscript" => Shape::Phrase("_(", ")"),
-            "strong" | "emphasis" | "insertion" | "mark" | "time" => Shape::Phrase("", ""),
-            "generic" | "paragraph" | "list" | "rowgroup" | "none" | "presentation" => Shape::Wrapper,
-            _ => Shape::Labelled,
+            TEXT => Layout::Text,
+            "link" => Layout::Link,
+            "heading" => Layout::Heading,
+            "listitem" => Layout::Item,
+            "row" => Layout::Row,
+            "cell" | "gridcell" | "columnheader" | "rowheader" | "term" | "definition" | "caption" => Layout::Wrapper,
+            _ if self.pointer || !self.name.is_empty() => Layout::Labelled,
+            "code" => Layout::Phrase("`", "`"),
+            "deletion" => Layout::Phrase("~~", "~~"),
+            "superscript" => Layout::Phrase("^(", ")"),
+            "subscript" => Layout::Phrase("_(", ")"),
+            "strong" | "emphasis" | "insertion" | "mark" | "time" => Layout::Phrase("", ""),
+            "generic" | "paragraph" | "list" | "rowgroup" | "none" | "presentation" => Layout::Wrapper,
+            _ => Layout::Labelled,
         }
     }
 

@@ -4,7 +4,7 @@
 //! focus. That keeps the line diff of a small change small.
 
 use super::line::Lines;
-use super::node::{Node, Shape, TEXT};
+use super::node::{Layout, Node, TEXT};
 use crate::compress::Level;
 
 /// A lone text up to this long may be the label of a scripted control, which a snapshot does not always give away.
@@ -46,27 +46,27 @@ impl Outline {
     }
 
     fn block(&mut self, node: &Node) {
-        match node.shape() {
-            Shape::Heading => {
+        match node.layout() {
+            Layout::Heading => {
                 self.lines.word(&"#".repeat(node.level.unwrap_or(2).clamp(1, 6).into()));
                 self.inline(node, Within { covered: true, ..Within::default() });
             }
-            Shape::Item if !node.children.is_empty() => {
+            Layout::Item if !node.children.is_empty() => {
                 self.lines.open("- ");
                 self.lines.indent += 2;
                 self.wrapper(node);
                 self.lines.indent -= 2;
                 self.lines.close("");
             }
-            Shape::Row if is_table_row(node) => self.row(node),
-            Shape::Wrapper | Shape::Row => {
+            Layout::Row if is_table_row(node) => self.row(node),
+            Layout::Wrapper | Layout::Row => {
                 let first_line = self.lines.count;
                 self.wrapper(node);
                 if self.lines.count > first_line + 1 && node.role != "list" && node.role != "rowgroup" {
                     self.lines.end_group();
                 }
             }
-            Shape::Labelled => self.labelled(node),
+            Layout::Labelled => self.labelled(node),
             _ => self.inline(node, Within::default()),
         }
     }
@@ -117,9 +117,9 @@ impl Outline {
     /// Writes a node and all below it on the current line.
     fn inline(&mut self, node: &Node, within: Within) {
         let covered = Within { covered: true, ..within };
-        match node.shape() {
-            Shape::Text => self.lines.text(&node.name, within.row),
-            Shape::Phrase(open, close)
+        match node.layout() {
+            Layout::Text => self.lines.text(&node.name, within.row),
+            Layout::Phrase(open, close)
                 if !(open.is_empty() || node.children.is_empty() || within.code && node.role == "code") =>
             {
                 let code = node.role == "code";
@@ -129,7 +129,7 @@ impl Outline {
                 self.lines.close(if ticks { " ``" } else { close });
                 self.tags(node, within);
             }
-            Shape::Link => {
+            Layout::Link => {
                 self.lines.open("[");
                 self.name_and_content(node, Within { control: true, ..covered });
                 self.lines.close("](");
@@ -138,8 +138,8 @@ impl Outline {
                 self.tags(node, within);
                 self.lines.close("");
             }
-            Shape::Labelled if within.control && is_decoration(node) => {}
-            Shape::Labelled => {
+            Layout::Labelled if within.control && is_decoration(node) => {}
+            Layout::Labelled => {
                 self.label(node, within);
                 if has_content(node) {
                     self.lines.open("{");
@@ -171,7 +171,7 @@ impl Outline {
         let prose = node.is_prose();
         let mut after_block = false;
         for child in without_repeated_labels(&node.children) {
-            let is_block = matches!(child.shape(), Shape::Wrapper | Shape::Heading | Shape::Item | Shape::Row)
+            let is_block = matches!(child.layout(), Layout::Wrapper | Layout::Heading | Layout::Item | Layout::Row)
                 && !(prose || within.code || (child.children.is_empty() && child.name.is_empty()));
             if is_block && after_block {
                 self.lines.word("·");
@@ -194,7 +194,7 @@ impl Outline {
         for state in &node.states {
             self.lines.tag(state);
         }
-        if let Some(url) = self.target(node).filter(|_| node.shape() != Shape::Link) {
+        if let Some(url) = self.target(node).filter(|_| node.layout() != Layout::Link) {
             self.lines.tag(&format!("url={url}"));
         }
         if let Some(reference) = node.reference.filter(|_| keeps_reference(node, within)) {
@@ -212,9 +212,9 @@ fn keeps_reference(node: &Node, within: Within) -> bool {
     if node.pointer || !node.states.is_empty() || node.role == "gridcell" {
         return true;
     }
-    match node.shape() {
-        Shape::Link | Shape::Labelled => true,
-        Shape::Text | Shape::Phrase(..) | Shape::Heading | Shape::Row => false,
+    match node.layout() {
+        Layout::Link | Layout::Labelled => true,
+        Layout::Text | Layout::Phrase(..) | Layout::Heading | Layout::Row => false,
         _ if within.covered || node.is_cell() => false,
         // An icon, or the edge of a snapshot that was limited in depth.
         _ if node.children.is_empty() => node.name.is_empty() && node.role != "paragraph",
@@ -231,9 +231,9 @@ fn has_tags(node: &Node, within: Within) -> bool {
 
 /// Whether it can be part of a sentence. Controls cannot: their states change, and they read better one to a line.
 fn flows(node: &Node) -> bool {
-    match node.shape() {
-        Shape::Text | Shape::Phrase(..) | Shape::Link => true,
-        Shape::Wrapper => node.role == "generic" && node.children.iter().all(flows),
+    match node.layout() {
+        Layout::Text | Layout::Phrase(..) | Layout::Link => true,
+        Layout::Wrapper => node.role == "generic" && node.children.iter().all(flows),
         _ => is_decoration(node),
     }
 }

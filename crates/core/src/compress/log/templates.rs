@@ -1,13 +1,13 @@
-//! The forms in which known tools report success or progress. A form accounts for the whole line, so a line with
-//! anything more in it matches none. [`pattern`](super::pattern) explains the notation.
+//! The templates of the lines in which known tools report success or progress. A template accounts for the whole line,
+//! so a line with anything more in it matches none. [`pattern`](super::pattern) explains the notation.
 
 use once_cell::sync::Lazy;
 
 use super::line::Role::{self, Passed, PassedFile, Progress, Skipped, Start};
 use super::pattern::Pattern;
 
-/// The first form that matches decides.
-const FORMS: &[(Role, &str)] = &[
+/// The first template that matches decides.
+const TEMPLATES: &[(Role, &str)] = &[
     // Vitest, Jest, Mocha, node:test, Playwright and Bun
     (Skipped, "{✓|↓} <text> skipped){| <d>}"),
     (Skipped, "✔ <text> # {SKIP|TODO}{| <text>}"),
@@ -83,14 +83,14 @@ const FORMS: &[(Role, &str)] = &[
     (Progress, "inflating: <w>"),
 ];
 
-/// A pattern, after the numbers of its form and of its choice.
+/// A pattern, after the numbers of its template and of its choice.
 type Numbered = (usize, usize, Pattern);
 
 static PATTERNS: Lazy<Vec<Numbered>> = Lazy::new(|| {
-    let patterns = |(form, (_, text)): (usize, &(Role, &str))| {
-        Pattern::all_of(text).into_iter().enumerate().map(move |(choice, pattern)| (form, choice, pattern))
+    let patterns = |(template, (_, text)): (usize, &(Role, &str))| {
+        Pattern::all_of(text).into_iter().enumerate().map(move |(choice, pattern)| (template, choice, pattern))
     };
-    FORMS.iter().enumerate().flat_map(patterns).collect()
+    TEMPLATES.iter().enumerate().flat_map(patterns).collect()
 });
 
 /// The patterns that a line may match, by its first byte.
@@ -103,28 +103,28 @@ static CANDIDATES: Lazy<Vec<Vec<&Numbered>>> = Lazy::new(|| {
     candidates
 });
 
-/// What a known tool says with a line.
+/// A line that one of the templates accounts for.
 #[derive(Clone, Copy, Debug)]
-pub struct Form<'a> {
+pub struct TemplateMatch<'a> {
     pub role: Role,
-    /// Tells one form from another.
+    /// Tells one template from another.
     pub id: usize,
-    /// Tells apart the choices within a form.
+    /// Tells apart the choices within a template.
     pub choice: usize,
     /// The test that the line announces or reports.
     pub name: &'a str,
 }
 
-impl Form<'_> {
+impl TemplateMatch<'_> {
     /// Whether the result follows the test's name, so that an alarming word before it is part of that name.
     pub fn ends_in_result(&self) -> bool {
-        self.id == FORMS.len() && self.role == Passed
+        self.id == TEMPLATES.len() && self.role == Passed
     }
 }
 
-/// The form of `text`, which is a line without its indentation.
-pub fn of(text: &str) -> Option<Form<'_>> {
-    let own = |role, offset, name| Some(Form { role, id: FORMS.len() + offset, choice: 0, name });
+/// The template of `text`, which is a line without its indentation.
+pub fn of(text: &str) -> Option<TemplateMatch<'_>> {
+    let own = |role, offset, name| Some(TemplateMatch { role, id: TEMPLATES.len() + offset, choice: 0, name });
     if let Some((role, name)) = pytest(text) {
         return own(role, 0, name);
     }
@@ -136,7 +136,7 @@ pub fn of(text: &str) -> Option<Form<'_>> {
     }
     let candidates = &CANDIDATES[usize::from(*text.as_bytes().first()?)];
     candidates.iter().find_map(|&&(id, choice, ref pattern)| {
-        Some(Form { name: pattern.matches(text)?, role: FORMS[id].0, id, choice })
+        Some(TemplateMatch { name: pattern.matches(text)?, role: TEMPLATES[id].0, id, choice })
     })
 }
 
