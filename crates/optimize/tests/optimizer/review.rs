@@ -9,6 +9,11 @@ fn review(original: &str, candidate: &str) -> Review {
     verification.review
 }
 
+fn assert_named_only_if_faulty(original: &str, faithful: &str, faulty: &str, reason: &str) {
+    let names = |candidate: &str| review(original, candidate).changed.iter().any(|it| it.reason.contains(reason));
+    assert!(names(faulty) && !names(faithful), "{faulty}: {:?}", review(original, faulty));
+}
+
 const WORDY: &str = "\
 # Working on the billing service
 
@@ -207,9 +212,7 @@ fn a_part_lost_from_a_reworded_rule_is_named() {
             "\"fine\" became \"should\"",
         ),
     ] {
-        let names = |candidate: &str| review(original, candidate).changed.iter().any(|it| it.reason.contains(reason));
-        let faulty = faithful.replace(old, new);
-        assert!(names(&faulty) && !names(faithful), "{faulty}: {:?}", review(original, &faulty));
+        assert_named_only_if_faulty(original, faithful, &faithful.replace(old, new), reason);
     }
 }
 
@@ -371,9 +374,7 @@ fn a_limit_a_member_or_a_negation_deep_in_a_rule_is_named() {
             "unless",
         ),
     ] {
-        let names = |candidate: &str| review(original, candidate).changed.iter().any(|it| it.reason.contains(reason));
-        let faulty = faithful.replace(old, new);
-        assert!(names(&faulty) && !names(faithful), "{faulty}: {:?}", review(original, &faulty));
+        assert_named_only_if_faulty(original, faithful, &faithful.replace(old, new), reason);
     }
 }
 
