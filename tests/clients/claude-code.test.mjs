@@ -16,6 +16,11 @@ import { SHOP, sourceFile } from './support/samples.mjs';
 const SOURCE = sourceFile(150);
 const read = (file_path, range) => ({ name: 'Read', input: { file_path, ...range } });
 const bash = (command) => ({ name: 'Bash', input: { command } });
+// The client writes its transcript a moment late, and a real model is never as quick as a scripted one.
+const turn =
+  (call, inputTokens = 1) =>
+  () =>
+    setTimeout(500, { calls: [call], inputTokens });
 const isWhole = (result) => SOURCE.split('\n').every((line) => result.includes(line));
 
 async function withSource(t) {
@@ -101,8 +106,6 @@ test('nothing points across an automatic compaction', async (t) => {
 });
 
 test('nothing points at a result once the context has shrunk, as it does when results are cleared', async (t) => {
-  // The client writes its transcript a moment late, and a real model is never this quick.
-  const turn = (call, inputTokens) => () => setTimeout(500, { calls: [call], inputTokens });
   for (const later of [33_000, 20_000]) {
     const { box, path } = await withSource(t);
     const turns = [turn(read(path), 30_000), turn(bash('true'), later), turn(read(path), later + 100)];
@@ -115,7 +118,7 @@ test('a later prompt is pointed at an earlier one until /compact', async (t) => 
   removeSessionHooks(box);
   await converse(claudeCode, box, [read(path)]);
   const args = transcriptOf(box).resume;
-  const readAgain = async (prompt) => (await converse(claudeCode, box, [read(path)], { prompt, args })).results;
+  const readAgain = async (prompt) => (await converse(claudeCode, box, [turn(read(path))], { prompt, args })).results;
 
   assert.deepEqual((await readAgain('Before-compaction')).map(isWhole), [true, false]);
   await converse(claudeCode, box, [], { prompt: '/compact', args });
@@ -128,7 +131,7 @@ test('nothing points at what a rewind took away', async (t) => {
   await converse(claudeCode, box, [bash('echo start'), read(path)]);
   const { resume, lines } = transcriptOf(box);
   const args = [...resume, '--resume-session-at', lines.find((line) => line.toolUseResult).uuid];
-  const { results } = await converse(claudeCode, box, [read(path)], { prompt: 'After-rewind', args });
+  const { results } = await converse(claudeCode, box, [turn(read(path))], { prompt: 'After-rewind', args });
   assert.deepEqual(results.map(isWhole), [false, true]);
 });
 
