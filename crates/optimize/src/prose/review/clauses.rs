@@ -118,6 +118,8 @@ impl Reader {
             self.small(text, spelled);
             return self.content(text, spelled, kind);
         }
+        // To keep a thing up to date is to update it.
+        let spelled = if spelled == "date" && self.previous == "to" { "updated" } else { spelled };
         let word = spelled.to_lowercase();
         let is_structure = self.structure(text, &word, next);
         let last = text.clauses.len() - 1;
