@@ -2,9 +2,15 @@
 
 use std::ops::Range;
 
-use super::listing;
+use once_cell::sync::Lazy;
 
-const AS_ABOVE: &str = "[… as above]";
+use super::listing;
+use crate::marker;
+
+// How the formats word each kind of `BackReference`.
+pub(super) static AS_ABOVE: Lazy<String> = Lazy::new(|| marker::fold("as above"));
+pub(super) const AS_BELOW_FIRST_COPY: &str = " lines as below the first copy of that line";
+pub(super) const SAME_AS: &str = " same as ";
 
 /// For each line, whether it is a heading that counts its lines, or one of those. Neither can be read alone.
 pub fn counted_lines(lines: &[&str]) -> Vec<bool> {
@@ -31,12 +37,12 @@ pub enum BackReference<'a> {
 impl<'a> BackReference<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let is_numbers = |text: &str| text.bytes().all(|sign| sign.is_ascii_digit() || b", ".contains(&sign));
-        if let Some(opening) = line.strip_suffix(AS_ABOVE) {
+        if let Some(opening) = line.strip_suffix(AS_ABOVE.as_str()) {
             opening.rsplit([':', ']', '|']).next().map(Self::Message)
-        } else if let Some(fold) = line.strip_suffix(" lines as below the first copy of that line]") {
+        } else if let Some(fold) = line.strip_suffix(']').and_then(|line| line.strip_suffix(AS_BELOW_FIRST_COPY)) {
             fold.rsplit(' ').next()?.parse().ok().map(Self::Copy)
         } else {
-            let (own, first) = line.split_once(" same as ")?;
+            let (own, first) = line.split_once(SAME_AS)?;
             (is_numbers(own) && is_numbers(first)).then_some(Self::Match(first))
         }
     }
@@ -45,7 +51,7 @@ impl<'a> BackReference<'a> {
     pub fn resolve(self, earlier: &[&str]) -> Option<Range<usize>> {
         match self {
             Self::Message(opening) => {
-                let is_whole = |line: &&str| line.contains(opening) && !line.ends_with(AS_ABOVE);
+                let is_whole = |line: &&str| line.contains(opening) && !line.ends_with(AS_ABOVE.as_str());
                 Some(earlier.iter().position(is_whole)?..earlier.iter().rposition(is_whole)? + 1)
             }
             Self::Copy(count) => {

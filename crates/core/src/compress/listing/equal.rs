@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::blocks::Block;
+use crate::compress::outline::SAME_AS;
 use crate::compress::work;
 use crate::tokens;
 
@@ -43,7 +44,7 @@ fn merged(matches: &[(u32, &str)]) -> Option<String> {
         let first = *firsts.entry(matched).or_insert(number);
         let refers = first < number && is_alone && tokens::estimate(matched) >= SHORTEST_TOKENS;
         text += &alike.iter().map(|(number, ..)| number.to_string()).collect::<Vec<_>>().join(", ");
-        text += &if refers { format!(" same as {first}\n") } else { format!(":{matched}\n") };
+        text += &if refers { format!("{SAME_AS}{first}\n") } else { format!(":{matched}\n") };
         is_changed |= refers || alike.len() > 1;
     }
     is_changed.then_some(text)

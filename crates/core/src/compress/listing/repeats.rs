@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::blocks::outside_code;
 use super::prefixes;
+use crate::compress::outline::AS_ABOVE;
 use crate::compress::work;
 use crate::{marker, tokens};
 
@@ -17,7 +18,7 @@ const MOST_LABELS: usize = 4;
 
 /// `text` with the repeats cut, if it has any.
 pub fn cut(text: &str) -> Option<String> {
-    let mark = marker::fold("as above");
+    let mark = AS_ABOVE.as_str();
     let lines: Vec<_> = text.lines().collect();
     let mut lines = outside_code(&lines).into_iter().flat_map(|range| &lines[range]);
     let (mut seen, mut unique) = (HashSet::new(), None);
@@ -34,10 +35,10 @@ pub fn cut(text: &str) -> Option<String> {
             .and_then(|message| after_opening(message, unique.get_or_insert_with(|| unique_lengths(text))[message]));
         let Some(rest) = rest.filter(|rest| tokens::estimate(rest) >= LEAST_TOKENS) else { continue };
         let start = rest.as_ptr().addr() - text.as_ptr().addr();
-        shortened.extend([&text[copied..start], &mark]);
+        shortened.extend([&text[copied..start], mark]);
         copied = start + rest.len();
     }
-    (copied > 0 && !text.contains(&mark)).then(|| shortened + &text[copied..])
+    (copied > 0 && !text.contains(mark)).then(|| shortened + &text[copied..])
 }
 
 /// What follows the words that hold the first `unique` bytes. Times, places and levels do not say what a message is.

@@ -8,6 +8,7 @@ use super::notes::Notes;
 use super::severity::Severity;
 use super::{prefix, record};
 use crate::compress::Level;
+use crate::compress::outline::AS_BELOW_FIRST_COPY;
 use crate::marker;
 
 /// A line of the result.
@@ -150,7 +151,7 @@ impl<'a> Renderer<'a> {
         });
         let mut stays = vec![true; self.rows.len()];
         for run in copies::runs(&shown.collect::<Vec<_>>()) {
-            let mark = marker::fold(format!("{} lines as below the first copy of that line", run.len()));
+            let mark = marker::fold(format!("{}{AS_BELOW_FIRST_COPY}", run.len()));
             self.rows[run.start].text = mark.into();
             stays[run.start + 1..run.end].fill(false);
             self.notes.left_out("repeats");
