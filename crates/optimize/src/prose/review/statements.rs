@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::clauses;
 use super::lexicon::{self, Strength};
+use crate::edit::line_counter;
 use crate::prose::blocks::{self, Block, BlockKind};
 use crate::prose::terms::{self, Term};
 use crate::prose::tokens::{self, TokenKind};
@@ -136,7 +137,7 @@ impl<'a> Text<'a> {
         let mut text = Self { source, ..Self::default() };
         // Each with its level or depth.
         let (mut headings, mut lead_ins) = (Vec::<(usize, usize)>::new(), Vec::<(usize, usize)>::new());
-        let (mut line, mut counted) = (1, 0);
+        let mut line_of = line_counter(source);
         for block in blocks::parse(source) {
             let depth = block.item.as_ref().map_or(0, |item| item.depth);
             lead_ins.retain(|(outer, _)| *outer < depth);
@@ -145,9 +146,7 @@ impl<'a> Text<'a> {
             }
             let first = text.statements.len();
             for mut statement in cut(source, &block) {
-                line += source[counted..statement.range.start.max(counted)].matches('\n').count();
-                counted = counted.max(statement.range.start);
-                statement.line = line;
+                statement.line = line_of(statement.range.start);
                 statement.heading = headings.last().map(|(_, at)| *at);
                 statement.lead_in = lead_ins.last().map(|(_, at)| *at);
                 statement.step = block.item.as_ref().and_then(|item| item.label.parse().ok());

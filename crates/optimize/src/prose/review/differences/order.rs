@@ -46,8 +46,7 @@ impl<'a> Pair<'a> {
             is_apart && new_b < new_a && self.candidate.statement_of(new_a) == self.candidate.statement_of(new_b)
         };
         if let Some(pair) = kept.windows(2).find(is_swap) {
-            let [a, b] = [pair[0], pair[1]].map(|(at, _)| quoted(&self.original.words[at].text));
-            self.found.push((Order, format!("{a} and {b} changed places")));
+            self.report_swap(pair[0].0, pair[1].0);
         }
     }
 
@@ -122,8 +121,12 @@ impl<'a> Pair<'a> {
         let mut pairs =
             kept.iter().enumerate().flat_map(|(at, a)| kept[at + 1..].iter().take(12).map(move |b| (*a, *b)));
         if let Some(((a, _), (b, _))) = pairs.find(|&(a, b)| is_swap(a, b)) {
-            let [a, b] = [a, b].map(|at| quoted(&self.original.words[at].text));
-            self.found.push((Order, format!("{a} and {b} changed places")));
+            self.report_swap(a, b);
         }
+    }
+
+    fn report_swap(&mut self, a: usize, b: usize) {
+        let [a, b] = [a, b].map(|at| quoted(&self.original.words[at].text));
+        self.found.push((Order, format!("{a} and {b} changed places")));
     }
 }
