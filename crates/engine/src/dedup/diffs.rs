@@ -40,14 +40,17 @@ fn changes<'a>(
 ) -> Vec<(Run<'a>, Likeness)> {
     let new_side: Vec<_> = (0..lines.len()).filter(|&at| !lines[at].starts_with('-')).collect();
     let in_diff = |run: &Run| new_side[run.lines.start]..new_side[run.lines.end - 1] + 1;
-    let is_change = |run: &Run| {
+    let has_old_side = |run: &Run| {
         let old_side: Vec<_> = lines[in_diff(run)].iter().filter_map(|line| line.strip_prefix([' ', '-'])).collect();
-        let edit = &run.source.exchange;
-        let old_texts: Vec<_> = strings(&edit.arguments).into_iter().filter(|it| has_word(it.0, &["old"])).collect();
-        let has_old_side = |old: &str| format!("\n{old}\n").contains(&format!("\n{}\n", old_side.join("\n")));
-        !edit.failed
+        let arguments = strings(&run.source.exchange.arguments);
+        let old_texts: Vec<_> = arguments.into_iter().filter(|it| has_word(it.0, &["old"])).collect();
+        let holds_it = |old: &str| format!("\n{old}\n").contains(&format!("\n{}\n", old_side.join("\n")));
+        matches!(old_texts[..], [(_, old)] if !old_side.is_empty() && holds_it(old))
+    };
+    let is_change = |run: &Run| {
+        !run.source.exchange.failed
             && run.passage.argument.as_ref().is_some_and(|key| has_word(key, &["new"]))
-            && matches!(old_texts[..], [(_, old)] if !old_side.is_empty() && has_old_side(old))
+            && has_old_side(run)
             && !taken[in_diff(run)].contains(&true)
             && suits(run)
     };
