@@ -139,6 +139,7 @@ impl Target {
     fn new(client: &'static Client, path: PathBuf, role: Role, key: &str) -> Self {
         Self { client, path, role, key: key.into() }
     }
+
     /// The folder that a project's file belongs to.
     pub fn project(&self) -> Option<&Path> {
         let names = self.client.project_files.iter().map(|(name, _)| Path::new(name));

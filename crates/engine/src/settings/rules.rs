@@ -36,7 +36,7 @@ pub struct Rules {
     pub min_error_tokens: usize,
     /// Prompts over this many tokens are optimised when the model is present.
     pub min_prompt_tokens: usize,
-    /// A rewrite must save this many percent, marker included. Unless it is set, it is 10, or 3 where nothing is left
+    /// A format must save this many percent, marker included. Unless it is set, it is 10, or 3 where nothing is left
     /// out.
     #[schemars(range(max = 100))]
     pub min_saving_percent: Option<u8>,

@@ -1,6 +1,6 @@
 //! Reading within the limit, and writing so that nothing is lost.
 
-use std::fs::{self};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 

@@ -9,7 +9,7 @@ use super::shape::{self, Field};
 use super::unusual::median;
 
 /// Fewer lines of a template than this may be sentences that happen to fit it.
-const FEWEST_OF_A_FORM: usize = 3;
+const FEWEST_OF_A_TEMPLATE: usize = 3;
 /// A test or package that took this long keeps its time.
 pub const SLOW_SECONDS: f64 = 10.0;
 /// Less than these is no news, however small the rest are.
@@ -26,7 +26,7 @@ pub fn keep_steps(lines: &mut [Line]) {
     }) {
         let colours: Vec<_> = alike.iter().map(|&at| lines[at].colours).collect();
         let is_variant = !seen.insert(lines[alike[0]].template.map(|template| template.id));
-        let shown = if alike.len() < FEWEST_OF_A_FORM { alike.len() } else { usize::from(is_variant) };
+        let shown = if alike.len() < FEWEST_OF_A_TEMPLATE { alike.len() } else { usize::from(is_variant) };
         let shapes: Vec<_> = alike.iter().map(|&at| shape::of(lines[at].text)).collect();
         let far_above = |measure: fn(&Field) -> Option<f64>, notable: f64| {
             let values: Vec<_> = shapes.iter().map(|it| it.fields.iter().find_map(measure).unwrap_or(0.0)).collect();
